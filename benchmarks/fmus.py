@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.master import Binary
 from gearfmu.drivetrain import load
 from gearfmu.export import cached_fmu
-from gearfmu.workbench import archive
+from gearfmu.running import archive
 
 NATIVE_TARGETS = ("fmi2", "fmi3")
 SLAVE_TARGET = "pythonfmu"

@@ -18,7 +18,7 @@ from benchmarks.master import STEP, Job, RunFailed
 from benchmarks.report import Row, Section, Selection, error_figure, figure, verdict
 from benchmarks.scenarios import Scenario, scenarios
 from benchmarks.targets import TIGHT
-from gearfmu.workbench.archive import fmpy
+from gearfmu.running.archive import fmpy
 
 ALL_TARGETS = (*NATIVE_TARGETS, SLAVE_TARGET)
 

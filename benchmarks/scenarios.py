@@ -14,8 +14,8 @@ from benchmarks.loads import HOIST
 from benchmarks.master import STEP, Vector
 from benchmarks.report import Selection
 from gearfmu.blocks import CATALOGUE
-from gearfmu.workbench.schedule import Schedule
-from gearfmu.workbench.traces import read_trace
+from gearfmu.running.schedule import Schedule
+from gearfmu.traces.trace import read_trace
 from validation.references.drivetrain_file import parameters
 
 FOUNDING_FLOORS, EXAMPLE_FLOORS = 15, 50

@@ -10,8 +10,8 @@ from gearfmu.blocks.laws import ElasticBlock
 from gearfmu.drivetrain import load
 from gearfmu.drivetrain.draft import ports_of
 from gearfmu.language import Input
-from gearfmu.workbench.cases import find_cases, read_case
-from gearfmu.workbench.traces import read_trace
+from gearfmu.studies.cases import find_cases, read_case
+from gearfmu.traces.trace import read_trace
 
 POINTS = 1000
 # Where a block has several cases, the first of these that it has shows it best.

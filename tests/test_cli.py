@@ -101,7 +101,7 @@ def test_list(run):
 
 def test_an_unexpected_error_has_no_traceback(run, monkeypatch):
     monkeypatch.delenv("GEARFMU_TRACEBACK", raising=False)
-    monkeypatch.setattr("gearfmu.workbench.listing.listing", lambda *_: 1 / 0)
+    monkeypatch.setattr("gearfmu.cli.listing.listing", lambda *_: 1 / 0)
     status, _, err = run("list")
     assert status == 1
     assert err.startswith("Unexpected ZeroDivisionError")

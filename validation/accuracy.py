@@ -4,7 +4,7 @@ from itertools import groupby
 from pathlib import PurePosixPath
 
 import gearfmu
-from gearfmu.workbench.outcomes import Outcome
+from gearfmu.studies.outcomes import Outcome
 
 from . import modelica, published
 from .references.drivetrain_file import ROOT

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 import gearfmu
-from gearfmu.workbench.traces import Trace
+from gearfmu.traces.trace import Trace
 
 from .references.cases import CASES
 from .references.cases.contacts import INCH, POUND_FORCE

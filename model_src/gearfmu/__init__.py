@@ -8,21 +8,21 @@ __all__ = ["InputError", "SimulationError", "build", "compare", "fit", "simulate
 if TYPE_CHECKING:
     from gearfmu.errors import InputError, SimulationError
     from gearfmu.export import build
-    from gearfmu.workbench.comparing import compare
-    from gearfmu.workbench.fitting import fit
-    from gearfmu.workbench.simulating import simulate
-    from gearfmu.workbench.sweeping import sweep
-    from gearfmu.workbench.validating import validate
+    from gearfmu.studies.comparing import compare
+    from gearfmu.studies.fitting import fit
+    from gearfmu.studies.simulating import simulate
+    from gearfmu.studies.sweeping import sweep
+    from gearfmu.studies.validating import validate
 else:
     _HOMES = {
         "InputError": "errors",
         "SimulationError": "errors",
         "build": "export",
-        "compare": "workbench.comparing",
-        "fit": "workbench.fitting",
-        "simulate": "workbench.simulating",
-        "sweep": "workbench.sweeping",
-        "validate": "workbench.validating",
+        "compare": "studies.comparing",
+        "fit": "studies.fitting",
+        "simulate": "studies.simulating",
+        "sweep": "studies.sweeping",
+        "validate": "studies.validating",
     }
 
     def __getattr__(name):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
-from gearfmu.drivetrain.assemble import assemble
 from support.drivetrains import HOIST
 from support.runs import block, system_of
 

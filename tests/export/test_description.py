@@ -6,9 +6,9 @@ import pytest
 from fmpy.validation import validate_fmu
 from lxml import etree
 
+from gearfmu.assembly.assemble import assemble
 from gearfmu.blocks import CATALOGUE
 from gearfmu.drivetrain import load
-from gearfmu.drivetrain.assemble import assemble
 from gearfmu.export import TARGETS, description
 from gearfmu.export.identity import Identity
 from support.archives import HOIST

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from lxml import html
 
+from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
-from gearfmu.drivetrain.assemble import assemble
 from gearfmu.export.diagram import diagram
 from gearfmu.export.documentation import documentation
 from gearfmu.export.identity import Identity

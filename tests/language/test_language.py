@@ -6,9 +6,9 @@ import pytest
 from pytest import approx
 
 from gearfmu import language
+from gearfmu.assembly.assemble import assemble
 from gearfmu.blocks.laws import Mesh, RigidGear
 from gearfmu.drivetrain import load
-from gearfmu.drivetrain.assemble import assemble
 from gearfmu.errors import InputError
 from gearfmu.language import Block, Input, Output, Parameter, Shaft, Table, clip, interpolate, where
 from support.runs import Run, Stopped

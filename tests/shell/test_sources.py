@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from gearfmu import drivetrain, shell
-from gearfmu.drivetrain.assemble import assemble
+from gearfmu.assembly.assemble import assemble
 from gearfmu.export import compiler
 from support.hosts import FULL_SIZE, host_source, needs_posix, references, run
 from support.importer import BRAKED_WHEEL, HOIST, NATIVE_TARGETS, TARGETS, Importer, unpacked

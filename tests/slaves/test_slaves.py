@@ -12,8 +12,8 @@ from fmpy.validation import validate_fmu
 from pythonfmu import Fmi2Slave
 
 from gearfmu import drivetrain, slaves
+from gearfmu.assembly.assemble import assemble
 from gearfmu.blocks import CATALOGUE
-from gearfmu.drivetrain.assemble import assemble
 from gearfmu.language import Block, Parameter, Shaft
 from support.importer import BRAKED_WHEEL, HOIST, ROOT
 

@@ -8,8 +8,8 @@ from pytest import approx
 from scipy.linalg import expm
 from scipy.special import ellipj
 
+from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
-from gearfmu.drivetrain.assemble import assemble
 from gearfmu.language import Block, Parameter, Shaft, sin
 from support.drivetrains import HOIST
 from support.runs import Run, block, system_of

@@ -4,8 +4,8 @@ import pytest
 from pytest import approx
 
 from gearfmu import codegen
+from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
-from gearfmu.drivetrain.assemble import assemble
 from gearfmu.errors import InputError
 from support.drivetrains import HOIST
 from support.runs import Run, Stopped, block, system_of

@@ -1,7 +1,7 @@
 """Run a drivetrain's generated Python directly, with no FMI in between."""
 
 from gearfmu import codegen
-from gearfmu.drivetrain.assemble import assemble
+from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain.reading import from_document
 
 

@@ -1,4 +1,4 @@
-"""The catalogue. Every module here holds one block, so a new file is a new entry."""
+"""The catalogue. Every module in its packages, but for `laws`, holds one block, so a new file is a new entry."""
 
 import importlib
 import pkgutil
@@ -7,7 +7,8 @@ from gearfmu.language import Block
 
 
 def _scan() -> dict[str, type[Block]]:
-    modules = (importlib.import_module(f"{__name__}.{m.name}") for m in pkgutil.iter_modules(__path__) if not m.ispkg)
+    names = (found.name for found in pkgutil.walk_packages(__path__, f"{__name__}.") if not found.ispkg)
+    modules = (importlib.import_module(name) for name in names if not name.startswith(f"{__name__}.laws."))
     found = {
         name: value
         for module in modules

@@ -3,10 +3,10 @@
 import ast
 from types import ModuleType
 
+from gearfmu.assembly.system import System
 from gearfmu.codegen.c_printer import print_c
 from gearfmu.codegen.linking import link
 from gearfmu.codegen.python_printer import print_python
-from gearfmu.drivetrain.system import System
 from gearfmu.errors import InputError
 
 __all__ = ["c_source", "check_start", "load", "python_source"]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from gearfmu.drivetrain.graph import Node, Pace, reachable
+from gearfmu.language.graph import Node, Pace, reachable
 
 Statement = tuple[str, tuple[Node, ...]]  # a line with a {} for each formula
 Condition = tuple[Node, bool]

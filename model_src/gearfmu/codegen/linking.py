@@ -4,9 +4,9 @@ import ast
 import functools
 from importlib.resources import files
 
+from gearfmu.assembly.system import System
 from gearfmu.codegen.model_routines import model_routines
 from gearfmu.codegen.tables import tables
-from gearfmu.drivetrain.system import System
 
 # Each builds on those before it.
 SOLVER_MODULES = (

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from gearfmu.assembly.system import Equations, Role
 from gearfmu.codegen.formulas import Statement
 from gearfmu.codegen.routines import Routines
 from gearfmu.codegen.tables import all_links, slope_entries
-from gearfmu.drivetrain.graph import Node, Pace
-from gearfmu.drivetrain.system import Equations, Role
+from gearfmu.language.graph import Node, Pace
 
 _AT_Y = "m: Instance, y: list[float]"
 

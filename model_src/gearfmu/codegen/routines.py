@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from gearfmu.codegen.formulas import Body, Statement
-from gearfmu.drivetrain.graph import Node, Pace
+from gearfmu.language.graph import Node, Pace
 
 FEWEST_TURNS = 12  # of a loop
 LONGEST_PIECE = 200  # statements in one function, since a compiler's time grows faster than that length

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sized
 from itertools import accumulate
 
-from gearfmu.drivetrain import friction
-from gearfmu.drivetrain.graph import Pace, reachable
-from gearfmu.drivetrain.system import Equations, Link, Role, System
+from gearfmu.assembly import friction
+from gearfmu.assembly.system import Equations, Link, Role, System
+from gearfmu.language.graph import Pace, reachable
 
 Tables = dict[str, int | float | list[int] | list[float] | list[str]]
 

@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from gearfmu import files
+from gearfmu.assembly.assemble import assemble
+from gearfmu.assembly.system import System
 from gearfmu.blocks import CATALOGUE
 from gearfmu.codegen import check_start
 from gearfmu.drivetrain import load
-from gearfmu.drivetrain.assemble import assemble
 from gearfmu.drivetrain.netlist import Drivetrain
-from gearfmu.drivetrain.system import System
 from gearfmu.errors import InputError
 from gearfmu.export import cache
 from gearfmu.export.identity import TARGETS, file_stem

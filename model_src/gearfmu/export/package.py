@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from gearfmu import codegen, shell, slaves
-from gearfmu.drivetrain.system import System
+from gearfmu.assembly.system import System
 from gearfmu.export import compiler, description
 from gearfmu.export.archive import zipped
 from gearfmu.export.cache import digest

@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Sequence
 from importlib.resources import files
 
+from gearfmu.assembly.system import System
 from gearfmu.codegen import c_source, python_source
 from gearfmu.codegen.c_text import c_string
 from gearfmu.drivetrain.interface import Interface, Variable
-from gearfmu.drivetrain.system import System
 
 _CORE = ("instance", "life_cycle", "values", "state")
 _LAYERS = {2: ("fmi2",), 3: ("fmi3", "fmi3_unsupported")}

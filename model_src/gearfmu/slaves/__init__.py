@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gearfmu import drivetrain
+from gearfmu.assembly.assemble import assemble
 from gearfmu.blocks import CATALOGUE
-from gearfmu.drivetrain.assemble import assemble
 from gearfmu.errors import suggestion
 from gearfmu.language import Block
 from gearfmu.slaves.base import GearSlave

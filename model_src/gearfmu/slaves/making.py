@@ -5,7 +5,7 @@ import inspect
 from typing import Any
 
 from gearfmu import codegen
-from gearfmu.drivetrain.system import System
+from gearfmu.assembly.system import System
 from gearfmu.slaves import base
 
 _DECLARED = ("name", "causality", "kind", "unit", "start", "minimum", "maximum", "choices", "description")

@@ -1,0 +1,1 @@
+"""Inertias and masses."""

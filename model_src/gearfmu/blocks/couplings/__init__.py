@@ -1,0 +1,1 @@
+"""Springs, gaps and stops."""

@@ -1,0 +1,1 @@
+"""Clutches, bearings and drag."""

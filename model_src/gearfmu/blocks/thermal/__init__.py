@@ -1,0 +1,1 @@
+"""Bodies and paths for heat."""

@@ -1,0 +1,312 @@
+"""The command line: arguments only. Each command imports its work when it runs, so that --help is instant."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn, TypeVar
+
+import gearfmu
+from gearfmu.errors import InputError, SimulationError, suggestion
+
+Value = TypeVar("Value")
+Arguments = argparse.Namespace
+
+DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+_MODEL = "a block (WormGear), a drivetrain file (hoist.toml) or your own block (mine.py:HarmonicDrive)"
+_TARGETS = "pythonfmu, fmi2 or fmi3"
+_MAX_RANGE = 10**6
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a Windows console or pipe may lack a name's letters
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        arguments = _parser().parse_args(argv)
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+        return status
+    except InputError as error:
+        return _complain(str(error), BAD_INPUT)
+    except SimulationError as error:
+        return _complain(str(error), FAILED)
+    except KeyboardInterrupt:
+        return _complain("Interrupted.", INTERRUPTED)
+    except BrokenPipeError:  # `gearfmu list | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    except OSError as error:
+        return _complain(f"{error.filename or 'A file or pipe'}: {error.strerror or error}.", FAILED)
+    except Exception as error:
+        if os.environ.get("GEARFMU_TRACEBACK"):
+            raise
+        return _complain(f"Unexpected {type(error).__name__}: {error}\nSet GEARFMU_TRACEBACK=1 to see where.", FAILED)
+
+
+def _complain(message: str, status: int) -> int:
+    print(message, file=sys.stderr)
+    return status
+
+
+def _list(arguments: Arguments) -> int:
+    from gearfmu.cli.listing import listing
+
+    print(listing(arguments.model, _named(arguments.port, "--port")))
+    return DONE
+
+
+def _build(arguments: Arguments) -> int:
+    settings, ports = _settings(arguments), _named(arguments.port, "--port")
+    for path in gearfmu.build(arguments.models, arguments.out, arguments.target, arguments.platform, settings, ports):
+        print(path)
+    return DONE
+
+
+def _validate(arguments: Arguments) -> int:
+    from gearfmu.cli import summaries
+    from gearfmu.studies import validating
+
+    options = {
+        "report": arguments.report,
+        "junit": arguments.junit,
+        "targets": arguments.target,
+        "jobs": arguments.jobs,
+    }
+    try:
+        validation = validating.validate(arguments.paths, **options)
+    except validating.BadCases as error:
+        if not all(outcome.bad_input for outcome in error.validation.outcomes):
+            print(summaries.of_validation(error.validation), flush=True)
+        raise
+    print(summaries.of_validation(validation))
+    _tell_written(arguments.junit, arguments.report and os.path.join(arguments.report, "index.html"))
+    return DONE if validation.passed else FAILED
+
+
+def _compare(arguments: Arguments) -> int:
+    from gearfmu.cli import summaries
+
+    options = {name: getattr(arguments, name) for name in ("abs", "rel", "time", "report")}
+    comparison = gearfmu.compare(arguments.result, arguments.reference, **options, **_column_options(arguments))
+    print(summaries.of_comparison(comparison))
+    _tell_written(arguments.report and os.path.join(arguments.report, "index.html"))
+    return DONE if comparison.passed else FAILED
+
+
+def _simulate(arguments: Arguments) -> int:
+    from gearfmu.cli import summaries
+
+    simulation = gearfmu.simulate(
+        arguments.model, every=arguments.every, plot=arguments.plot, **_run_options(arguments)
+    )
+    print(summaries.of_simulation(simulation))
+    for warning in simulation.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    _tell_written(arguments.output, *arguments.plot)
+    return DONE
+
+
+def _sweep(arguments: Arguments) -> int:
+    from gearfmu.cli import summaries
+
+    vary, place = _named(arguments.vary, "--vary"), {"jobs": arguments.jobs, "scheduler": arguments.scheduler}
+    sweep = gearfmu.sweep(arguments.model, vary, **place, **_run_options(arguments))
+    print(summaries.of_sweep(sweep, saved=arguments.output is not None))
+    _tell_written(arguments.output if len(sweep["status"]) else None)
+    if sweep.interrupted:
+        return _complain(f"Interrupted after {len(sweep['status']):,} of {sweep.planned:,} runs.", INTERRUPTED)
+    return DONE if sweep.passed else FAILED
+
+
+def _fit(arguments: Arguments) -> int:
+    from gearfmu.cli import summaries
+
+    fit = gearfmu.fit(arguments.case, _named(arguments.free, "--free"), output=arguments.output, plot=arguments.plot)
+    print(summaries.of_fit(fit))
+    _tell_written(arguments.output, arguments.plot)
+    return DONE if fit.converged else FAILED
+
+
+def _tell_written(*paths: str | None) -> None:
+    for path in filter(None, paths):
+        print(f"Wrote {path}")
+
+
+def _settings(arguments: Arguments) -> dict[str, object]:
+    settings: dict[str, object] = {}
+    if arguments.set_file:
+        from gearfmu.running.models import read_settings
+
+        settings = read_settings(arguments.set_file)
+    return settings | _named(arguments.set, "--set")
+
+
+def _column_options(arguments: Arguments) -> dict[str, Any]:
+    return {"columns": _named(arguments.column, "--column"), "ignore_other_columns": arguments.ignore_other_columns}
+
+
+def _run_options(arguments: Arguments) -> dict[str, Any]:
+    names = ("input", "start_time", "stop_time", "step", "signals", "output", "target")
+    options = {name: getattr(arguments, name) for name in names} | _column_options(arguments)
+    return options | {"settings": _settings(arguments), "ports": _named(arguments.port, "--port")}
+
+
+def _named(pairs: list[tuple[str, Value]], option: str) -> dict[str, Value]:
+    names = [name for name, _ in pairs]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"{option} gives '{name}' twice. Give it once.")
+    return dict(pairs)
+
+
+def _pair(form: str, convert: Callable[[str], object] = str) -> dict[str, Any]:
+    """The keywords of a repeatable NAME=... option."""
+
+    def parse(text: str) -> tuple[str, object]:
+        name, _, value = map(str.strip, text.partition("="))
+        try:
+            if name and value:
+                return name, convert(value)
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"'{text}' is not of the form {form}")
+
+    return {"type": parse, "metavar": form, "action": "append", "default": []}
+
+
+def _bounds(text: str) -> tuple[float, float]:
+    low, high = map(float, text.split(":"))
+    return low, high
+
+
+def _values(text: str) -> Sequence[object]:
+    if ":" not in text:
+        values = [value.strip() for value in text.removesuffix(",").split(",")]
+        if not all(values):
+            raise ValueError(text)
+        return values
+    ends, _, last = text.rpartition(":")
+    (low, high), count = _bounds(ends), int(last)
+    if not 2 <= count <= _MAX_RANGE:
+        raise argparse.ArgumentTypeError(f"COUNT in LOW:HIGH:COUNT is {count}, but must be from 2 to {_MAX_RANGE:,}")
+    return [float(f"{low + (high - low) * index / (count - 1):.14g}") for index in range(count)]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{self.prog}: {message}. See '{self.prog} --help'.")
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        known, unknown = super().parse_known_args(args, namespace)
+        for word in unknown:
+            if word.startswith("--"):
+                option = word.partition("=")[0]
+                raise InputError(
+                    f"{self.prog}: unknown option {option}. {suggestion(option, self._option_string_actions)}"
+                )
+        return known, unknown
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
+        import importlib.metadata
+
+        print("gearfmu", importlib.metadata.version("gearfmu"))
+        parser.exit()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="gearfmu",
+        description=gearfmu.__doc__,
+        epilog="Exit status: 0 done, 1 a validation or simulation failed, 2 bad input.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, run: Callable[[Arguments], int], text: str) -> Callable[..., object]:
+        subparser = commands.add_parser(
+            name, help=text, description=f"{text[0].upper()}{text[1:]}.", allow_abbrev=False
+        )
+        subparser.set_defaults(run=run)
+        return subparser.add_argument
+
+    add = command("list", _list, "show the catalogue, or a model's ports and parameters")
+    add("model", nargs="?", metavar="MODEL", help=f"{_MODEL}, or an FMU")
+    _add_port(add)
+
+    add = command("build", _build, "export models as FMUs, to DIR/<target>/<Name>.fmu")
+    add("models", nargs="*", metavar="MODEL", help=f"{_MODEL}; by default the whole catalogue")
+    add("--out", default="fmus", metavar="DIR", help="default: fmus")
+    add("--target", action="append", metavar="T", help=f"{_TARGETS}; repeat for several; by default all")
+    platforms = "x86_64-linux, aarch64-linux, x86_64-windows, x86_64-darwin, aarch64-darwin or all"
+    add("--platform", action="append", metavar="P", help=f"{platforms}; repeat for several; by default this machine")
+    _add_settings(add)
+
+    add = command("validate", _validate, "run cases, and check them against their references")
+    add("paths", nargs="*", metavar="PATH", help="folders to search for case.toml; default: validation")
+    add("--report", metavar="DIR", help="write DIR/index.html, with a plot of every signal")
+    add("--junit", metavar="FILE", help="write the results as JUnit XML")
+    add("--target", action="append", metavar="T", help=f"{_TARGETS}; repeat for several; by default all")
+    add("--jobs", type=int, metavar="N", help="processes; by default one a core")
+
+    add = command("compare", _compare, "check a result against a reference trace")
+    add("result", metavar="RESULT.csv")
+    add("reference", metavar="REFERENCE.csv", help="each of its columns is compared")
+    add("--abs", type=float, metavar="A", help="absolute tolerance, in SI; without --abs and --rel, 1e-3 of the peak")
+    add("--rel", type=float, metavar="R", help="tolerance relative to the reference's value")
+    add("--time", type=float, default=0.0, metavar="S", help="how far apart in time they may agree")
+    add("--report", metavar="DIR", help="write DIR/index.html, with a plot of every signal")
+    _add_columns(add)
+
+    add = command("simulate", _simulate, "run a model, and sum up, save and plot its signals")
+    _add_run(add, "the signals")
+    add("--every", type=int, default=1, metavar="N", help="keep every Nth row; peaks still come from all")
+    add(
+        "--plot", action="append", default=[], metavar="FILE", help="a .png, .svg or interactive .html; may be repeated"
+    )
+
+    add = command("sweep", _sweep, "run a model for every combination of values")
+    add("--vary", required=True, help="or NAME=LOW:HIGH:COUNT; may be repeated", **_pair("NAME=V1,V2,...", _values))
+    _add_run(add, "a row for each run")
+    add("--jobs", type=int, metavar="N", help="processes; by default one a core")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+    add = command("fit", _fit, "fit parameters to a case whose reference is a measurement")
+    add("case", metavar="CASE", help="a case's folder or file")
+    add("--free", required=True, help="a parameter and its range; may be repeated", **_pair("NAME=LOW:HIGH", _bounds))
+    add("--output", metavar="FILE.toml", help="write the fitted values as a [set] table")
+    add("--plot", metavar="FILE", help="plot before and after: a .png, .svg or interactive .html")
+    return parser
+
+
+def _add_port(add: Callable[..., object]) -> None:
+    add("--port", help="what the importer gives at a port of a block's own FMU, as outer=speed", **_pair("NAME=KIND"))
+
+
+def _add_settings(add: Callable[..., object]) -> None:
+    add("--set", help="a parameter, or an input to hold constant; may be repeated", **_pair("NAME=VALUE"))
+    add("--set-file", metavar="FILE.toml", help="take values from a [set] table, as fit writes it; --set wins")
+    _add_port(add)
+
+
+def _add_columns(add: Callable[..., object]) -> None:
+    add("--column", help="read a logger's column as a variable, as 'n1=motor.speed [rpm]'", **_pair("HEADING=NAME"))
+    add("--ignore-other-columns", action="store_true", help="skip the columns that mean nothing here")
+
+
+def _add_run(add: Callable[..., object], what: str) -> None:
+    add("model", metavar="MODEL", help=f"{_MODEL}, or any exporter's FMU")
+    add("--input", metavar="FILE.csv", help="the inputs over time")
+    _add_columns(add)
+    _add_settings(add)
+    add("--start-time", type=float, metavar="S", help="default: the FMU's, which for ours is 0")
+    add("--stop-time", type=float, metavar="S", help="default: where the input ends, or else the FMU's")
+    add("--step", type=float, metavar="S", help="how often inputs are set and outputs read; default: the FMU's")
+    chosen = "a variable, or a pattern such as '*.speed'; may be repeated; by default every output"
+    add("--signal", dest="signals", action="append", metavar="NAME", help=chosen)
+    add("--output", metavar="FILE.csv", help=f"write {what}")
+    add("--target", default="fmi2", metavar="T", help=f"how to build a model of ours: {_TARGETS}; default: fmi2")

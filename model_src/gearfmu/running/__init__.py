@@ -1,0 +1,1 @@
+"""Opening an FMU, ours or anyone's, and stepping it, here or on workers."""

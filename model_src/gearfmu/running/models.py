@@ -1,0 +1,124 @@
+"""From a MODEL and its settings to an archive, and the values to set in it. Like models share one build."""
+
+import contextlib
+import dataclasses
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gearfmu.drivetrain.toml_file import flattened, read_toml
+from gearfmu.errors import InputError
+from gearfmu.running.archive import Fmu, unpack
+
+if TYPE_CHECKING:
+    from gearfmu.drivetrain.netlist import Drivetrain, Part, Value
+
+
+def is_fmu(model: str | Path) -> bool:
+    return str(model).lower().endswith(".fmu")
+
+
+class Model:
+    """A checked MODEL. Its FMU must be run with `settings`, the values that are not built into it."""
+
+    def __init__(
+        self,
+        model: str | Path,
+        settings: Mapping[str, object] | None = None,
+        ports: Mapping[str, str] | None = None,
+        base: Path | None = None,
+    ) -> None:
+        self.label = str(model)
+        self.settings = dict(settings or {})
+        self._path = Path(base or "", model)
+        self._full: Drivetrain | None = None
+        self._shared: Drivetrain | None = None
+        if is_fmu(model):
+            if ports:
+                raise InputError(f"{model} is built already, so its ports cannot be changed.")
+            if not self._path.is_file():
+                raise InputError(f"Cannot read {self._path}: there is no such file.")
+            return
+        from gearfmu.drivetrain import load  # CasADi and the catalogue, which another exporter's FMU does not need
+
+        self._full = self._shared = load(model, self.settings, ports or {}, base)
+        if self.settings:
+            self.settings = {}
+            with contextlib.suppress(InputError):  # the settings may supply what the file lacks
+                self._shared, self.settings = _split(self._full, load(model, {}, ports or {}, base))
+        if ".py:" not in self.label and not self._path.is_file():
+            self._path = Path(model)  # a block of the catalogue is the same from any folder
+
+    @property
+    def key(self) -> str:
+        """Equal for two models that can share an archive."""
+        shared = self._shared and dataclasses.replace(self._shared, origin="")
+        return f"{self._path.resolve()} {shared!r}"
+
+    def shared_archive(self, target: str) -> Path | None:
+        """The archive that serves every model with this key, if the model is sound without its settings."""
+        if self._shared is None:
+            return self._path
+        from gearfmu.export import cached_fmu
+
+        try:
+            return cached_fmu(self._shared, target)
+        except InputError:
+            return None
+
+    def archive(self, target: str) -> Path:
+        archive = self.shared_archive(target)
+        if archive is None:
+            from gearfmu.export import cached_fmu
+
+            assert self._full is not None
+            return cached_fmu(self._full, target)
+        return archive
+
+    @contextlib.contextmanager
+    def opened(self, target: str = "fmi2") -> Iterator[Fmu]:
+        with scratch_folder() as folder:
+            yield unpack(self.archive(target), folder, self.label)
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    # Windows holds on to a library that an FMU left loaded.
+    with tempfile.TemporaryDirectory(prefix="gearfmu-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+def read_settings(path: str | Path) -> dict[str, object]:
+    """The [set] table of a file, such as `fit` writes."""
+    table = read_toml(Path(path)).get("set")
+    if not isinstance(table, dict):
+        raise InputError(f"{path} has no [set] table.")
+    return flattened(table)
+
+
+def _split(full: "Drivetrain", plain: "Drivetrain") -> tuple["Drivetrain", dict[str, object]]:
+    """What of `full` must be built in, and the rest as settings. `plain` is the same model with no settings."""
+    settings: dict[str, object] = {
+        name: value for name, value in full.starts.items() if plain.starts.get(name) != value
+    }
+    parts = []
+    for part, plain_part in zip(full.parts, plain.parts, strict=True):
+        values = dict(plain_part.values)
+        for name, value in part.values.items():
+            if _shapes_the_model(plain_part, name, value):
+                values[name] = value
+            elif values.get(name) != value:
+                settings[name if full.bare else f"{part.name}.{name}"] = value
+        parts.append(dataclasses.replace(part, values=dict(sorted(values.items()))))
+    return dataclasses.replace(full, parts=tuple(parts), starts=plain.starts), settings
+
+
+def _shapes_the_model(plain: "Part", name: str, value: "Value") -> bool:
+    """A table's length is built in. So is whether a speed or a temperature is given, as an initial one then binds."""
+    declared = getattr(plain.block, name)
+    if isinstance(value, tuple):
+        return len(value) != np.size(plain.values.get(name, declared.default))
+    return name not in plain.values and getattr(declared, "unit", "") in ("rad/s", "m/s", "K")

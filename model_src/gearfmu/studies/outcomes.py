@@ -1,0 +1,62 @@
+"""What came of validating: the record that the terminal, the JUnit file and the report all show."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gearfmu.traces.tolerances import Comparison
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One case under one target."""
+
+    case: str
+    target: str  # "fmu" for a ready-made FMU
+    comparison: Comparison
+    model: str = ""
+    source: str = ""
+    seconds: float = 0.0
+    bad_input: tuple[str, ...] = ()  # what kept it from being run
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return self.comparison.passed
+
+    @property
+    def faults(self) -> list[str]:
+        return [*self.bad_input, *self.comparison.faults]
+
+    @property
+    def error_of_peak(self) -> float:
+        """The worst signal's largest error over its peak, among those that are not zero throughout."""
+        signals = self.comparison.signals.values()
+        errors = [signal.error_of_peak for signal in signals if signal.reference.any()]
+        return float("nan") if not signals or any(error != error for error in errors) else max(errors, default=0.0)
+
+
+def merged_faults(runs: Iterable[Outcome]) -> dict[str, str]:
+    """The faults of one case, each once, with the targets under which it occurs."""
+    targets: dict[str, list[str]] = {}
+    for run in runs:
+        for fault in run.faults:
+            targets.setdefault(fault, []).append(run.target)
+    return {fault: ", ".join(names) for fault, names in targets.items()}
+
+
+@dataclass(frozen=True)
+class Validation:
+    """True if every case passed under every target."""
+
+    outcomes: tuple[Outcome, ...]
+
+    @property
+    def failed(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if not outcome.passed]
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.outcomes) and not self.failed
+
+    def __bool__(self) -> bool:
+        return self.passed

@@ -1,0 +1,120 @@
+"""`gearfmu simulate`: one run, with its summary, its CSV and its plots."""
+
+import fnmatch
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from gearfmu.errors import InputError, suggestion
+from gearfmu.plots import panels
+from gearfmu.progress import progress
+from gearfmu.running.archive import Fmu
+from gearfmu.running.models import Model
+from gearfmu.running.runner import Run, plan, run
+from gearfmu.traces.trace import Columns, Trace, TraceSource
+from gearfmu.traces.variables import matching
+from gearfmu.traces.writing import check_destination, write_trace
+
+
+class Simulation(Trace):
+    """The chosen signals as NumPy arrays by name, and what is known of the run besides."""
+
+    def __init__(self, name: str, result: Run, chosen: list[str]) -> None:
+        trace = result.trace
+        super().__init__(trace.time, {signal: trace[signal] for signal in chosen}, trace.units)
+        self.name = name
+        self.warnings = result.warnings
+        self.statistics = {signal: result.statistics[signal] for signal in chosen}  # over every step, kept or not
+        self.losses = {  # J, by block
+            block or name: result.statistics[signal].final for block, signal in _of_blocks(trace, "energy_lost").items()
+        }
+        self.stuck = {  # rows of (from, to), by block
+            block or name: panels.intervals(trace.time, trace[signal])
+            for block, signal in _of_blocks(trace, "stuck").items()
+        }
+
+    def write(self, path: str | Path) -> None:
+        """Save as CSV."""
+        write_trace(path, self)
+
+    def plot(self, path: str | Path) -> None:
+        """Save a plot: PNG, SVG or an interactive page, by the file's suffix."""
+        _check_curve_count(len(self.signals))
+        flags = _of_blocks(self, "stuck").values()
+        stuck = {block: spans for block, spans in self.stuck.items() if len(spans)}
+        names = [name for name in self.signals if name not in flags] or list(self.signals)
+        panels.draw(panels.Plot(self.name, panels.by_unit(self, names), stuck), path)
+
+
+def simulate(
+    model: str | Path,
+    input: TraceSource | None = None,
+    *,
+    settings: Mapping[str, object] | None = None,
+    stop_time: float | None = None,
+    step: float | None = None,
+    start_time: float | None = None,
+    signals: str | Iterable[str] | None = None,
+    every: int = 1,
+    output: str | Path | None = None,
+    plot: str | Path | Iterable[str | Path] | None = None,
+    columns: Mapping[str, str] | None = None,
+    ignore_other_columns: bool = False,
+    ports: Mapping[str, str] | None = None,
+    target: str = "fmi2",
+) -> Simulation:
+    """Run a block, a drivetrain file or any exporter's FMU.
+
+    `input` is a CSV file or arrays by name, and `settings` holds parameters and constant inputs. The run stops at
+    `stop_time`, else where the input ends, else as the FMU suggests. `signals` are names or patterns such as
+    "*.speed", by default the outputs; of their rows every `every`th is kept. `columns` maps a logger's headings to
+    variables. A run that fails raises SimulationError, and writes nothing.
+    """
+    plots = [plot] if isinstance(plot, str | Path) else list(plot or ())
+    for path in plots:
+        panels.check_format(path)
+    for destination in [output, *plots]:
+        check_destination(destination, [model, input])
+    if every < 1:
+        raise InputError(f"'every' is {every}, but must be at least 1.")
+    loaded = Model(model, settings, ports)
+    with loaded.opened(target) as fmu:
+        chosen = choose_signals(fmu, signals)
+        _check_curve_count(len(chosen) if plots else 0)
+        mapping = Columns(columns or {}, ignore_other_columns)
+        experiment = plan(fmu, loaded.settings, input, mapping, start_time, stop_time, step)
+        mapping.check_used(experiment.inputs, fmu.variables)
+        extra = [name for suffix in ("energy_lost", "stuck") for name in _of_blocks(fmu.outputs, suffix).values()]
+        with progress("Simulating", experiment.steps) as advance:
+            result = run(fmu, experiment, list(dict.fromkeys(chosen + extra)), every, advance).checked()
+    simulation = Simulation(fmu.name, result, chosen)
+    if output is not None:
+        simulation.write(output)
+    for path in plots:
+        simulation.plot(path)
+    return simulation
+
+
+def choose_signals(fmu: Fmu, patterns: str | Iterable[str] | None) -> list[str]:
+    """The variables that names or patterns stand for, by default the outputs. A pattern finds inputs and outputs."""
+    known = [name for name, variable in fmu.variables.items() if variable.is_signal and name != "time"]
+    ports = [name for name in known if fmu.variables[name].causality in ("input", "output")]
+    chosen = []
+    for pattern in [patterns] if isinstance(patterns, str) else patterns or ():
+        exact, folded = matching(pattern, known), pattern.casefold().replace("[", "[[]")
+        found = [exact] if exact else [name for name in ports if fnmatch.fnmatchcase(name.casefold(), folded)]
+        if not found and pattern != "time":
+            raise InputError(f"{fmu.name} has no signal '{pattern}'. {suggestion(pattern, ports or known)}")
+        chosen += found
+    if not chosen and not fmu.outputs:
+        raise InputError(f"{fmu.name} has no scalar outputs. Name the variables to record with --signal.")
+    return list(dict.fromkeys(chosen)) or fmu.outputs
+
+
+def _of_blocks(names: Iterable[str], output: str) -> dict[str, str]:
+    """For each block that has this output, the variable. A block's own FMU has it under the empty name."""
+    return {name.rpartition(".")[0]: name for name in names if name.rpartition(".")[2] == output}
+
+
+def _check_curve_count(count: int) -> None:
+    if count > panels.MAX_CURVES:
+        raise InputError(f"A plot holds at most {panels.MAX_CURVES} signals, not {count:,}. Choose some with --signal.")

@@ -1,0 +1,1 @@
+"""Signals over time: their files, their units, and comparing two of them."""

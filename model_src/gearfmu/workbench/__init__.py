@@ -1,1 +1,0 @@
-"""Running FMUs, ours or anyone's: simulate, compare, validate, sweep and fit."""
