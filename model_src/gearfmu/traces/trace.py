@@ -162,7 +162,7 @@ def _meanings(
             elif variables is None:
                 if columns.only is not None and name.casefold() not in map(str.casefold, columns.only):
                     continue
-                target = None
+                target = si_unit(unit) if unit else ""
             else:
                 mapped = columns.meaning(heading) != name_and_unit(heading)
                 name = columns.meaning(heading)[0] if mapped else name
@@ -173,7 +173,7 @@ def _meanings(
             if name in units:
                 raise InputError(f"an earlier column is '{name}' too. Delete one of them.")
             conversions[column] = conversion(unit, target)
-            names[column], units[name] = name, target or (si_unit(unit) if unit and target is None else "")
+            names[column], units[name] = name, target
         except InputError as fault:
             faults.append(f"{table.where(column)}: {fault}")
     if faults:
