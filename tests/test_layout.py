@@ -5,8 +5,8 @@ from pathlib import Path
 
 import gearfmu
 
-PACKAGES = ["language", "blocks", "drivetrain", "assembly", "solver", "codegen", "slaves", "shell", "export"]
-PACKAGES += ["traces", "running", "plots", "studies", "cli"]
+PACKAGES = ["language", "blocks", "traces", "drivetrain", "assembly", "solver", "codegen", "slaves", "shell", "export"]
+PACKAGES += ["running", "plots", "studies", "cli"]
 SOURCE = Path(gearfmu.__file__).parent
 
 

@@ -17,6 +17,7 @@ TABLED = {"friction_model": "temperature"}
         ("WormGear", "ratio", np.int64(3), 3.0),
         ("WormGear", "stribeck", "True", True),
         ("WormGear", "stribeck", "0", False),
+        ("WormGear", "stribeck", "yes", True),
         ("WormGear", "stribeck", 1.0, True),
         ("WormGear", "stribeck", np.True_, True),
         ("SimpleGear", "friction_model", "Constant", "constant"),
@@ -47,7 +48,7 @@ def test_inputs_are_held():
 
 def test_entries_change_a_table_after_it_is_set_whole_and_are_judged_together():
     entries = {"temperature_table[1]": "350", "temperature_table[2]": 360, "efficiency_table[2]": 0.5}
-    (part,) = load("SimpleGear", TABLED | entries | {"temperature_table": "1, 2", "efficiency_table": [1, 1]}).parts
+    (part,) = load("SimpleGear", TABLED | entries | {"temperature_table": "201, 202", "efficiency_table": [1, 1]}).parts
     assert (part.values["temperature_table"], part.values["efficiency_table"]) == ((350, 360), (1, 0.5))
 
 
@@ -75,7 +76,7 @@ def test_losses_can_be_switched_off_for_a_comparison():
         (HOIST, {"motor.speed": 1}, "motor.speed is not an input: the importer gives only motor.torque there"),
         (HOIST, {"motor.torque": "inf"}, "motor.torque = inf must be finite."),
         (HOIST, {"solver.fixed_step": -1}, "solver.fixed_step = -1 must be at least 0."),
-        ("Cooling", {"thermal.temperature": -5}, "thermal.temperature = -5 must be above 0."),
+        ("Cooling", {"thermal.temperature": "-5 K"}, 'thermal.temperature = "-5 K" must be above 0'),
         ("SimpleGear", {"friction_model": 0}, "must be one of"),
         ("SimpleGear", {"efficiency": 0.9}, "efficiency is given with no friction_model"),
         ("Planetary", {"sun_efficiency_table[1]": 0.9}, "sun_efficiency_table is given with no friction_model"),
@@ -83,7 +84,7 @@ def test_losses_can_be_switched_off_for_a_comparison():
         ("SimpleGear", TABLED | {"efficiency_table[4]": 1}, "the entries are 1 to 3"),
         ("SimpleGear", TABLED | {"efficiency_table[3]": 2}, "efficiency_table[3] = 2 must be above 0 and at most 1."),
         ("SimpleGear", TABLED | {"temperature_table[1]": 310}, "strictly rising"),
-        ("SimpleGear", TABLED | {"temperature_table": [1, 2]}, "must be of the same length"),
+        ("SimpleGear", TABLED | {"temperature_table": [280, 300]}, "must be of the same length"),
     ],
 )
 def test_a_bad_setting(model, settings, expected):

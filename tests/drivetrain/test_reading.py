@@ -65,7 +65,7 @@ def test_names_may_hold_any_alphabet_and_most_signs(tmp_path, name):
         ('type = "WormGear"', "", "block 'gear': the key 'type' is missing"),
         ('"WormGear"', "3", "block 'gear': type = 3 must be a block's name"),
         ("ratio =", "ration =", "block 'gear': unknown key 'ration'. Did you mean 'ratio'?"),
-        ("ratio = 40", "stuck = true", "block 'gear': stuck is an output"),
+        ("ratio = 40", "ratio = 40\nstuck = true", "block 'gear': stuck is an output"),
         ("name =", "nme =", "unknown key 'nme'. Did you mean 'name'?"),
         ('"Hoist"', "7", "name = 7 must be text"),
         ("[blocks.load]", "[load]", "unknown key 'load'. A block is written [blocks.load]"),
@@ -89,13 +89,19 @@ def test_names_may_hold_any_alphabet_and_most_signs(tmp_path, name):
         ('wheel = "drum"', f'wheel = "{"a" * 101}"', "at most 100 characters"),
         ("[blocks.load]", "[blocks.energy]", "block 'energy': the name is taken"),
         ("[blocks.load]", "[blocks.ground]", "block 'ground': the name is taken"),
-        ("ratio = 40", 'thermal = "ground"', "block 'gear': thermal = \"ground\": the housing has no temperature"),
-        ("ratio = 40", 'thermal = "drum"', "joins a thermal port to the shaft port gear.wheel"),
+        (
+            "ratio = 40",
+            'ratio = 40\nthermal = "ground"',
+            "block 'gear': thermal = \"ground\": the housing has no temperature",
+        ),
+        ("ratio = 40", 'ratio = 40\nthermal = "drum"', "joins a thermal port to the shaft port gear.wheel"),
         ("ratio = 40", "ratio = 0", "block 'gear': ratio = 0 must be above 0."),
         ("ratio = 40", "ratio = nan", "ratio = nan must be finite."),
         ("ratio = 40", "ratio = 1" + "0" * 400, "ratio = inf must be finite."),
         ("ratio = 40", "ratio = true", "ratio = true must be a number."),
-        ("0.04", '"40 mm"', 'worm_diameter = "40 mm" must be a number in m'),
+        ("0.04", '"40mm"', 'worm_diameter = "40mm" must be a number in m'),
+        ("0.04", '"40 kg"', "worm_diameter = \"40 kg\": 'kg' is the wrong kind of unit"),
+        ("0.04", '"-40 mm"', 'worm_diameter = "-40 mm" must be above 0 (in m).'),
         ("angle = 20", "angle = 90", "pressure_angle = 90 must be at least 0 and below 90."),
         ("= true", "= 1", "right_handed = 1 must be true or false"),
         ("stick_distance = 1e-5\nstick_damping = 1e4", "", "give stick_distance (m), stick_damping (N.s/m)."),
@@ -145,7 +151,7 @@ def inertias(count, **keys):
 
 def test_the_limits_themselves_are_accepted(tmp_path):
     assert len(from_document(inertias(2000)).parts) == 2000
-    tables = f"temperature_table = {list(range(1, 1001))}\nefficiency_table = {[1] * 1000}"
+    tables = f"temperature_table = {list(range(201, 1201))}\nefficiency_table = {[1] * 1000}"
     assert len(load(written(tmp_path, hoist_text(more=TABLED + tables))).parts[3].values["efficiency_table"]) == 1000
 
 

@@ -176,11 +176,11 @@ def test_a_picture_of_many_rows_keeps_their_peaks():
 
 
 def test_settings_share_a_build_unless_they_shape_the_model():
-    plain = Model("PlanetPlanet").key
+    plain = Model("PlanetPlanet", {"friction_model": "none"}).key
     hot = {"friction_model": "temperature", "efficiency_table": [0.9, 0.8, 0.7]}
     assert Model("PlanetPlanet", {"ratio": 3, "inner.speed": 1, **hot}).key == plain
-    assert Model("PlanetPlanet", {"initial_temperature": 300}).key != plain
-    assert Model("PlanetPlanet", hot | {"efficiency_table": [0.9, 0.8], "temperature_table": [1, 2]}).key != plain
+    assert Model("PlanetPlanet", hot | {"initial_temperature": 300}).key != plain
+    assert Model("PlanetPlanet", hot | {"efficiency_table": [0.9, 0.8], "temperature_table": [280, 300]}).key != plain
 
 
 def test_a_table_set_at_run_time_takes_effect():

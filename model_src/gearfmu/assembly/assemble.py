@@ -10,6 +10,7 @@ from gearfmu.assembly.system import Binding, Equations, FrictionElement, Link, R
 from gearfmu.assembly.trace import Key, Weights, leaves
 from gearfmu.drivetrain.netlist import Drivetrain
 from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, qualified, settables, table_values
+from gearfmu.drivetrain.unused import keeps_its_temperature, unused_parameters
 from gearfmu.language import LossyBlock, Output, Port, Table
 from gearfmu.language.declarations import HEAT, ROTATION, TRANSLATION
 from gearfmu.language.graph import Graph, Node, Pace
@@ -115,6 +116,8 @@ class _Assembly:
             return graph.leaf((role, index), Pace.MODE, f"{label}_{role}")
         if key in use.places:
             return self._across(use.places[key])
+        if name == "thermal" and keeps_its_temperature(self.drivetrain, use.part):
+            return self._leaf(use, ("setting", "initial_temperature"))
         return graph.constant(ROOM_TEMPERATURE if getattr(use.part.block, name).domain is HEAT else 0)
 
     def _copier(self, use: Use) -> Copy:
@@ -190,7 +193,15 @@ class _Assembly:
             for before, entry in pairwise(entries if table.rising else ()):
                 rises = graph.apply("<", self._leaf(use, ("setting", before)), self._leaf(use, ("setting", entry)))
                 require(rises, entry, "above the entry before it")
+        for unused in unused_parameters(self.drivetrain, part):
+            holds = graph.apply("==", self._leaf(use, ("setting", unused.key)), graph.constant(unused.value))
+            if unused.unless:
+                idle = graph.apply("==", self._leaf(use, ("setting", unused.unless)), graph.constant(unused.at))
+                holds = graph.apply("where", idle, holds, graph.one)
+            require(holds, unused.key, unused.wording)
         for port, amount, parameter in use.trace.storages:
+            if port == "thermal" and keeps_its_temperature(self.drivetrain, part):
+                continue
             if ("port", port) not in use.places:
                 require(
                     graph.apply("==", self._leaf(use, ("setting", parameter)), graph.zero), parameter, "0 on ground"

@@ -7,6 +7,7 @@ from gearfmu.assembly.system import Role
 from gearfmu.assembly.trace import Key, Trace, trace
 from gearfmu.drivetrain.netlist import GROUND, Drivetrain, Part
 from gearfmu.drivetrain.settings import node_domains, table_values
+from gearfmu.drivetrain.unused import keeps_its_temperature
 from gearfmu.errors import InputError
 from gearfmu.language import Port, Table
 from gearfmu.language.declarations import HEAT, ROTATION, Domain
@@ -46,6 +47,8 @@ class Layout:
             key = ("port", name)
             if part.nodes.get(name, GROUND) != GROUND:
                 places[key] = part.nodes[name]
+            elif name == "thermal" and keeps_its_temperature(self.drivetrain, part):
+                continue
             elif name not in part.nodes and any(name == stored for stored, _, _ in traced.storages):
                 places[key] = (part.name, key)
                 self.domains[places[key]] = port.domain

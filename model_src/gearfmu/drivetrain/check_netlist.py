@@ -1,14 +1,13 @@
-"""The checks on a whole drivetrain that need no equations: names, joints, inputs, and settings that go together."""
+"""The checks on a whole drivetrain that need no equations: names, joints and inputs."""
 
 import difflib
 import re
 import unicodedata
 
 from gearfmu.drivetrain.check_values import assignment, spelled
-from gearfmu.drivetrain.draft import Draft, DraftPart, Joint, ports_of, settings_of
+from gearfmu.drivetrain.draft import Draft, Joint, ports_of
 from gearfmu.drivetrain.netlist import GROUND
 from gearfmu.errors import suggestion
-from gearfmu.language import Choice, Table
 from gearfmu.language.declarations import HEAT, Domain
 
 RESERVED = (GROUND, "energy", "solver", "time")
@@ -127,36 +126,3 @@ def _check_false_grounds(draft: Draft, joints: Joints) -> None:
 
 def _unnumbered(name: str) -> str:
     return re.sub(r"[\d\W_]", "", name.casefold())
-
-
-def check_settings(draft: Draft, part: DraftPart) -> None:
-    """Settings that must be given, or given together."""
-    place, settings = draft.place(part.name), settings_of(part.block)
-    missing = [key for key, setting in settings.items() if setting.required and not part.gives(key)]
-    if missing and not draft.bare:
-        wanted = ", ".join(f"{key} ({settings[key].unit})" for key in missing)
-        draft.fault(
-            place,
-            f"give {wanted}. The defaults would mislead in a drivetrain: docs/blocks/{part.block.__name__}.md says "
-            "how to choose them."
-            if part.block.__module__.startswith("gearfmu.blocks.")
-            else f"give {wanted}. {part.block.__name__} has no default that suits a drivetrain.",
-        )
-    for key, setting in settings.items():
-        if setting.needs and key in part.values and not part.gives(setting.needs):
-            needed = settings[setting.needs]
-            others = [c for c in needed.choices if c != needed.default] if isinstance(needed, Choice) else []
-            remedy = f"Set {setting.needs} = {' or '.join(map(spelled, others))}" if others else "Set that too"
-            draft.fault(place, f"{key} is given with no {setting.needs}, so it would be ignored. {remedy}.")
-        if isinstance(setting, Table) and setting.over and not part.refused & {key, setting.over}:
-            _check_lengths(draft, part, key, setting.over)
-
-
-def _check_lengths(draft: Draft, part: DraftPart, *keys: str) -> None:
-    tables = {key: part.values.get(key, getattr(part.block, key).default) for key in keys}
-    lengths = {key: len(table) for key, table in tables.items() if isinstance(table, tuple)}
-    if len(set(lengths.values())) > 1:
-        counts = " and ".join(
-            f"{key} has {n}{'' if key in part.values else ' by default'}" for key, n in lengths.items()
-        )
-        draft.fault(draft.place(part.name), f"{' and '.join(keys)} must be of the same length, but {counts}.")

@@ -3,13 +3,13 @@
 import itertools
 import json
 import math
-from numbers import Real
 from typing import Any
 
 from gearfmu.drivetrain.netlist import Value
 from gearfmu.errors import InputError, suggestion
 from gearfmu.language import Choice, Flag, Table
 from gearfmu.language.declarations import Setting
+from gearfmu.traces.values import in_own_unit, number_and_unit
 
 MOST_POINTS = 1000
 
@@ -50,17 +50,18 @@ def checked(name: str, value: object, setting: Setting[Any]) -> Value:
 
 
 def checked_number(name: str, value: object, setting: Setting[Any]) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real):
+    """A number or a quantity, in the unit of `setting`."""
+    if (quantity := number_and_unit(value)) is None:
         unit = "" if setting.unit == "1" else f" in {setting.unit}"
-        form = ": digits and a decimal point, with no unit or quotes" if isinstance(value, str) else ""
+        form = ": digits and a decimal point, then perhaps a space and a unit" if isinstance(value, str) else ""
         raise InputError(f"{assignment(name, value)} must be a number{unit}{form}.")
-    try:
-        number = float(value)
-    except OverflowError:
-        number = math.inf
+    default = min(setting.default) if isinstance(setting, Table) and setting.default else setting.default
+    number = in_own_unit(name, *quantity, setting.unit, default)
     if not setting.bounds.allows(number):
         rule = setting.rule if math.isfinite(number) else "finite"
-        raise InputError(f"{assignment(name, number)} must be {rule}.")
+        shown = assignment(name, value if quantity[1] else number)
+        unit = f" (in {setting.unit})" if quantity[1] and setting.unit != "1" else ""
+        raise InputError(f"{shown} must be {rule}{unit}. {setting.advice}".strip())
     return number
 
 

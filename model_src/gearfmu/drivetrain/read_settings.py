@@ -1,6 +1,5 @@
 """Start values and port kinds from outside the file: `--set`, a case's `[set]`, and `--port`."""
 
-import contextlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -10,14 +9,15 @@ from gearfmu.drivetrain.check_netlist import kind_fault, kinds
 from gearfmu.drivetrain.check_values import checked, checked_number
 from gearfmu.drivetrain.draft import Draft, DraftPart, ports_of, settings_of
 from gearfmu.drivetrain.netlist import Drivetrain
-from gearfmu.drivetrain.settings import settables
+from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, settables
 from gearfmu.drivetrain.toml_file import flattened
 from gearfmu.errors import InputError, suggestion
 from gearfmu.language import Choice, Flag, Input, Output, Parameter, Table
 from gearfmu.language.declarations import Setting
+from gearfmu.traces.values import BOOLEAN_WORDS, unmistakable
 
 _ENTRY = re.compile(r"(.+)\[\s*(-?\d{1,9})\s*\]")
-_TRUTH = {"true": True, "false": False, "1": True, "0": False}
+_TRUTH = {word: bool(value) for word, value in BOOLEAN_WORDS.items()} | {"1": True, "0": False}
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def part_slots(draft: Draft, part: DraftPart) -> dict[str, Slot]:
     """A block's parameters and signal inputs, by key."""
     slots = {key: Slot(draft.variable(part, key), setting, part) for key, setting in settings_of(part.block).items()}
     for key, signal in part.block.declared(Input).items():
-        slots[key] = Slot(draft.variable(part, key), Parameter(0, signal.unit, signal.description))
+        slots[key] = Slot(draft.variable(part, key), _as_parameter(0, signal.unit, signal.description))
     return slots
 
 
@@ -55,10 +55,15 @@ def solver_settings() -> dict[str, Parameter]:
 def _starts(drivetrain: Drivetrain) -> dict[str, Parameter]:
     """The FMU's inputs and solver parameters, declared as a block would."""
     return {
-        variable.name: Parameter(variable.start or 0, variable.unit, variable.description, **vars(bounds))
+        variable.name: _as_parameter(variable.start or 0, variable.unit, variable.description, **vars(bounds))
         for variable, bounds in settables(drivetrain, lagged=True)
         if variable.causality == "input" or variable.name.startswith("solver.")
     }
+
+
+def _as_parameter(start: float, unit: str, description: str, **bounds: Any) -> Parameter:
+    """An input in K is a temperature, whatever it starts at."""
+    return Parameter(ROOM_TEMPERATURE if unit == "K" else start, unit, description, **bounds)
 
 
 def apply_ports(draft: Draft, ports: Mapping[str, str]) -> None:
@@ -108,19 +113,13 @@ def _typed(value: object, setting: Setting[Any]) -> object:
     if isinstance(setting, Table):
         if isinstance(value, str):
             value = value.strip().removeprefix("[").removesuffix("]").rstrip(", ").split(",")
-        return [_number(entry) for entry in value] if isinstance(value, Iterable) else value
+        return list(value) if isinstance(value, Iterable) else value
     if isinstance(setting, Flag | Choice):
         word = str(value).strip().strip("\"'").casefold().removesuffix(".0")
         if isinstance(setting, Flag):
             return _TRUTH.get(word, value)
         numbered = {str(number): choice for number, choice in enumerate(setting.choices, start=1)}
         return (numbered | {choice.casefold(): choice for choice in setting.choices}).get(word, value)
-    return _number(value)
-
-
-def _number(value: object) -> object:
-    with contextlib.suppress(ValueError):
-        return float(value) if isinstance(value, str) else value
     return value
 
 
@@ -133,7 +132,7 @@ def _with_entries(slot: Slot, changes: Mapping[int, object]) -> list[object]:
             f"{slot.name}[{outside[0]}] does not exist: the entries are 1 to {len(table)}. "
             f"For another length, set the whole table: {slot.name}=[...]."
         )
-    return [_number(changes.get(place, entry)) for place, entry in enumerate(table, start=1)]
+    return [changes.get(place, unmistakable(entry, slot.setting.unit)) for place, entry in enumerate(table, start=1)]
 
 
 def _unknown(draft: Draft, name: str, slots: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """From a model as the user names it to a checked `Drivetrain`."""
 
+import difflib
 import inspect
 import os
 from collections.abc import Mapping
@@ -7,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from gearfmu.blocks import CATALOGUE
-from gearfmu.drivetrain.check_netlist import check_nodes, check_settings
+from gearfmu.drivetrain.check_netlist import check_nodes
+from gearfmu.drivetrain.check_settings import check_settings
 from gearfmu.drivetrain.check_values import assignment
 from gearfmu.drivetrain.draft import Draft, DraftPart, ports_of
 from gearfmu.drivetrain.netlist import GROUND, Drivetrain
@@ -123,6 +125,8 @@ def _read_block(draft: Draft, name: str, keys: object, base: Path) -> None:
             draft.fault(place, f"{key} is an output, so it cannot be set.")
         elif key != "type":
             _read_start(draft, place, slots, key, value, *ports)
+            if key not in slots:  # What it was meant for is not also missing
+                part.refused.update(difflib.get_close_matches(key, slots, n=1))
             if key not in slots and isinstance(value, str):  # Perhaps a port, misspelt
                 draft.unread.add(value)
     for port, declared in ports.items():

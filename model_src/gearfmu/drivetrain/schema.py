@@ -13,6 +13,7 @@ from gearfmu.drivetrain.read_settings import solver_settings
 from gearfmu.drivetrain.reading import MOST_BLOCKS, summary
 from gearfmu.language import Block, Choice, Flag, Input, Table
 from gearfmu.language.declarations import HEAT, ROTATION, TRANSLATION, Setting
+from gearfmu.traces.values import NUMBER
 
 SHIPPED = Path(__file__).with_name("drivetrain.schema.json")
 
@@ -64,6 +65,7 @@ def _schema() -> Schema:
                 "maxLength": LONGEST_NAME,
                 "not": {"enum": list(RESERVED)},
             },
+            "quantity": {"type": ["number", "string"], "pattern": rf"^\s*{NUMBER}(\s.*)?$"},
             "nameOrGround": {"anyOf": [_to("name"), {"const": GROUND}]},
             **{name: _block(block) for name, block in CATALOGUE.items()},
         },
@@ -85,7 +87,7 @@ def _block(block: type[Block]) -> Schema:
         node = _to("name" if port.domain is HEAT else "nameOrGround")
         keys[name] = {"description": f"{port.description} ({port.domain.name} port)", "allOf": [node]}
     for name, signal in block.declared(Input).items():
-        keys[name] = {"description": f"{signal.description} (the input's start value)", "type": "number"}
+        keys[name] = {"description": f"{signal.description} (the input's start value)", "allOf": [_to("quantity")]}
     keys |= {name: _setting(setting) for name, setting in settings.items()}
     required = [name for name, port in ports.items() if not port.optional]
     required += [name for name, setting in settings.items() if setting.required]
@@ -100,7 +102,9 @@ def _setting(setting: Setting[Any]) -> Schema:
         return shared | {"type": "boolean"}
     if isinstance(setting, Choice):
         return shared | {"enum": setting.choices}
-    number = {"type": "number"} | {_BOUNDS[word]: at for word, at in vars(setting.bounds).items() if at is not None}
+    number = {"allOf": [_to("quantity")]} | {
+        _BOUNDS[word]: at for word, at in vars(setting.bounds).items() if at is not None
+    }
     if isinstance(setting, Table):
         return shared | {"type": "array", "items": number, "minItems": 1, "maxItems": MOST_POINTS}
     return shared | number

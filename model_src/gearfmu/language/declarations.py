@@ -6,7 +6,7 @@ Read on the class, each is its declaration. Read in `equations`, it is the quant
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, overload
 
@@ -143,9 +143,10 @@ class Bounds:
 
 
 class Setting(Declaration[Quantity]):
-    """What a user sets before a run. Two marks guard against defaults that would mislead.
+    """What a user sets before a run. Three marks guard against defaults that would mislead.
 
     `required`: a drivetrain file must give it. `needs`: it may be given only together with the setting of that name.
+    `instead`: for a choice of what it needs, the setting that is used in its place, which must then be given too.
     """
 
     default: Any
@@ -153,6 +154,8 @@ class Setting(Declaration[Quantity]):
     bounds = Bounds()
     required = False
     needs: str | None = None
+    instead: Mapping[str, str] = {}
+    advice = ""  # follows the refusal of a value that is out of bounds
 
     @property
     def rule(self) -> str:
@@ -174,9 +177,12 @@ class Parameter(Setting[Symbol]):
         at_most: float | None = None,
         required: bool = False,
         needs: str | None = None,
+        instead: Mapping[str, str] | None = None,
+        advice: str = "",
     ) -> None:
         super().__init__(description)
         self.default, self.unit, self.required, self.needs = float(default), unit, required, needs
+        self.instead, self.advice = instead or {}, advice
         self.bounds = Bounds(above, at_least, below, at_most)
 
 
@@ -196,11 +202,12 @@ class Table(Setting[Sequence[Symbol]]):
         rising: bool = False,
         over: str | None = None,
         needs: str | None = None,
+        instead: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__(description)
         self.default, self.unit, self.needs = tuple(map(float, default)), unit, needs
         self.bounds = Bounds(above, at_least, below, at_most)
-        self.rising, self.over = rising, over
+        self.rising, self.over, self.instead = rising, over, instead or {}
 
 
 class Flag(Setting[Symbol]):

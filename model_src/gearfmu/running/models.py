@@ -12,6 +12,7 @@ import numpy as np
 from gearfmu.drivetrain.toml_file import flattened, read_toml
 from gearfmu.errors import InputError
 from gearfmu.running.archive import Fmu, unpack
+from gearfmu.traces.values import unmistakable
 
 if TYPE_CHECKING:
     from gearfmu.drivetrain.netlist import Drivetrain, Part, Value
@@ -101,17 +102,22 @@ def read_settings(path: str | Path) -> dict[str, object]:
 
 def _split(full: "Drivetrain", plain: "Drivetrain") -> tuple["Drivetrain", dict[str, object]]:
     """What of `full` must be built in, and the rest as settings. `plain` is the same model with no settings."""
-    settings: dict[str, object] = {
-        name: value for name, value in full.starts.items() if plain.starts.get(name) != value
-    }
+    from gearfmu.drivetrain.settings import qualified, settables
+    from gearfmu.drivetrain.unused import deciding_keys
+
+    changed = {name: value for name, value in full.starts.items() if plain.starts.get(name) != value}
+    units = {variable.name: variable.unit for variable, _ in settables(full, lagged=True)} if changed else {}
+    settings = {name: unmistakable(value, units[name]) for name, value in changed.items()}
     parts = []
     for part, plain_part in zip(full.parts, plain.parts, strict=True):
         values = dict(plain_part.values)
+        for name in deciding_keys(plain, plain_part) & part.values.keys():
+            values[name] = getattr(part.block, name).default  # Given, but alike for every value that is set
         for name, value in part.values.items():
             if _shapes_the_model(plain_part, name, value):
                 values[name] = value
             elif values.get(name) != value:
-                settings[name if full.bare else f"{part.name}.{name}"] = value
+                settings[qualified(full, part, name)] = unmistakable(value, getattr(part.block, name).unit)
         parts.append(dataclasses.replace(part, values=dict(sorted(values.items()))))
     return dataclasses.replace(full, parts=tuple(parts), starts=plain.starts), settings
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gearfmu.errors import InputError, suggestion
-
-BOOLEAN_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "on": 1.0, "off": 0.0}
+from gearfmu.traces.values import BOOLEAN_WORDS as BOOLEAN_WORDS
+from gearfmu.traces.values import in_own_unit, number_and_unit
 
 
 @dataclass(frozen=True)
@@ -78,10 +78,10 @@ class Variable:
         if not self.is_signal:  # FMPy reads strings, and arrays with spaces between the entries
             return " ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
         text = str(given).strip().casefold()
-        try:
-            value = self.words[text] if text in self.words else float(text)
-        except ValueError:
-            value = math.nan
+        value = self.words.get(text, math.nan)
+        if text not in self.words and (quantity := number_and_unit(str(given))):
+            default = float(self.start) if self.unit == "K" and self.causality != "input" and self.start else None
+            value = in_own_unit(self.name, *quantity, self.unit, default)
         if not self.allows(np.array([value]))[0]:
             raise InputError(f"{self.name} is '{given}', but must be {self.rule}.")
         return value if self.is_real else int(value)

@@ -10,8 +10,8 @@ class Leadscrew(ThreadedGear):
     screw = Shaft("The screw's shaft")
     nut = Slide("The nut")
 
-    lead = Parameter(0.004, "m", "Travel of the nut per turn of the screw", above=0)
-    mean_diameter = Parameter(0.018, "m", "Mean diameter of the thread", above=0)
+    lead = Parameter(0.004, "m", "Travel of the nut per turn of the screw", above=0, required=True)
+    mean_diameter = Parameter(0.018, "m", "Mean diameter of the thread", above=0, required=True)
     right_handed = Flag(True, "Whether the thread is right-handed, so that a positive turn moves the nut forward")
 
     def equations(self) -> None:

@@ -8,9 +8,9 @@ class WormGear(ThreadedGear):
     worm = Shaft("The worm's shaft")
     wheel = Shaft("The wheel's shaft")
 
-    ratio = Parameter(2, "1", "Worm turns per wheel turn", above=0)
-    wheel_diameter = Parameter(0.01, "m", "Pitch diameter of the wheel", above=0)
-    worm_diameter = Parameter(0.005, "m", "Pitch diameter of the worm", above=0)
+    ratio = Parameter(2, "1", "Worm turns per wheel turn", above=0, required=True)
+    wheel_diameter = Parameter(0.01, "m", "Pitch diameter of the wheel", above=0, required=True)
+    worm_diameter = Parameter(0.005, "m", "Pitch diameter of the worm", above=0, required=True)
     right_handed = Flag(False, "Whether the thread is right-handed, so that both shafts turn the same way")
     reverse_direction = Flag(False, "Whether output_torque is the wheel's torque, not the worm's")
 

@@ -2,6 +2,7 @@
 
 from gearfmu.language import LossyBlock, Motion, Scalar, State, Symbol, maximum, sqrt, where
 
+NEEDS_STIFFNESS = "Damping alone stops nothing. Write, for example,"
 SMALL_EFFORT = 1e-2  # N.m or N
 SOFTEST = 1e-3  # keeps the scale of a spring with no stiffness finite
 ROUND_OFF = 1e-13

@@ -40,7 +40,13 @@ class Mesh:
         mesh = f"the {self.name.replace('_', ' ')} mesh" if self.name else "the mesh"
         declared: dict[str, Parameter | Table] = {
             self.key("efficiency"): Parameter(
-                0.98, "1", f"Efficiency of {mesh} in the constant model", above=0, at_most=1, needs="friction_model"
+                0.98,
+                "1",
+                f"Efficiency of {mesh} in the constant model",
+                above=0,
+                at_most=1,
+                needs="friction_model",
+                instead={"temperature": self.key("efficiency_table")},
             ),
             self.key("efficiency_table"): Table(
                 (0.95, 0.90, 0.85),
@@ -50,6 +56,7 @@ class Mesh:
                 at_most=1,
                 over="temperature_table",
                 needs="friction_model",
+                instead={"constant": self.key("efficiency")},
             ),
         }
         if self.viscous:

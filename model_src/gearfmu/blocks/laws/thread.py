@@ -24,13 +24,17 @@ class ThreadedGear(LossyBlock):
 
     contact_stiffness = Parameter(1000, "N/m", "Stiffness of the contact along its normal", above=0, required=True)
     contact_damping = Parameter(1000, "N.s/m", "Damping of the contact along its normal", at_least=0, required=True)
-    coulomb_friction = Parameter(0.01, "1", "Coefficient of sliding friction", at_least=0)
-    static_friction = Parameter(0.02, "1", "Coefficient of static friction; at least coulomb_friction", at_least=0)
+    coulomb_friction = Parameter(0.01, "1", "Coefficient of sliding friction", at_least=0, required=True)
+    static_friction = Parameter(
+        0.02, "1", "Coefficient of static friction; at least coulomb_friction", at_least=0, required=True
+    )
     stick_distance = Parameter(0.001, "m", "Travel along the thread at which it breaks away", above=0, required=True)
     stick_damping = Parameter(1000, "N.s/m", "Damping along the thread while stuck", at_least=0, required=True)
-    pressure_angle = Parameter(5, "deg", "Normal pressure angle", at_least=0, below=90)
+    pressure_angle = Parameter(5, "deg", "Normal pressure angle", at_least=0, below=90, required=True)
     stribeck = Flag(False, "Whether friction falls smoothly from static to sliding as the speed grows")
-    stribeck_velocity = Parameter(0.001, "m/s", "Sliding speed at which 95 % of that fall is done", above=0)
+    stribeck_velocity = Parameter(
+        0.001, "m/s", "Sliding speed at which 95 % of that fall is done", above=0, needs="stribeck"
+    )
 
     normal_force = Output("N", "Force along the contact's normal")
     axial_force = Output("N", "Normal force times the cosine of the pressure angle")

@@ -1,0 +1,82 @@
+"""A block's settings that must be given, or given together, so that no default stands in unseen."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from gearfmu.drivetrain.check_values import spelled
+from gearfmu.drivetrain.draft import Draft, DraftPart, settings_of
+from gearfmu.language import Choice, Flag, Table
+from gearfmu.language.declarations import Setting
+
+
+def check_settings(draft: Draft, part: DraftPart) -> None:
+    if not draft.bare:
+        _check_required(draft, part)
+    for key, setting in settings_of(part.block).items():
+        if setting.needs and key in part.values:
+            _check_used(draft, part, setting, getattr(part.block, setting.needs))
+        if isinstance(setting, Table) and setting.over and not part.refused & {key, setting.over}:
+            _check_lengths(draft, part, key, setting.over)
+
+
+def _check_required(draft: Draft, part: DraftPart) -> None:
+    missing = [setting for key, setting in settings_of(part.block).items() if setting.required and not part.gives(key)]
+    if not missing:
+        return
+    wanted = ", ".join(f"{setting.name} ({setting.unit})".removesuffix(" (1)") for setting in missing)
+    name = part.block.__name__
+    reason = (
+        f"The defaults would mislead in a drivetrain: docs/blocks/{name}.md says how to choose them."
+        if part.block.__module__.startswith("gearfmu.blocks.")
+        else f"{name} has no default that suits a drivetrain."
+    )
+    draft.fault(draft.place(part.name), f"give {wanted}. {reason} Add, with your own values:{_lines(missing)}")
+
+
+def _check_used(draft: Draft, part: DraftPart, setting: Setting[Any], needed: Setting[Any]) -> None:
+    """`setting` is given. Refuse it if what it needs is not, or would take a default in its place."""
+    place, key = draft.place(part.name), setting.name
+    tables = [other for other in settings_of(part.block).values() if isinstance(other, Table) and other.over == key]
+    users: list[Setting[Any]] = [*tables] or [setting]  # An axis is used if any of its tables is
+    if not part.gives(needed.name):
+        choices = _choices_that_use(users, needed)
+        remedy = f"Set {needed.name} = {' or '.join(map(spelled, choices))}" if choices else "Set that too"
+        draft.fault(place, f"{key} is given with no {needed.name}, so it would be ignored. {remedy}.")
+        return
+    choice = str(part.values.get(needed.name))
+    rivals = [getattr(part.block, user.instead[choice]) for user in users if choice in user.instead]
+    if len(rivals) == len(users) and not any(part.gives(other.name) for other in (*rivals, *tables)):
+        remedies = [f"set {needed.name} = {spelled(choice)}, " for choice in _choices_that_use(users, needed)[:1]]
+        axes = dict.fromkeys(rival.over for rival in rivals if isinstance(rival, Table) and rival.over)
+        wanted = [getattr(part.block, axis) for axis in axes if not part.gives(axis)] + rivals
+        draft.fault(
+            place,
+            f"{key} would be ignored, as {needed.name} = {spelled(choice)} takes the default of {rivals[0].name}. "
+            f"Either {''.join(remedies) or 'leave it out, '}or add, with your own values:{_lines(wanted)}",
+        )
+
+
+def _choices_that_use(users: list[Setting[Any]], needed: Setting[Any]) -> list[object]:
+    if isinstance(needed, Flag):
+        return [not needed.default]
+    choices = needed.choices if isinstance(needed, Choice) else ()
+    return [c for c in choices if c != needed.default and any(c not in user.instead for user in users)]
+
+
+def _lines(settings: Iterable[Setting[Any]]) -> str:
+    """Lines for a block's table, which hold the defaults."""
+    return "".join(
+        f"\n    {setting.name} = {spelled(setting.default)}  # {setting.description}"
+        + f", in {setting.unit}" * (setting.unit != "1")
+        for setting in settings
+    )
+
+
+def _check_lengths(draft: Draft, part: DraftPart, *keys: str) -> None:
+    tables = {key: part.values.get(key, getattr(part.block, key).default) for key in keys}
+    lengths = {key: len(table) for key, table in tables.items() if isinstance(table, tuple)}
+    if len(set(lengths.values())) > 1:
+        counts = " and ".join(
+            f"{key} has {n}{'' if key in part.values else ' by default'}" for key, n in lengths.items()
+        )
+        draft.fault(draft.place(part.name), f"{' and '.join(keys)} must be of the same length, but {counts}.")
