@@ -104,7 +104,9 @@ def test_every_broken_rule_between_parameters_is_reported_at_once():
 
 def test_a_temperature_in_celsius_that_breaks_a_motor_is_reported_once():
     motor = block("DCMotor", shaft="a", thermal="copper")
-    message = refusal({"a": "speed"}, motor=motor, body=block("ThermalMass", thermal="copper", initial_temperature=20))
+    message = refusal(
+        {"a": "speed"}, motor=motor, body=block("ThermalMass", thermal="copper", initial_temperature="20 K")
+    )
     assert message.count("Check that all temperatures are in K") == 1
 
 
