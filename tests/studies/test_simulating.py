@@ -195,11 +195,8 @@ def test_an_initial_speed_given_as_zero_binds():
         gearfmu.simulate(prius, settings={"mg2.initial_speed": 10, "body.initial_velocity": 0})
 
 
-def test_workbooks_are_neither_read_nor_written(tmp_path):
+def test_workbooks_are_not_written(tmp_path):
     book = tmp_path / "run.xlsx"
     with pytest.raises(InputError, match="workbooks are not written"):
         gearfmu.simulate(HOIST, output=book)
     assert not book.exists()
-    book.write_bytes(b"PK\x03\x04\x00\xff")
-    with pytest.raises(InputError, match="is a workbook.*Save the sheet as CSV"):
-        gearfmu.simulate(HOIST, book)

@@ -95,3 +95,36 @@ def test_units_and_logger_columns():
 def test_bad_input(reference, options, message):
     with pytest.raises(InputError, match=message):
         gearfmu.compare(WAVE, reference, **options)
+
+
+@pytest.mark.parametrize(
+    ("result", "same", "other"),
+    [
+        (("y [Nm]", 2), ("y", 2), 2000),
+        (("y [kN]", 2), ("y", 2000), 2e6),
+        (("y [H]", 2), ("y", 2), 7200),
+        (("y [H]", 2), ("y [mH]", 2000), 2),
+        (("y [kmph]", 36), ("y [m/s]", 10), 36),
+        (("y [C]", 2), ("y [A.s]", 2), 275.15),
+        (("y [K]", 275.15), ("y [C]", 2), 275.15),
+        (("y [mm]", 2), ("y [nm]", 2e6), 2),
+    ],
+)
+def test_both_are_compared_in_si(result, same, other):
+    def trace(heading, value):
+        return {"time": [0], heading: [value]}
+
+    assert gearfmu.compare(trace(*result), trace(*same))
+    assert not gearfmu.compare(trace(*result), trace(same[0], other))
+
+
+def test_what_only_the_result_has_is_not_read(tmp_path):
+    (tmp_path / "result.csv").write_text("time,state,y,z [blips],\n0,idle,1,,7\n1,running,2,x,7\n")
+    assert gearfmu.compare(tmp_path / "result.csv", {"time": [0, 1], "y": [1, 2]}, abs=0)
+
+
+def test_numbers_count_the_columns_of_the_file_that_lacks_the_names(tmp_path):
+    (tmp_path / "bare.txt").write_text("0 1\n1 2\n")
+    named, numbers = {"time": [0, 1], "x": [7, 7], "y": [1, 2]}, {"1": "time", "2": "y"}
+    assert gearfmu.compare(named, tmp_path / "bare.txt", abs=0, columns=numbers)
+    assert gearfmu.compare(tmp_path / "bare.txt", named, abs=0, columns=numbers, ignore_other_columns=True)

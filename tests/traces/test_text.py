@@ -2,30 +2,12 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from gearfmu.errors import InputError
-from gearfmu.traces import sheet
-from gearfmu.traces.trace import Columns, Trace, read_trace
-from gearfmu.traces.variables import Variable
-from gearfmu.traces.writing import write_table, write_trace
+from gearfmu.traces.formats import table
+from gearfmu.traces.trace import read_trace
+from support.logs import VARIABLES
 
-VARIABLES = {
-    variable.name: variable
-    for variable in [
-        Variable("motor.torque", 0, "Real", "input", "continuous", "N.m"),
-        Variable("motor.speed", 1, "Real", "output", "continuous", "rad/s"),
-        Variable("motor.angle", 2, "Real", "output", "continuous", "rad"),
-        Variable("oil", 3, "Real", "output", "continuous", "K"),
-        Variable("on", 4, "Boolean", "input", "discrete"),
-        Variable("gear", 5, "Integer", "input", "discrete", choices={"low": 1, "high": 2}),
-        Variable("ratio", 6, "Real", "parameter", "fixed", "1"),
-        Variable("x[1]", 7, "Real", "output", "continuous"),
-        Variable("count", 9, "Int8", "input", "discrete"),
-        Variable("inertia", 8, "Real", "output", "continuous", "kg.m2"),
-    ]
-}
 CLEAN = "time,motor.torque\n0,1.5\n0.25,-1234.5\n1,2.125\n"
 FORMS = {
     "clean": CLEAN.encode(),
@@ -46,17 +28,25 @@ FORMS = {
     "time last": b"motor.torque,time\n1.5,0\n-1234.5,0.25\n2.125,1\n",
     "units": b"time [ms],motor.torque (Nm)\n0,1.5\n250,-1234.5\n1000,2.125\n",
     "row of units": b"time,motor.torque\n[ms],[Nm]\n0,1.5\n250,-1234.5\n1000,2.125\n",
+    "units in a comment": b"# time  motor.torque\n# (ms)  (N m)\n0 1.5\n250 -1234.5\n1000 2.125\n",
+    "labelled units": b"time,motor.torque\n# Units: ms, Nm\n0,1.5\n250,-1234.5\n1000,2.125\n",
+    "units above the header": b"ms,Nm\ntime,motor.torque\n0,1.5\n250,-1234.5\n1000,2.125\n",
+    "units below descriptions": b"time,motor.torque\nClock,At the motor\nms,Nm\n0,1.5\n250,-1234.5\n1000,2.125\n",
+    "no unit for the time": b"time,motor.torque\n,Ncm\n0,150\n0.25,-123450\n1,212.5\n",
+    "units in the cells": b"time,motor.torque\n0 sec,1.5 Nm\n250 ms,-1234.5 Nm\n1 sec,2.125Nm\n",
+    "units on a heading's second line": b'"time\n[ms]","motor.torque\n[Nm]"\n0,1.5\n250,-1234.5\n1000,2.125\n',
+    "spaces before units": b"time [ms] motor.torque (N m)\n0 1.5\n250 -1234.5\n1000 2.125\n",
+    "tabs and spaces mixed": b"time motor.torque\n0\t1.5\n0.25 \t -1234.5\n1\t\t2.125\n",
+    "a title that says time": b"Time series\ntime motor.torque\n0 1.5\n0.25 -1234.5\n1 2.125\n",
+    "a comment that says time": CLEAN.replace("\n", "\n# time in seconds\n", 1).encode(),
+    "numbers in the title": f"Time,08:00:00\nSamples,3,3\n4,5\n{CLEAN}".encode(),
+    "a quotation mark in the title": f'A 3" shaft\n{CLEAN}# a 4" one\n'.encode(),
+    "MATLAB's comments": f"% Rig 4\n% {CLEAN}% end\n".encode(),
+    "footer": f"{CLEAN}Stopped by the operator\nRows: 3\n".encode(),
+    "totals": f"{CLEAN}Mean,-410.3\n\nPeak,1234.5\n".encode(),
+    "the header again": CLEAN.replace("1,2", "time,motor.torque\n1,2").encode(),
     "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}").encode(),
 }
-
-
-@pytest.fixture
-def read(tmp_path):
-    def reading(content, columns=None, **options):
-        (tmp_path / "trace.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_trace(tmp_path / "trace.csv", VARIABLES, columns or Columns(), **options)
-
-    return reading
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -104,8 +94,16 @@ def test_booleans_and_choices_by_name(read):
         ("time,oil [blips]\n0,1\n", r"not a known unit"),
         ("time,oil [9**9**9**9]\n0,1\n", r"not a known unit"),
         ("time,x[1] [rpm]\n0,1\n", r"gives this variable no unit"),
-        ("time,oil\n0,1\n1,\n", r"line 3, column 2 .*empty"),
-        ("time,oil\n0,1\n1\n", r"line 3, column 2 .*empty"),
+        ("time,oil\n0,\n1,\n", r"line 1, column 2 .*empty"),
+        ("time,oil\n0,1\n,2\n", r"line 3, column 1 .*time is empty"),
+        ("time,oil\n0,1\n1\n", r"line 3, column 2 .*short"),
+        ("time,oil\n0,1\nl,2\n", r"line 3, column 1 .*'l' is not a number"),
+        ("time,oil\nO,1\n1,2\n", r"line 2, column 1 .*'O' is not a number"),
+        ("time,oil\n0,1\nRun 2\n1,2\n", r"line 3, column 1 .*'Run 2' is no row.*line 4"),
+        ("time,oil [degF]\ns,degC\n0,1\n", r"column 2 .*two units, 'degF' and 'degC'"),
+        ("time oil motor.torque\n(s) (kNm)\n0 1 2\n", r"line 2, column 3 .*row of units has 2 cells"),
+        ("time,oil\n0 ms,1\n1,1\n", r"line 3, column 1 .*with a unit"),
+        ("time,Time,oil\n0,5,1\n", r"several columns may be its time.*--column 'time=time'"),
         ("time,oil\n0,1\n#N/A,1\n", r"line 3, column 1 .*'#N/A' is not a number"),
         ("time,oil\n0,nan\n", r"line 2, column 2 .*must be a finite number"),
         ("time;oil\n0;1,234\n", r"line 2, column 2 .*ambiguous"),
@@ -121,7 +119,7 @@ def test_booleans_and_choices_by_name(read):
         ("t,oil\n0,1\n", r"no header with a 'time' column.*--column"),
         ("time,oil\n", r"no rows"),
         ("", r"is empty"),
-        (b"PK\x03\x04\x00\xff\xfe\x00" * 50, r"not a text file"),
+        (b"\x01\x81\x00\xff\xfe\x00\x8d" * 50, r"not a text file"),
     ],
 )
 def test_bad_traces_are_refused_with_their_place(read, content, message):
@@ -130,21 +128,20 @@ def test_bad_traces_are_refused_with_their_place(read, content, message):
 
 
 def test_a_trace_beyond_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(sheet, "MAX_BYTES", 10)
+    monkeypatch.setattr(table, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="larger than the limit"):
         read(CLEAN)
 
 
 def test_a_logger_s_columns_are_mapped_and_the_rest_ignored_on_request(read):
     log = "Stamp [ms];n1;Remark\n0;60;cold\n500;120;\n"
-    names = {"stamp": "time", "n1": "motor.speed [rpm]"}
-    trace = read(log, Columns(names, ignore_others=True))
+    trace = read(log, "stamp=time", "n1=motor.speed [rpm]", ignore=True)
     assert trace.time.tolist() == [0, 0.5]
     assert trace["motor.speed"] == pytest.approx([2 * math.pi, 4 * math.pi])
     with pytest.raises(InputError, match="Remark.*--ignore-other-columns"):
-        read(log, Columns(names))
+        read(log, "stamp=time", "n1=motor.speed [rpm]")
     with pytest.raises(InputError, match="Did you mean 'motor.speed'"):
-        read(log, Columns(names | {"n1": "motor.sped"}, ignore_others=True))
+        read(log, "stamp=time", "n1=motor.sped", ignore=True)
 
 
 def test_only_inputs_can_drive(read):
@@ -161,15 +158,71 @@ def test_arrays_obey_the_same_rules():
         read_trace({"time": [0, 1], "oil": [1]}, VARIABLES)
 
 
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=8))
-def test_what_is_written_reads_back_exactly(tmp_path_factory, values):
-    path = tmp_path_factory.getbasetemp() / "written.csv"
-    write_trace(path, Trace(np.arange(len(values)) * 0.1, {"=a, b": np.array(values)}))
-    trace = read_trace(path)
-    assert trace["=a, b"].tolist() == values
-    assert trace.time.tolist() == [row / 10 for row in range(len(values))]
+@pytest.mark.parametrize(
+    "log",
+    [
+        "time,Torque, motor,tau,phi\n0,7,1.5,100\n",
+        "time Motor current tau phi\n0 7 1.5 100\n",
+        "time,i,tau,phi\n0,7,1.5,100\n1,1.5,100\n",
+        "time i tau phi state\n0 7 1.5 100 ok\n1 1.5 100 ok\n",
+        "time,Torque, motor,tau,phi,Comment\n0,7,1.5,100,ok\n",
+        "time i time tau\n0 7 0 1.5\n1 1.5\n",
+    ],
+)
+def test_a_short_row_is_never_shifted(read, log):
+    with pytest.raises(InputError, match=r"line \d, column \d .*the row is short"):
+        read(log, "tau=motor.torque", ignore=True)
 
 
-def test_written_text_is_never_a_formula(tmp_path):
-    write_table(tmp_path / "table.csv", [["=1+1", "+a", "-b", "@c", "\t=d", "e;=f", "g\n=h", -1.5]])
-    assert (tmp_path / "table.csv").read_text() == "'=1+1,'+a,'-b,'@c,'=d,\"e,=f\",g =h,-1.5\n"
+@pytest.mark.parametrize(
+    ("log", "mapped"),
+    [
+        ("time,a[1,2],tau,phi\n0,7,1.5,100\n", ["tau=motor.torque"]),
+        ('time,"Torque, motor",tau\n0,7,1.5\n', ["tau=motor.torque"]),
+        ("time  Motor current  Motor torque\n0 7 1.5\n", ["Motor torque=motor.torque"]),
+        ("time (s) Motor current (A) Motor torque (Ncm)\n0 7 150\n", ["Motor torque=motor.torque"]),
+        ("time,tau,who\n0,1.5\n0,1.5,Rig 4\n", ["tau=motor.torque"]),
+        ("time,motor.torque,tau\n0,7,1.5\n", ["tau=motor.torque"]),
+        ("time,tau,tau\n0,7,1.5\n", ["tau=motor.torque", "3=motor.torque"]),
+        ("Time,tau,elapsed\n7,1.5,0\n", ["tau=motor.torque", "3=time"]),
+        ("t,T,tau\n0,7,1.5\n", ["t=time", "tau=motor.torque"]),
+        ("time,tau [rpm]\n0,1500\n", ["tau=motor.torque [mNm]"]),
+        ("time,tau (front)\ns,Ncm\n0,150\n", ["tau (front)=motor.torque"]),
+        *((f"time;{name}\n0;150\n", [f"{name}=motor.torque"]) for name in ["M_Ncm", "M/Ncm", "M in Ncm", "M {Ncm}"]),
+        *((f"0{mark}7{mark}1.5\n", ["1=time", "3=motor.torque"]) for mark in [",", ", ", ";", "\t", "  "]),
+        ("Rig 4\n\n0,0;1,5\n", ["1=time", "2=motor.torque"]),
+        ("Zeit;Moment\nms;Ncm\n0;150\n", ["1=time", "2=motor.torque"]),
+        ("# t  M [Ncm]\n0 150\n", ["1=time", "2=motor.torque"]),
+        ("x-axis,1,2\nsecond,Volt,Volt\n0,1.5,7\n", ["x-axis=time", "1=motor.torque [Nm]"]),
+        (
+            "Time\t09:47:02\nY_Unit_Label\tNcm\t\nX_Dimension\tTime\t\nX0\t0\t\nX_Value\ttau\tComment\n0\t150\n",
+            ["1=time", "tau=motor.torque"],
+        ),
+    ],
+)
+def test_the_column_that_is_meant_is_the_one_that_is_read(read, log, mapped):
+    trace = read(log, *mapped, ignore=True)
+    assert (trace.time[0], trace["motor.torque"][0]) == (0, pytest.approx(1.5))
+
+
+def test_a_number_that_is_also_a_heading_is_not_guessed_at(read):
+    with pytest.raises(InputError, match="--column 'x-axis=time'"):
+        read("x-axis,1,2\nsecond,Volt,Volt\n0,1.5,7\n", "1=time", "2=motor.torque [Nm]", ignore=True)
+
+
+@pytest.mark.parametrize("rows", [1, 20, 3000, 40_000])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_likely_encodings_are_read_at_any_length(read, rows, encoding):
+    numbers = "".join(f"{row},20.5\r\n" for row in range(1, rows + 1))
+    trace = read(f"time [µs],oil [°C]\r\n{numbers}".encode(encoding))
+    assert (trace.time[0], trace["oil"][-1]) == pytest.approx((1e-6, 293.65))
+    assert len(read(f"time,oil\r\n{numbers}# at 20 °C\r\n".encode(encoding)).time) == rows
+
+
+def test_any_other_encoding_can_be_named(read):
+    log = "時間,油温 [℃]\n0,20\n".encode("shift_jis")
+    assert read(log, "時間=time", "油温=oil", encoding="shift_jis")["oil"] == pytest.approx([293.15])
+    with pytest.raises(InputError, match="--encoding"):
+        read(log, "時間=time", "油温=oil")
+    with pytest.raises(InputError, match="'klingon' is not a known encoding"):
+        read(log, encoding="klingon")

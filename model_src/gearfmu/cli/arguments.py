@@ -145,7 +145,8 @@ def _settings(arguments: Arguments) -> dict[str, object]:
 
 
 def _column_options(arguments: Arguments) -> dict[str, Any]:
-    return {"columns": _named(arguments.column, "--column"), "ignore_other_columns": arguments.ignore_other_columns}
+    options = {name: getattr(arguments, name) for name in ("ignore_other_columns", "encoding")}
+    return options | {"columns": _named(arguments.column, "--column")}
 
 
 def _run_options(arguments: Arguments) -> dict[str, Any]:
@@ -254,8 +255,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--jobs", type=int, metavar="N", help="processes; by default one a core")
 
     add = command("compare", _compare, "check a result against a reference trace")
-    add("result", metavar="RESULT.csv")
-    add("reference", metavar="REFERENCE.csv", help="each of its columns is compared")
+    add("result", metavar="RESULT")
+    add("reference", metavar="REFERENCE", help="each of its columns is compared")
     add("--abs", type=float, metavar="A", help="absolute tolerance, in SI; without --abs and --rel, 1e-3 of the peak")
     add("--rel", type=float, metavar="R", help="tolerance relative to the reference's value")
     add("--time", type=float, default=0.0, metavar="S", help="how far apart in time they may agree")
@@ -294,13 +295,15 @@ def _add_settings(add: Callable[..., object]) -> None:
 
 
 def _add_columns(add: Callable[..., object]) -> None:
-    add("--column", help="read a logger's column as a variable, as 'n1=motor.speed [rpm]'", **_pair("HEADING=NAME"))
+    examples = "as 'n1=motor.speed [rpm]' or 1=time"
+    add("--column", help=f"read a column, by heading or number, as a variable, {examples}", **_pair("HEADING=NAME"))
+    add("--encoding", metavar="NAME", help="of a text file that is not UTF-8, UTF-16 or Windows-1252, as cp1251")
     add("--ignore-other-columns", action="store_true", help="skip the columns that mean nothing here")
 
 
 def _add_run(add: Callable[..., object], what: str) -> None:
     add("model", metavar="MODEL", help=f"{_MODEL}, or any exporter's FMU")
-    add("--input", metavar="FILE.csv", help="the inputs over time")
+    add("--input", metavar="FILE", help="the inputs over time: CSV, MF4, TDMS, MAT, Parquet or a workbook")
     _add_columns(add)
     _add_settings(add)
     add("--start-time", type=float, metavar="S", help="default: the FMU's, which for ours is 0")
@@ -308,5 +311,5 @@ def _add_run(add: Callable[..., object], what: str) -> None:
     add("--step", type=float, metavar="S", help="how often inputs are set and outputs read; default: the FMU's")
     chosen = "a variable, or a pattern such as '*.speed'; may be repeated; by default every output"
     add("--signal", dest="signals", action="append", metavar="NAME", help=chosen)
-    add("--output", metavar="FILE.csv", help=f"write {what}")
+    add("--output", metavar="FILE", help=f"write {what}: a .csv, .parquet or .mat")
     add("--target", default="fmi2", metavar="T", help=f"how to build a model of ours: {_TARGETS}; default: fmi2")

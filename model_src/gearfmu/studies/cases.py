@@ -18,7 +18,7 @@ from gearfmu.traces.variables import matching
 
 FILE_NAME = "case.toml"
 _KINDS: dict[str, type] = {
-    **dict.fromkeys(["model", "reference", "input", "source", "set_file"], str),
+    **dict.fromkeys(["model", "reference", "input", "source", "set_file", "encoding"], str),
     **dict.fromkeys(["step", "start_time"], float),
     **dict.fromkeys(["set", "signals", "ports", "columns"], dict),
     "ignore_other_columns": bool,
@@ -49,10 +49,7 @@ class Case:
         one_log = self.input is not None and self.input.resolve() == self.reference.resolve()
         reference = read_trace(self.reference, fmu.variables, self.columns)
         if one_log or self.columns.ignore_others:
-            measured = {
-                name: values for name, values in reference.signals.items() if not fmu.variables[name].is_drivable
-            }
-            reference = Trace(reference.time, measured, reference.units)
+            reference = reference.only(name for name in reference.signals if not fmu.variables[name].is_drivable)
         if not reference.signals:
             raise InputError(f"{self.reference} has no column to compare. Add one for an output of {fmu.name}.")
         columns = dataclasses.replace(self.columns, ignore_others=True) if one_log else self.columns
@@ -125,7 +122,10 @@ def read_case(path: Path) -> Case:
         ports={name: str(kind) for name, kind in texts["ports"].items()},
         tolerances=tolerances,
         columns=Columns(
-            {key: str(name) for key, name in texts["columns"].items()}, table.get("ignore_other_columns", False)
+            {key: str(name) for key, name in texts["columns"].items()},
+            table.get("ignore_other_columns", False),
+            table.get("encoding"),
+            shared="input" in table and beside("input").resolve() != beside("reference").resolve(),
         ),
     )
 

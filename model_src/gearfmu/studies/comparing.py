@@ -1,13 +1,15 @@
 """`gearfmu compare`: two traces, with no model."""
 
+import contextlib
 import dataclasses
 from collections.abc import Mapping
 from pathlib import Path
 
 from gearfmu.errors import InputError
 from gearfmu.studies.outcomes import Outcome
+from gearfmu.traces.channels import open_log
 from gearfmu.traces.tolerances import Comparison, Tolerance, compare_traces
-from gearfmu.traces.trace import Columns, Trace, TraceSource, read_trace
+from gearfmu.traces.trace import Columns, Trace, TraceSource, merged
 from gearfmu.traces.variables import matching
 
 
@@ -21,27 +23,37 @@ def compare(
     report: str | Path | None = None,
     columns: Mapping[str, str] | None = None,
     ignore_other_columns: bool = False,
+    encoding: str | None = None,
 ) -> Comparison:
-    """Check every column of `reference` against `result`. Each is a CSV file, or arrays by name.
+    """Check every column of `reference` against `result`. Each is a file, or arrays by name.
 
     A row holds where |result - reference| <= abs + rel |reference|, in SI units, for some instant within `time`
     seconds. With neither `abs` nor `rel`, a column gets 1e-3 of its own peak. `report` is a folder for an HTML page.
     `columns` maps a logger's headings to names; `ignore_other_columns` skips those that the result lacks.
+    `encoding` is that of text files, where it is none of UTF-8, UTF-16 and Windows-1252.
     """
     given = Tolerance(abs or 0.0, rel or 0.0, time)
-    mapping = Columns(columns or {})
-    actual = read_trace(result, columns=mapping, finite=False)
-    only = [*actual.signals, *mapping.targets] if ignore_other_columns else None
-    expected = read_trace(reference, columns=dataclasses.replace(mapping, only=only))
     names = [str(source) if isinstance(source, str | Path) else "the arrays" for source in (result, reference)]
-    if not expected.signals:
-        raise InputError(f"The reference, {names[1]}, has no column to compare besides the time.")
+    mapping = Columns(columns or {}, encoding=encoding, shared=True)
+    with contextlib.ExitStack() as stack:
+        run = stack.enter_context(open_log(result, mapping))
+        # Numbers count the columns of the file that lacks the names, and if neither does, of the reference.
+        log = stack.enter_context(open_log(reference, dataclasses.replace(mapping, shared=run.is_numbered)))
+        only = [*run.names, *mapping.targets] if ignore_other_columns else None
+        compared = log.channels(only=only)
+        if not compared:
+            raise InputError(f"The reference, {names[1]}, has no column to compare besides the time.")
+        found = run.channels(
+            only=[channel.name for channel in compared], like={channel.name: channel.written for channel in compared}
+        )
+        compared = log.channels(only=only, like={channel.name: channel.unit for channel in found})
+        actual, expected = merged(found, run.samples(found, finite=False)), merged(compared, log.samples(compared))
     _check_units(actual, expected, names)
     tolerances = {
         name: Tolerance.of_peak(values, time) if abs is None and rel is None else given
         for name, values in expected.signals.items()
     }
-    comparison = compare_traces(actual, expected, tolerances)
+    comparison = compare_traces(actual, expected, tolerances, offered=run.names)
     if report is not None:
         from gearfmu.studies.reports import write_report
 

@@ -41,7 +41,8 @@ class Fit:
 
     def misfit(self, trace: Trace) -> dict[str, float]:
         """The root mean square of `before` or `after` less the measurement, by signal."""
-        return {name: _rms(trace[name] - values) for name, values in self.measured.signals.items()}
+        signals = self.measured.signals.items()
+        return {name: _rms((trace[name] - values)[self.measured.sampled(name)]) for name, values in signals}
 
     def write(self, path: str | Path) -> None:
         """Save the values as a [set] table, with their uncertainties and the warnings as comments."""
@@ -55,13 +56,13 @@ class Fit:
     def plot(self, path: str | Path) -> None:
         """Save a plot of the measurement, the model before and after, and what is left over."""
         time, drawn = self.measured.time, []
-        for name, values in self.measured.signals.items():
-            unit = self.measured.units[name]
+        for name in self.measured.signals:
+            unit, (at, values) = self.measured.units[name], self.measured.samples(name)
             models = [panels.Curve("before", time, self.before[name]), panels.Curve("after", time, self.after[name])]
             drawn.append(
-                panels.Panel(panels.with_unit(name, unit), [panels.Curve("measured", time, values, True), *models])
+                panels.Panel(panels.with_unit(name, unit), [panels.Curve("measured", at, values, True), *models])
             )
-            left = panels.Curve("measured less after", time, values - self.after[name], True)
+            left = panels.Curve("measured less after", at, values - self.after[name][self.measured.sampled(name)], True)
             drawn.append(panels.Panel(panels.with_unit("Residual", unit), [left]))
         title = ", ".join(f"{name} = {value:.4g}" for name, value in self.values.items())
         panels.draw(panels.Plot(f"Fit: {title}" if len(title) < 100 else "Fit", drawn), path)
@@ -159,10 +160,10 @@ class _Problem:
         self._fmu, self._ranges, self._advance = fmu, ranges, advance
         self._experiment, reference, _ = case.bind(fmu, settings)
         self._experiment.check_not_driven(ranges)
-        real = {name: values for name, values in reference.signals.items() if fmu.variables[name].is_real}
-        self._measured = Trace(reference.time, real, reference.units)
-        self._data = np.array(list(real.values()))
-        if self._data.size <= len(ranges):
+        self._measured = reference.only(name for name in reference.signals if fmu.variables[name].is_real)
+        self._data = np.array(list(self._measured.signals.values()))
+        self._sampled = np.array([self._measured.sampled(name) for name in self._measured.signals])
+        if self._sampled.sum() <= len(ranges):
             raise InputError(f"{case.reference} needs more values of real signals than there are free parameters.")
         self._peaks = np.abs(self._data).max(axis=1, keepdims=True)
         self._peaks[self._peaks == 0] = 1
@@ -185,11 +186,12 @@ class _Problem:
             best = estimation.refine(self._residuals(noise), best.point)
 
         misfits = best.residuals.reshape(self._data.shape)
-        persistence = np.array([[estimation.persistence(misfit)] for misfit in misfits])
-        freedom = self._data.size / (self._data.size - len(starts))
+        persistence = np.array([[estimation.persistence(misfit)] for misfit in self._at_samples(misfits)])
+        freedom = self._sampled.sum() / (self._sampled.sum() - len(starts))
         scale = self._noise(best, noise) / noise * np.sqrt(persistence * freedom)
         known = estimation.certainty(best.jacobian / np.repeat(scale, self._data.shape[1], axis=0))
         names, values = list(starts), self._values(best.point)
+        after = None if self._sampled.all() else self._simulated(values)  # in a gap there is no residual to tell it
         systematic = (persistence > _SYSTEMATIC) & (self._noise(best, noise) > 1e-3 * self._peaks)
         return Fit(
             values=values,
@@ -205,12 +207,15 @@ class _Problem:
             converged=best.converged,
             measured=self._measured,
             before=self._trace(np.full_like(self._data, np.nan) if before is None else before),
-            after=self._trace(self._data + misfits * noise),
+            after=self._trace(self._data + misfits * noise if after is None else after),
         )
 
     def _noise(self, minimum: estimation.Minimum, scale: Floats) -> Floats:
         misfits = minimum.residuals.reshape(self._data.shape) * scale
-        return np.array([[_rms(misfit)] for misfit in misfits]).clip(min=_NOISE_FLOOR * self._peaks)
+        return np.array([[_rms(misfit)] for misfit in self._at_samples(misfits)]).clip(min=_NOISE_FLOOR * self._peaks)
+
+    def _at_samples(self, rows: Floats) -> list[Floats]:
+        return [row[sampled] for row, sampled in zip(rows, self._sampled, strict=True)]
 
     def _values(self, point: Floats) -> dict[str, float]:
         return {name: span.value(share) for (name, span), share in zip(self._ranges.items(), point, strict=True)}
@@ -218,7 +223,7 @@ class _Problem:
     def _residuals(self, noise: Floats) -> estimation.Residuals:
         def residuals(point: Floats) -> Floats | None:
             simulated = self._simulated(self._values(point))
-            return None if simulated is None else ((simulated - self._data) / noise).ravel()
+            return None if simulated is None else ((simulated - self._data) * self._sampled / noise).ravel()
 
         return residuals
 

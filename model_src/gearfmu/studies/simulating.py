@@ -33,7 +33,7 @@ class Simulation(Trace):
         }
 
     def write(self, path: str | Path) -> None:
-        """Save as CSV."""
+        """Save as CSV, or by the suffix as Parquet or MAT."""
         write_trace(path, self)
 
     def plot(self, path: str | Path) -> None:
@@ -59,12 +59,13 @@ def simulate(
     plot: str | Path | Iterable[str | Path] | None = None,
     columns: Mapping[str, str] | None = None,
     ignore_other_columns: bool = False,
+    encoding: str | None = None,
     ports: Mapping[str, str] | None = None,
     target: str = "fmi2",
 ) -> Simulation:
     """Run a block, a drivetrain file or any exporter's FMU.
 
-    `input` is a CSV file or arrays by name, and `settings` holds parameters and constant inputs. The run stops at
+    `input` is a file or arrays by name, and `settings` holds parameters and constant inputs. The run stops at
     `stop_time`, else where the input ends, else as the FMU suggests. `signals` are names or patterns such as
     "*.speed", by default the outputs; of their rows every `every`th is kept. `columns` maps a logger's headings to
     variables. A run that fails raises SimulationError, and writes nothing.
@@ -80,7 +81,7 @@ def simulate(
     with loaded.opened(target) as fmu:
         chosen = choose_signals(fmu, signals)
         _check_curve_count(len(chosen) if plots else 0)
-        mapping = Columns(columns or {}, ignore_other_columns)
+        mapping = Columns(columns or {}, ignore_other_columns, encoding)
         experiment = plan(fmu, loaded.settings, input, mapping, start_time, stop_time, step)
         mapping.check_used(experiment.inputs, fmu.variables)
         extra = [name for suffix in ("energy_lost", "stuck") for name in _of_blocks(fmu.outputs, suffix).values()]

@@ -54,7 +54,7 @@ class Sweep(Mapping[str, NDArray[Any]]):
         return not self.interrupted and bool((self["status"] == OK).all())
 
     def write(self, path: str | Path) -> None:
-        """Save as CSV. A failed run's measures are empty."""
+        """Save as CSV, or by the suffix as Parquet or MAT. A failed run's measures are empty."""
         rows = zip(*(column.tolist() for column in self.values()), strict=True)
         write_table(path, itertools.chain([list(self)], ([_cell(value) for value in row] for row in rows)))
 
@@ -94,6 +94,7 @@ def sweep(
     scheduler: str | None = None,
     columns: Mapping[str, str] | None = None,
     ignore_other_columns: bool = False,
+    encoding: str | None = None,
     ports: Mapping[str, str] | None = None,
     target: str = "fmi2",
 ) -> Sweep:
@@ -111,7 +112,7 @@ def sweep(
         loaded, archive = _built(model, settings or {}, ports, list(vary), combinations, target)
         fmu = unpack(archive, folder, loaded.label)
         varied = [settable(name, fmu.variables).name for name in vary]
-        mapping = Columns(columns or {}, ignore_other_columns)
+        mapping = Columns(columns or {}, ignore_other_columns, encoding)
         experiment = plan(fmu, loaded.settings, input, mapping, start_time, stop_time, step)
         mapping.check_used(experiment.inputs, fmu.variables)
         experiment.check_not_driven(varied)

@@ -1,7 +1,7 @@
 """Whether a result holds to a reference: the one rule of `compare` and `validate`."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -87,38 +87,47 @@ class Comparison:
 
 
 def compare_traces(
-    result: Trace, reference: Trace, tolerances: Mapping[str, Tolerance], failure: str | None = None
+    result: Trace,
+    reference: Trace,
+    tolerances: Mapping[str, Tolerance],
+    failure: str | None = None,
+    offered: Sequence[str] = (),
 ) -> Comparison:
-    """Check every row of every column of the reference. The result is linear between its own rows."""
-    times = snapped(reference.time, result.time)
-    covered = (times >= result.time[0]) & (times <= result.time[-1])
-    if failure is None and not covered.all():
-        failure = (
-            f"The result runs from {result.time[0]:.9g} s to {result.time[-1]:.9g} s, "
-            f"but the reference from {times[0]:.9g} s to {times[-1]:.9g} s."
-        )
+    """Check every sample of every column of the reference. The result is linear between its own samples.
+
+    `offered` names all the columns of the result's file, if only some were read.
+    """
     signals = {}
-    for name, expected in reference.signals.items():
+    for name in reference.signals:
+        time, expected = reference.samples(name)
         tolerance = tolerances.get(name) or Tolerance.of_peak(expected)
         found = matching(name, result.signals)
-        actual = error = np.full(len(times), np.nan)
+        actual = error = np.full(len(time), np.nan)
         if found is None:
-            fault: str | None = f"the result has no such column. {suggestion(name, result.signals)}"
+            fault: str | None = f"the result has no such column. {suggestion(name, offered or result.signals)}"
         else:
+            own_time, values = result.samples(found)
+            times = snapped(time, own_time)
+            covered = (times >= own_time[0]) & (times <= own_time[-1])
             with np.errstate(invalid="ignore", over="ignore"):
-                low, high = _reach(result.time, result[found], times, tolerance.time)
-                actual = np.where(covered, np.interp(times, result.time, result[found]), np.nan)
+                low, high = _reach(own_time, values, times, tolerance.time)
+                actual = np.where(covered, np.interp(times, own_time, values), np.nan)
                 error = np.where(covered, np.clip(expected, low, high) - expected, np.nan)
-                fault = _not_finite(result, found) or _miss(times, expected, actual, error, tolerance)
-            fault = fault or (None if covered.all() else "the result does not cover it.")
+                fault = _not_finite(own_time, values) or _miss(times, expected, actual, error, tolerance)
+            if not covered.all():
+                fault = fault or "the result does not cover it."
+                failure = failure or (
+                    f"The result runs from {own_time[0]:.9g} s to {own_time[-1]:.9g} s, "
+                    f"but the reference from {times[0]:.9g} s to {times[-1]:.9g} s."
+                )
         unit = reference.units[name] or (result.units[found] if found else "")
-        signals[name] = SignalComparison(name, unit, tolerance, reference.time, expected, actual, error, fault)
+        signals[name] = SignalComparison(name, unit, tolerance, time, expected, actual, error, fault)
     return Comparison(signals, failure)
 
 
-def _not_finite(result: Trace, name: str) -> str | None:
-    rows = np.flatnonzero(~np.isfinite(result[name]))
-    return f"the result is {result[name][rows[0]]} at {result.time[rows[0]]:.9g} s." if len(rows) else None
+def _not_finite(time: Floats, values: Floats) -> str | None:
+    rows = np.flatnonzero(~np.isfinite(values))
+    return f"the result is {values[rows[0]]} at {time[rows[0]]:.9g} s." if len(rows) else None
 
 
 def _miss(times: Floats, expected: Floats, actual: Floats, error: Floats, tolerance: Tolerance) -> str | None:

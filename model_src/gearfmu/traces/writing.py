@@ -1,27 +1,37 @@
-"""The CSV files that we write: commas, decimal points, one header row, and no text that a spreadsheet would run."""
+"""The files that we write: Parquet, MAT, or CSV with one header row and no text that a spreadsheet would run."""
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from gearfmu import files
 from gearfmu.errors import InputError
 from gearfmu.progress import progress
-from gearfmu.traces.sheet import WORKBOOKS
+from gearfmu.traces.formats.table import library
 from gearfmu.traces.trace import Floats, Trace
 
 _CELLS_AT_ONCE = 200_000
+_BINARY = (".parquet", ".mat")
+_NOT_WRITTEN = {
+    **dict.fromkeys(
+        [".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "workbooks are not written. A spreadsheet opens a .csv"
+    ),
+    **dict.fromkeys([".mf4", ".mdf", ".tdms", ".h5"], "that kind is not written. Take .csv, .parquet or .mat"),
+}
 
 
 def check_destination(path: str | Path | None, sources: Iterable[object]) -> None:
-    """Before long work: refuse to write a workbook, over a folder, or over one of the files that the work reads."""
-    if path is not None and Path(path).suffix.lower() in WORKBOOKS:
-        raise InputError(f"Cannot write {path}: workbooks are not written. A spreadsheet opens a .csv.")
-    if path is None or not Path(path).exists():
+    """Before long work: refuse a kind that is not written, a folder, and a file that the work reads."""
+    if path is None:
+        return
+    _suffix(path)
+    if not Path(path).exists():
         return
     if Path(path).is_dir():
         raise InputError(f"Cannot write {path}: it is a folder. Give a file's name.")
@@ -32,6 +42,9 @@ def check_destination(path: str | Path | None, sources: Iterable[object]) -> Non
 
 def write_trace(path: str | Path, trace: Trace) -> None:
     """Write every value with the digits that read back to it exactly."""
+    if _suffix(path) in _BINARY:
+        _write_binary(path, {**trace, "time": _tidy(trace.time)}, {"time": "s", **trace.units})
+        return
     rows = max(1, _CELLS_AT_ONCE // len(trace))
     with files.replacing(path) as scratch, scratch.open("wb") as file, progress("Writing", len(trace.time)) as advance:
         file.write(_csv([list(trace)]).encode())
@@ -45,7 +58,39 @@ def write_trace(path: str | Path, trace: Trace) -> None:
 
 
 def write_table(path: str | Path, rows: Iterable[Sequence[object]]) -> None:
-    files.write_text(path, _csv(rows))
+    """Rows of numbers and text, the first of which has the names. An empty text is no value."""
+    if _suffix(path) not in _BINARY:
+        files.write_text(path, _csv(rows))
+        return
+    _write_binary(path, {str(name): _array(cells) for name, *cells in zip(*rows, strict=True)}, {})
+
+
+def _suffix(path: str | Path) -> str:
+    """Of a kind that can be written here."""
+    suffix = Path(path).suffix.lower()
+    if suffix in _NOT_WRITTEN:
+        raise InputError(f"Cannot write {path}: {_NOT_WRITTEN[suffix]}.")
+    if suffix == ".parquet":
+        library("pyarrow.parquet", path)
+    return suffix
+
+
+def _write_binary(path: str | Path, columns: Mapping[str, NDArray[Any]], units: Mapping[str, str]) -> None:
+    with files.replacing(path) as scratch:
+        if _suffix(path) == ".mat":
+            from gearfmu.traces.formats import matlab
+
+            matlab.write(scratch, columns, units)
+        else:
+            from gearfmu.traces.formats import parquet
+
+            parquet.write(scratch, columns, units)
+
+
+def _array(cells: list[object]) -> NDArray[Any]:
+    if any(isinstance(cell, str) and cell for cell in cells):
+        return np.array(cells, dtype=str)
+    return np.array([np.nan if cell == "" else cell for cell in cells], dtype=np.float64)
 
 
 def _tidy(time: Floats) -> Floats:

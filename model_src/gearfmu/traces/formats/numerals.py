@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable
 
+from gearfmu.traces.units import is_unit
+
 # 1.234 and 1,234 are a little over one in some countries, and over a thousand in others.
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 CERTAIN_POINT = re.compile(r"\b0\.\d|\.(?!\d{3}\b)\d")  # in a line: a point that cannot be grouping digits
 _PLAIN = re.compile(r"[+-]?(?:\d+([.,])?\d*|([.,])\d+)(?:[eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’ \u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
 _NOT_FINITE = re.compile(r"[+-]?(?:nan|inf|infinity)", re.IGNORECASE)
+_WITH_UNIT = re.compile(r"([-+.,\d]{1,30}(?:[eE][-+]?\d+)?)\s?(?!(?:st|nd|rd|th)$|[eE])((?:[^\W\d]|[%°℃℉])\S*)")
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
@@ -21,6 +24,10 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
             elif grouped := _GROUPED.fullmatch(cell):
                 marks.update(grouped[2] or "")
     return marks
+
+
+def has_two_readings(cell: str) -> bool:
+    return bool(_TWO_READINGS.fullmatch(cell))
 
 
 def is_number(cell: str) -> bool:
@@ -39,4 +46,10 @@ def number(cell: str, marks: set[str]) -> float:
         return float(cell.replace(",", "."))
     if grouped := _GROUPED.fullmatch(cell):
         return float(cell.replace(grouped[1], "").replace(",", "."))
-    raise ValueError(f"'{cell}' is not a number." if cell else "the cell is empty. Fill it in, or delete the row.")
+    raise ValueError(f"'{cell}' is not a number.")
+
+
+def number_and_unit(cell: str) -> tuple[str, str]:
+    """Split `0.5 sec` or `20%`. Any other cell has no unit."""
+    match = _WITH_UNIT.fullmatch(cell)
+    return (match[1], match[2]) if match and is_number(match[1]) and is_unit(match[2]) else (cell, "")

@@ -1,0 +1,241 @@
+"""Finding the table among a text's lines: its delimiter, its header, its units and its first row."""
+
+import csv
+import functools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from gearfmu.traces.columns import Columns, name_and_unit
+from gearfmu.traces.formats.numerals import is_number, number_and_unit
+from gearfmu.traces.formats.stamps import is_stamp
+from gearfmu.traces.units import is_unit
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+MAX_LINES_ABOVE_HEADER = 200
+DELIMITERS = "\t;|, "  # each is likelier to be in a name or a number than those before it
+_MAX_LINES_BELOW_HEADER = 3  # of units and descriptions
+_COMMENT = re.compile(r" *(?:#(?![A-Z/]+[!?A0]!?(?:\W|$))|%(?![,;|\t])|//|!)[#%/! ]*")  # #N/A and #REF! are cells
+_NO_HEADER = re.compile(r"\s*(?:double|float) +\w+ *\(\d+, *\d+\)|X_Dimension\b")  # from Modelica and LabVIEW
+_UNITS_LABEL = re.compile(r"(?:y_)?(?:units?|einheit(?:en)?)(?:_label)?\b:? *", re.IGNORECASE)
+_OPEN_QUOTE = re.compile(r'(?:^|[,;|\t])"[^"]*$')
+_BRACKETED = re.compile(r"\[(.*)\]|\((.*)\)")
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str
+    lines_above: int  # of the first row
+    header_line: int
+    headings: list[str]
+    key: int  # the column that every row fills, by which rows are told from other text
+    units: list[str] = field(default_factory=list)
+    units_line: int = 0
+
+
+@dataclass(frozen=True)
+class _Line:
+    number: int
+    text: str  # without its comment mark
+    is_comment: bool
+
+
+def is_comment(text: str) -> bool:
+    return bool(_COMMENT.match(text))
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_stamp(cell) or bool(number_and_unit(cell)[1])
+
+
+def split(lines: Iterable[str], delimiter: str) -> "Reader":
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def find_layout(head: Sequence[str], columns: Columns, delimiters: str = DELIMITERS) -> Layout | None:
+    """The table that begins in these lines. A title may say "time" too, so a header is known by the rows below it."""
+    finder = _Finder(list(_lines(head)), delimiters)
+    doubtful = None
+    for is_time in (columns.is_mapped_to_time, columns.is_time):
+        sure, layout = finder.by_heading(is_time)
+        if sure:
+            return layout
+        doubtful = doubtful or layout
+    numbered = columns.time_number and finder.by_rows(columns.time_number - 1)
+    return numbered or doubtful or finder.by_rows(0)
+
+
+def _lines(head: Sequence[str]) -> Iterator[_Line]:
+    number = 0
+    while number < len(head):
+        text, number = head[number], number + 1
+        # A spreadsheet's heading with its unit on a second line
+        while text.count('"') % 2 and _OPEN_QUOTE.search(text) and '"' in "".join(head[number : number + 1]):
+            text, number = f"{text.rstrip()} {head[number]}", number + 1
+        mark = _COMMENT.match(text)
+        text = text[mark.end() if mark else 0 :].rstrip("\n")
+        if text.strip(DELIMITERS) and not _NO_HEADER.match(text):
+            yield _Line(number, text, bool(mark))
+
+
+class _Finder:
+    def __init__(self, lines: list[_Line], delimiters: str) -> None:
+        self._lines, self._delimiters = lines, delimiters
+        self._cells = functools.cache(_cells)
+
+    def by_heading(self, is_time: Callable[[str], bool]) -> tuple[bool, Layout | None]:
+        """The header that names the time, and whether a time stands below that name."""
+        best: tuple[tuple[bool, ...], Layout | None] = ((False,), None)
+        for index, line in enumerate(self._lines):
+            rank, found = best
+            if line.number > MAX_LINES_ABOVE_HEADER + 1 or (found and rank[0] and line.number > found.lines_above):
+                break
+            for delimiter in reversed(self._delimiters):  # of equals, the last wins
+                for names in _header_readings(line.text, delimiter):
+                    key = next((place for place, name in enumerate(names) if is_time(name)), None)
+                    if key is not None and not any(map(is_stamp, names)):
+                        ranked = self._below(index, delimiter, names, key)
+                        best = ranked if ranked[0] >= best[0] and any(ranked[0]) else best
+        return best[0][0], best[1]
+
+    def _below(self, index: int, delimiter: str, names: list[str], key: int) -> tuple[tuple[bool, ...], Layout]:
+        """The table under a header, ranked by whether it has a time, whether its rows fit, and whether it has any."""
+        between: list[_Line] = []
+        row: list[str] = []
+        end = self._lines[index].number
+        for line in self._lines[index + 1 :]:
+            cells = self._cells(line.text, delimiter)
+            if not line.is_comment and not self._is_units(line, delimiter, key):
+                described = sum(not above.is_comment for above in between)
+                if any(map(is_value, cells)) or described >= _MAX_LINES_BELOW_HEADER:
+                    row = cells
+                    break
+            between.append(line)
+        uncommented = [line for line in between if not line.is_comment]
+        units = [line for line in between if self._is_units(line, delimiter, key)]
+        time = "".join(row[key : key + 1])
+        sure = is_value(time) and bool(units or not uncommented or is_stamp(time))
+        sure = sure and (_width(row) > 1 or _width(names) == 1 or delimiter != " ")
+        fits = _width(names) > 1 and _width(names) <= len(row) and _width(row) <= len(names)
+        plausible = bool(row) and delimiter != " " and _width(names) > 1 or not row and not between
+        end = max([end, *(line.number for line in (between if row else units))])
+        units_line = next(iter(units or uncommented), None) or self._units_above(index, delimiter, key)
+        layout = _layout(delimiter, end, self._lines[index].number, names, key, units_line)
+        return (sure, fits, plausible, _width(names) > 1 and (sure or plausible)), layout
+
+    def by_rows(self, key: int) -> Layout | None:
+        """The table that begins at the first value in a column, with whatever header stands right above it."""
+        for index, line in enumerate(self._lines):
+            splits = {mark: self._cells(line.text, mark) for mark in self._delimiters}
+            splits = {mark: row for mark, row in splits.items() if _width(row) > max(key, 1) and is_value(row[key])}
+            if splits and not line.is_comment:
+                delimiter = min(splits, key=lambda mark: sum(not is_value(cell) for cell in splits[mark] if cell))
+                return self._above(index, delimiter, splits[delimiter], key)
+        return None
+
+    def _above(self, first: int, delimiter: str, row: list[str], key: int) -> Layout:
+        end, units = self._lines[first].number - 1, None
+        for index in reversed(range(max(0, first - 1 - _MAX_LINES_BELOW_HEADER), first)):
+            line = self._lines[index]
+            if self._is_units(line, delimiter, key):
+                units = units or line
+                continue
+            readings = _header_readings(line.text, delimiter)
+            fitting = [names for names in readings if max(2, _width(row)) <= len(names) <= len(row) + 1]
+            fitting = [names for names in fitting if _width(names) <= len(row) or is_remark(names[-1])]
+            # A header that does not fit is refused later. To take it for a title would lose its units.
+            with_units = [names for names in readings if len(names) > 1 and any(map(_has_unit, names))]
+            if fitting or with_units:
+                units = units or self._units_above(index, delimiter, key)
+                return _layout(delimiter, end, line.number, (fitting or with_units)[-1], key, units)
+        return _layout(delimiter, end, end + 1, [""] * len(row), key, units)
+
+    def _is_units(self, line: _Line, delimiter: str, key: int) -> bool:
+        cells = _unit_cells(line.text, delimiter)
+        if _UNITS_LABEL.match(line.text):
+            return len(cells) > 1 and any(is_unit(_bare(cell)) for cell in cells[1:] if cell)
+        texts = [cell for cell in cells if cell not in ("", "1", "-")]
+        if len(cells) <= max(key, 1) or not texts or any(map(is_value, texts)):
+            return False
+        if all(map(_BRACKETED.fullmatch, texts)) or cells[key] in ("", "-"):
+            return any(is_unit(_bare(cell)) for cell in texts)
+        return is_unit(_bare(cells[key]), "s")
+
+    def _units_above(self, header: int, delimiter: str, key: int) -> _Line | None:
+        """A line that is labelled as the units, as LabVIEW's is, or a row of them right above the header."""
+        above = self._lines[:header]
+        candidates = [line for line in above if _UNITS_LABEL.match(line.text)] + above[-1:]
+        width = _width(self._cells(self._lines[header].text, delimiter))
+        for line in candidates:
+            if len(_unit_cells(line.text, delimiter)) >= width - 1 and self._is_units(line, delimiter, key):
+                return line
+        return None
+
+
+def is_remark(heading: str) -> bool:
+    """Whether it heads a column that loggers leave out of the rows where they have nothing to say."""
+    return bool(re.fullmatch(r"(?i)(?:comment|remark|note|annotation)s?|kommentar|bemerkung|", heading))
+
+
+def _layout(delimiter: str, end: int, header: int, names: list[str], key: int, units: _Line | None) -> Layout:
+    if units is None:
+        return Layout(delimiter, end, header, names, key)
+    cells = [_bare(cell).removesuffix("-") for cell in _unit_cells(units.text, delimiter)]
+    return Layout(delimiter, end, header, names, key, cells, units.number)
+
+
+def _cells(text: str, delimiter: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(split([text], delimiter), [])]
+    except csv.Error:
+        return []
+
+
+def _whole_brackets(text: str, delimiter: str) -> list[str]:
+    """The cells, none of which ends within brackets: der(w,1) and [N m] are one each."""
+    cells: list[str] = []
+    open_brackets = 0
+    for cell in _cells(text, delimiter):
+        cells.append(f"{cells.pop()}{delimiter}{cell}" if open_brackets else cell)
+        open_brackets = max(0, open_brackets + sum(map(cell.count, "([")) - sum(map(cell.count, ")]")))
+    return _cells(text, delimiter) if open_brackets or delimiter in "\t;|" else cells
+
+
+def _unit_cells(text: str, delimiter: str) -> list[str]:
+    label = _UNITS_LABEL.match(text)
+    if label and delimiter == " " and ":" not in label[0]:
+        return ["", *_whole_brackets(text[label.end() :], delimiter)]  # the label stands in the first column
+    return _whole_brackets(text[label.end() if label else 0 :], delimiter)
+
+
+def _header_readings(text: str, delimiter: str) -> list[list[str]]:
+    """The ways to split a header, the likeliest last. Between spaces, a name may have spaces too."""
+    names = _whole_brackets(text, delimiter)
+    if delimiter != " ":
+        return [[name.removeprefix("'") for name in names]]  # the apostrophe that keeps a name from being a formula
+    words: list[str] = []
+    for name in names:
+        words.append(f"{words.pop()} {name}" if words and _BRACKETED.fullmatch(name) else name)
+    if '"' in text:
+        return [words]
+    text = text.strip()
+    return [re.split(r"(?<=[\])])\s+", text), re.split(r"\s{2,}(?![\s\[(])|\t(?![\s\[(])", text), words]
+
+
+def _has_unit(heading: str) -> bool:
+    unit = name_and_unit(heading)[1]
+    return bool(unit) and is_unit(unit)
+
+
+def _bare(cell: str) -> str:
+    return (cell[1:-1] if _BRACKETED.fullmatch(cell) else cell).strip()
+
+
+def _width(cells: Sequence[str]) -> int:
+    """Without the empty cells at the end."""
+    return next((count for count in range(len(cells), 0, -1) if cells[count - 1]), 0)

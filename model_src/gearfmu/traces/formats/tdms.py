@@ -1,0 +1,92 @@
+"""NI's TDMS, through npTDMS. A group with a time channel is a table; else each time base of its waveforms is one."""
+
+import contextlib
+import functools
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import nptdms
+import nptdms.log
+import numpy as np
+
+from gearfmu.errors import InputError
+from gearfmu.traces.columns import Columns
+from gearfmu.traces.formats.table import Stored, StoredTable, Table, blaming
+
+_NO_START = np.datetime64("1905-01-01")  # LabVIEW counts from 1904, and writes 0 for a waveform in relative time
+
+
+class _TimeBase(NamedTuple):
+    length: int
+    step: float | None
+    offset: float
+    unit: str
+    start: np.datetime64 | None
+
+
+@contextlib.contextmanager
+def tables(path: Path, columns: Columns) -> Iterator[list[Table]]:
+    with path.open("rb") as file, _without_warnings():
+        with blaming(path, "TDMS"):
+            log = nptdms.TdmsFile.open(file)
+            found = [table for group in log.groups() for table in _tables(path, group, columns)]
+        if log.file_status.incomplete_final_segment:
+            raise InputError(
+                f"{path} is cut short. Copy it again, or if its logger was stopped so, keep what it has: "
+                "nptdms.TdmsWriter.defragment(old, new) in Python."
+            )
+        if not any(table.headings for table in found):
+            raise InputError(f"{path} has no channel with samples. It may be cut short: copy or save it again.")
+        yield found
+
+
+@contextlib.contextmanager
+def _without_warnings() -> Iterator[None]:
+    """npTDMS only warns of a scale that it lacks, and goes on with raw counts. Its other warnings we check anew."""
+
+    def heed(record: logging.LogRecord) -> bool:
+        if record.name == "nptdms.scaling":
+            raise ValueError(record.getMessage())
+        return False
+
+    handler = nptdms.log.log_manager.console_handler
+    handler.addFilter(heed)
+    try:
+        yield
+    finally:
+        handler.removeFilter(heed)
+
+
+def _tables(path: Path, group: Any, columns: Columns) -> Iterator[Table]:
+    channels = [channel for channel in group.channels() if len(channel)]
+    named = [(channel.name, f"{group.name}/{channel.name}") for channel in channels]
+    timed = {len(channel) for channel, names in zip(channels, named, strict=True) if any(map(columns.is_time, names))}
+    by_base: dict[_TimeBase, list[Stored]] = {}
+    for channel in channels:
+        base = _TimeBase(len(channel), None, 0, "", None) if len(channel) in timed else _time_base(channel)
+        unit = channel.properties.get("unit_string") or channel.properties.get("NI_UnitDescription") or ""
+        by_base.setdefault(base, []).append(Stored(channel.name, str(unit), blaming(path, "TDMS")(channel.read_data)))
+    for base, stored in by_base.items():
+        if base.step is None:
+            yield StoredTable(path, group.name, stored, base.length)
+        else:
+            time = Stored("time", base.unit, functools.partial(_times, base.length, base.step, base.offset), base.start)
+            yield StoredTable(path, group.name, [*stored, time], base.length, master=len(stored))
+
+
+def _time_base(channel: Any) -> _TimeBase:
+    known = channel.properties
+    start = known.get("wf_start_time")
+    return _TimeBase(
+        len(channel),
+        float(known["wf_increment"]) if known.get("wf_increment") else None,
+        float(known.get("wf_start_offset", 0)),
+        str(known.get("wf_xunit_string", "")),
+        start if isinstance(start, np.datetime64) and start > _NO_START else None,
+    )
+
+
+def _times(length: int, step: float, offset: float) -> Any:
+    return offset + step * np.arange(length)
