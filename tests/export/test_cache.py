@@ -1,5 +1,7 @@
 import ctypes
 import os
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -32,14 +34,32 @@ def test_writers_that_race_all_get_the_whole_file(empty_cache):
     with ThreadPoolExecutor(8) as pool:
         results = pool.map(lambda _: cache.cached("key", ".bin", lambda: content).read_bytes(), range(16))
     assert set(results) == {content}
-    assert [path.name for path in empty_cache.rglob("*.*")] == ["key.bin"]
+    assert [path.read_bytes() for path in empty_cache.rglob("*.*")] == [content]
+
+
+@pytest.mark.parametrize("damage", [lambda whole: whole[:100], lambda whole: b"", lambda whole: bytes(len(whole))])
+def test_a_damaged_entry_is_made_again(empty_cache, damage):
+    content = os.urandom(1000)
+    path = cache.cached("key", ".so", lambda: content)
+    path.write_bytes(damage(content))
+    assert cache.cached("key", ".so", lambda: content).read_bytes() == content
+    assert cache.cached("key", ".so", refuse) == path
+
+
+def test_a_model_runs_after_its_cached_files_are_cut_short(empty_cache):
+    cached_fmu(load("Inertia"), "fmi2")
+    for path in empty_cache.rglob("*.*"):
+        path.write_bytes(path.read_bytes()[:5000])
+    line = [sys.executable, "-m", "gearfmu", "simulate", "Inertia", "--set", "shaft.torque=3"]
+    shown = subprocess.run(line, capture_output=True, text=True, check=True).stdout
+    assert ["shaft.speed", "3", "3", "rad/s"] in map(str.split, shown.splitlines())
 
 
 def test_only_our_own_long_unused_files_are_removed(empty_cache):
     unused, used = (cache.cached(key, ".bin", bytes) for key in ("unused", "used"))
     foreign = empty_cache / "notes.txt"
     foreign.touch()
-    for path in (unused, used, foreign):
+    for path in (unused.parent, used.parent, foreign):
         os.utime(path, (time.time() - 15 * 86400,) * 2)
     cache.cached("used", ".bin", refuse)
     cache.cached("new", ".bin", bytes)

@@ -49,20 +49,32 @@ def digest(*parts: str | bytes) -> str:
 
 
 def cached(key: str, suffix: str, make: Callable[[], bytes]) -> Path:
-    """The file that holds what `make` returns. It is called only if no file has this key yet."""
-    path = cache_folder() / "gearfmu-built" / f"{key}{suffix}"
-    if path.is_file():
-        with contextlib.suppress(OSError):  # A cache that is read-only still serves
-            os.utime(path)
-        return path
+    """The file that holds what `make` returns. It is called only if no whole file has this key yet.
+
+    A key is a folder, and its file is named after the hash of its content, which shows any damage.
+    """
+    folder = cache_folder() / "gearfmu-built" / key
+    for path in folder.glob(f"[!.]*{suffix}"):
+        if _is_whole(path, suffix):
+            with contextlib.suppress(OSError):  # A cache that is read-only still serves
+                os.utime(folder)
+            return path
     content = make()
+    path = folder / f"{digest(content)}{suffix}"
     try:
         files.write_bytes(path, content, executable=suffix != ".fmu")
     except InputError as error:
-        if not path.is_file():  # Otherwise another process was quicker, and Windows keeps us off its open file
+        if not _is_whole(path, suffix):  # Otherwise another process was quicker, and Windows keeps us off its open file
             raise InputError(f"{error} GEARFMU_CACHE names the folder of the cache.") from error
-    _remove_unused(path.parent)
+    _remove_unused(folder.parent)
     return path
+
+
+def _is_whole(path: Path, suffix: str) -> bool:
+    try:
+        return path.name == f"{digest(path.read_bytes())}{suffix}"
+    except OSError:
+        return False
 
 
 def _remove_unused(folder: Path) -> None:
