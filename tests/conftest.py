@@ -3,7 +3,10 @@
 import os
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
+
+from support.foreign_fmu import lag_fmu
 
 # Tests share built FMUs with each other and with later runs, but not with the user's own cache.
 os.environ.setdefault("GEARFMU_CACHE", str(Path(__file__).parents[1] / ".pytest_cache" / "built"))
@@ -12,3 +15,15 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def lags(tmp_path_factory):
+    """Another exporter's FMU, by FMI version."""
+    folder = tmp_path_factory.mktemp("foreign")
+    return {version: lag_fmu(folder / f"Lag{version}.fmu", version) for version in (2, 3)}
+
+
+@pytest.fixture(scope="session")
+def lag(lags):
+    return lags[2]

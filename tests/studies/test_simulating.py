@@ -54,13 +54,6 @@ def test_the_hoist_runs_as_in_fmpy(tmp_path, target):
     assert_same_as_fmpy(archive, table, 1.2, 0.007)
 
 
-def test_an_fmu_that_needs_even_steps_gets_them(tmp_path):
-    even = lag_fmu(tmp_path / "even.fmu", uneven=False)
-    result = gearfmu.simulate(even, {"time": [0, 0.15, 0.15], "u": [0, 0, 1]}, stop_time=0.35, step=0.1)
-    assert result.time == pytest.approx([0, 0.1, 0.2, 0.3])
-    assert result["seen.u"].tolist() == [0, 0, 0, 1]
-
-
 def test_a_jump_at_either_end_of_the_table_is_taken(lag):
     result = gearfmu.simulate(lag, {"time": [0, 0, 0.2, 0.2], "u": [1, 2, 2, 3]}, stop_time=0.3, step=0.1)
     assert result["seen.u"].tolist() == [1, 2, 2, 3]
@@ -92,7 +85,7 @@ def test_statistics_are_averages_over_time(lag):
 @pytest.mark.parametrize("version", [2, 3])
 @pytest.mark.parametrize(
     ("fault", "message"),
-    [("nan", "gave nan for y at 0.55 s"), ("fail", "stopped at 0.5 s of 2 s: broke at 0.5"), ("quit", "ended the run")],
+    [("nan", "gave nan for y at 0.55 s"), ("fail", "stopped at 0.5 s of 2 s: broke at 0.5"), ("discard", "Discard")],
 )
 def test_a_failed_run_says_why_and_writes_nothing(lags, tmp_path, version, fault, message):
     (tmp_path / "out.csv").write_text("earlier")

@@ -42,8 +42,17 @@ def test_our_model_is_built_once_and_each_row_is_its_own_simulation(monkeypatch)
     assert "gear.ratio" in result["status"][0]
     assert (result["status"] == "ok").tolist() == [False] * 2 + [True] * 4
     alone = gearfmu.simulate(HOIST, DUTY, settings={"gear.ratio": 50, "load.inertia": 0.3})
-    assert result["motor.speed.max"][4] == alone["motor.speed"].max()
+    assert result["motor.speed.max"][4] == alone.statistics["motor.speed"].max
     assert result["drum.angle.final"][4] == alone["drum.angle"][-1]
+
+
+def test_a_row_is_refused_as_its_own_simulation_would_be():
+    vary = {"friction_model": ["constant", "temperature", "none"], "initial_temperature": ["20 degC", 40]}
+    settings = {"efficiency": 0.8, "base.speed": 1, "follower.torque": -8}
+    result = gearfmu.sweep("SimpleGear", vary, settings=settings, stop_time=0.01)
+    assert result["base.torque.final"][[0, 4]] == pytest.approx([-5, -4])
+    assert "looks like Celsius" in result["status"][1]
+    assert "efficiency would be ignored" in result["status"][2]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import numpy as np
 
 from gearfmu.export import compiler
 
-FAULTS = ["none", "nan", "fail", "crash", "quit", "warn"]
+FAULTS = ["none", "nan", "fail", "crash", "quit", "warn", "fatal", "discard", "mumble"]
 # Name, causality, type, start, unit. The place is the value reference.
 VARIABLES = [
     ("u", "input", "Real", "0", "N.m"),
@@ -22,22 +22,46 @@ VARIABLES = [
     ("fault", "parameter", "Enumeration", "1", ""),
     ("fault_time", "parameter", "Real", "0", "s"),
     ("busy", "parameter", "Real", "0", "s"),
+    ("grain", "parameter", "Real", "0", "s"),
     ("y", "output", "Real", None, "rad/s"),
     ("seen.u", "output", "Real", None, "N.m"),
     ("seen.on", "output", "Boolean", None, ""),
     ("seen.gear", "output", "Integer", None, ""),
 ]
 
+# Changes to the description, for `lag_fmu`.
+INTERPOLATING = {
+    2: {"<CoSimulation": '<CoSimulation canInterpolateInputs="true"'},
+    3: {"<CoSimulation": '<CoSimulation providesIntermediateUpdate="true"', '"u"': '"u" intermediateUpdate="true"'},
+}
+WITH_STATISTICS = {
+    2: {"<ModelVariables>": '<VendorAnnotations><Tool name="gearfmu statistics"/></VendorAnnotations><ModelVariables>'},
+    3: {"</fmiModel": '<Annotations><Annotation type="gearfmu statistics"/></Annotations></fmiModel'},
+}
+# For FMI 3: doubled = 2 given, each of `count` entries; and seen.wide = wide.
+WITH_ARRAYS = {
+    "</ModelVariables>": """
+<UInt64 name="count" valueReference="20" causality="structuralParameter" variability="fixed" start="3"/>
+<Float64 name="given" valueReference="21" causality="input" start="1 2 3"><Dimension valueReference="20"/></Float64>
+<Float64 name="doubled" valueReference="22" causality="output"><Dimension valueReference="20"/></Float64>
+<Int64 name="wide" valueReference="23" causality="input" start="0"/>
+<Int64 name="seen.wide" valueReference="24" causality="output"/></ModelVariables>"""
+}
 
-def lag_fmu(path, version=2, uneven=True, rename=None):
-    """Write the FMU to `path`. `rename` maps some variables to other names."""
+
+def lag_fmu(path, version=2, uneven=True, rename=None, changes=None):
+    """Write the FMU to `path`. `rename` maps some variables to other names, and `changes` texts in its description."""
+    description = _description(version, uneven, rename or {})
+    for old, new in (changes or {}).items():
+        assert old in description
+        description = description.replace(old, new)
     source = f"#define VERSION {version}\n" + Path(__file__).with_suffix(".c").read_text()
     slave = fmpy.fmi2.FMU2Slave if version == 2 else fmpy.fmi3.FMU3Slave
     idle = [name for name in dir(slave) if name.startswith("fmi") and not re.search(rf"\b{name}\b", source)]
     library = compiler.library(source + "".join(f"EXPORT int {name}(void) {{ return 0; }}\n" for name in idle), "Lag")
     folders = {fmpy.platform} if version == 2 else {fmpy.platform_tuple, f"x86_64-{fmpy.system}"}
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("modelDescription.xml", _description(version, uneven, rename or {}))
+        archive.writestr("modelDescription.xml", description)
         for folder in folders:
             archive.write(library, f"binaries/{folder}/Lag{fmpy.sharedLibraryExtension}")
     return path

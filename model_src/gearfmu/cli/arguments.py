@@ -5,18 +5,18 @@ import io
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import gearfmu
+from gearfmu.cli.pairs import bounds, named, pair, varied_values
+from gearfmu.cli.signals import ending_like_ctrl_c
 from gearfmu.errors import InputError, SimulationError, suggestion
 
-Value = TypeVar("Value")
 Arguments = argparse.Namespace
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 _MODEL = "a block (WormGear), a drivetrain file (hoist.toml) or your own block (mine.py:HarmonicDrive)"
 _TARGETS = "pythonfmu, fmi2 or fmi3"
-_MAX_RANGE = 10**6
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -26,7 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         arguments = _parser().parse_args(argv)
-        status: int = arguments.run(arguments)
+        with ending_like_ctrl_c():
+            status: int = arguments.run(arguments)
         sys.stdout.flush()
         return status
     except InputError as error:
@@ -54,12 +55,12 @@ def _complain(message: str, status: int) -> int:
 def _list(arguments: Arguments) -> int:
     from gearfmu.cli.listing import listing
 
-    print(listing(arguments.model, _named(arguments.port, "--port")))
+    print(listing(arguments.model, named(arguments.port, "--port")))
     return DONE
 
 
 def _build(arguments: Arguments) -> int:
-    settings, ports = _settings(arguments), _named(arguments.port, "--port")
+    settings, ports = _settings(arguments), named(arguments.port, "--port")
     for path in gearfmu.build(arguments.models, arguments.out, arguments.target, arguments.platform, settings, ports):
         print(path)
     return DONE
@@ -103,8 +104,8 @@ def _simulate(arguments: Arguments) -> int:
         arguments.model, every=arguments.every, plot=arguments.plot, **_run_options(arguments)
     )
     print(summaries.of_simulation(simulation))
-    for warning in simulation.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+    _tell("Log", simulation.log)
+    _tell("Warning", simulation.warnings)
     _tell_written(arguments.output, *arguments.plot)
     return DONE
 
@@ -112,9 +113,10 @@ def _simulate(arguments: Arguments) -> int:
 def _sweep(arguments: Arguments) -> int:
     from gearfmu.cli import summaries
 
-    vary, place = _named(arguments.vary, "--vary"), {"jobs": arguments.jobs, "scheduler": arguments.scheduler}
+    vary, place = named(arguments.vary, "--vary"), {"jobs": arguments.jobs, "scheduler": arguments.scheduler}
     sweep = gearfmu.sweep(arguments.model, vary, **place, **_run_options(arguments))
     print(summaries.of_sweep(sweep, saved=arguments.output is not None))
+    _tell("Warning", sweep.notices)
     _tell_written(arguments.output if len(sweep["status"]) else None)
     if sweep.interrupted:
         return _complain(f"Interrupted after {len(sweep['status']):,} of {sweep.planned:,} runs.", INTERRUPTED)
@@ -124,10 +126,16 @@ def _sweep(arguments: Arguments) -> int:
 def _fit(arguments: Arguments) -> int:
     from gearfmu.cli import summaries
 
-    fit = gearfmu.fit(arguments.case, _named(arguments.free, "--free"), output=arguments.output, plot=arguments.plot)
+    fit = gearfmu.fit(arguments.case, named(arguments.free, "--free"), output=arguments.output, plot=arguments.plot)
     print(summaries.of_fit(fit))
     _tell_written(arguments.output, arguments.plot)
     return DONE if fit.converged else FAILED
+
+
+def _tell(kind: str, lines: Sequence[str]) -> None:
+    sys.stdout.flush()
+    for line in lines:
+        print(f"{kind}: {line}", file=sys.stderr)
 
 
 def _tell_written(*paths: str | None) -> None:
@@ -141,59 +149,18 @@ def _settings(arguments: Arguments) -> dict[str, object]:
         from gearfmu.running.models import read_settings
 
         settings = read_settings(arguments.set_file)
-    return settings | _named(arguments.set, "--set")
+    return settings | named(arguments.set, "--set")
 
 
 def _column_options(arguments: Arguments) -> dict[str, Any]:
     options = {name: getattr(arguments, name) for name in ("ignore_other_columns", "encoding")}
-    return options | {"columns": _named(arguments.column, "--column")}
+    return options | {"columns": named(arguments.column, "--column")}
 
 
 def _run_options(arguments: Arguments) -> dict[str, Any]:
     names = ("input", "start_time", "stop_time", "step", "signals", "output", "target")
     options = {name: getattr(arguments, name) for name in names} | _column_options(arguments)
-    return options | {"settings": _settings(arguments), "ports": _named(arguments.port, "--port")}
-
-
-def _named(pairs: list[tuple[str, Value]], option: str) -> dict[str, Value]:
-    names = [name for name, _ in pairs]
-    for name in names:
-        if names.count(name) > 1:
-            raise InputError(f"{option} gives '{name}' twice. Give it once.")
-    return dict(pairs)
-
-
-def _pair(form: str, convert: Callable[[str], object] = str) -> dict[str, Any]:
-    """The keywords of a repeatable NAME=... option."""
-
-    def parse(text: str) -> tuple[str, object]:
-        name, _, value = map(str.strip, text.partition("="))
-        try:
-            if name and value:
-                return name, convert(value)
-        except ValueError:
-            pass
-        raise argparse.ArgumentTypeError(f"'{text}' is not of the form {form}")
-
-    return {"type": parse, "metavar": form, "action": "append", "default": []}
-
-
-def _bounds(text: str) -> tuple[float, float]:
-    low, high = map(float, text.split(":"))
-    return low, high
-
-
-def _values(text: str) -> Sequence[object]:
-    if ":" not in text:
-        values = [value.strip() for value in text.removesuffix(",").split(",")]
-        if not all(values):
-            raise ValueError(text)
-        return values
-    ends, _, last = text.rpartition(":")
-    (low, high), count = _bounds(ends), int(last)
-    if not 2 <= count <= _MAX_RANGE:
-        raise argparse.ArgumentTypeError(f"COUNT in LOW:HIGH:COUNT is {count}, but must be from 2 to {_MAX_RANGE:,}")
-    return [float(f"{low + (high - low) * index / (count - 1):.14g}") for index in range(count)]
+    return options | {"settings": _settings(arguments), "ports": named(arguments.port, "--port")}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -271,32 +238,34 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     add = command("sweep", _sweep, "run a model for every combination of values")
-    add("--vary", required=True, help="or NAME=LOW:HIGH:COUNT; may be repeated", **_pair("NAME=V1,V2,...", _values))
+    add(
+        "--vary", required=True, help="or NAME=LOW:HIGH:COUNT; may be repeated", **pair("NAME=V1,V2,...", varied_values)
+    )
     _add_run(add, "a row for each run")
     add("--jobs", type=int, metavar="N", help="processes; by default one a core")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
     add = command("fit", _fit, "fit parameters to a case whose reference is a measurement")
     add("case", metavar="CASE", help="a case's folder or file")
-    add("--free", required=True, help="a parameter and its range; may be repeated", **_pair("NAME=LOW:HIGH", _bounds))
+    add("--free", required=True, help="a parameter and its range; may be repeated", **pair("NAME=LOW:HIGH", bounds))
     add("--output", metavar="FILE.toml", help="write the fitted values as a [set] table")
     add("--plot", metavar="FILE", help="plot before and after: a .png, .svg or interactive .html")
     return parser
 
 
 def _add_port(add: Callable[..., object]) -> None:
-    add("--port", help="what the importer gives at a port of a block's own FMU, as outer=speed", **_pair("NAME=KIND"))
+    add("--port", help="what the importer gives at a port of a block's own FMU, as outer=speed", **pair("NAME=KIND"))
 
 
 def _add_settings(add: Callable[..., object]) -> None:
-    add("--set", help="a parameter, or an input to hold constant; may be repeated", **_pair("NAME=VALUE"))
+    add("--set", help="a parameter, or an input to hold constant; may be repeated", **pair("NAME=VALUE"))
     add("--set-file", metavar="FILE.toml", help="take values from a [set] table, as fit writes it; --set wins")
     _add_port(add)
 
 
 def _add_columns(add: Callable[..., object]) -> None:
     examples = "as 'n1=motor.speed [rpm]' or 1=time"
-    add("--column", help=f"read a column, by heading or number, as a variable, {examples}", **_pair("HEADING=NAME"))
+    add("--column", help=f"read a column, by heading or number, as a variable, {examples}", **pair("HEADING=NAME"))
     add("--encoding", metavar="NAME", help="of a text file that is not UTF-8, UTF-16 or Windows-1252, as cp1251")
     add("--ignore-other-columns", action="store_true", help="skip the columns that mean nothing here")
 
@@ -306,9 +275,9 @@ def _add_run(add: Callable[..., object], what: str) -> None:
     add("--input", metavar="FILE", help="the inputs over time: CSV, MF4, TDMS, MAT, Parquet or a workbook")
     _add_columns(add)
     _add_settings(add)
-    add("--start-time", type=float, metavar="S", help="default: the FMU's, which for ours is 0")
+    add("--start-time", type=float, metavar="S", help="default: where the input starts, or else the FMU's")
     add("--stop-time", type=float, metavar="S", help="default: where the input ends, or else the FMU's")
-    add("--step", type=float, metavar="S", help="how often inputs are set and outputs read; default: the FMU's")
+    add("--step", type=float, metavar="S", help="sample and hold the inputs; by default every row is followed")
     chosen = "a variable, or a pattern such as '*.speed'; may be repeated; by default every output"
     add("--signal", dest="signals", action="append", metavar="NAME", help=chosen)
     add("--output", metavar="FILE", help=f"write {what}: a .csv, .parquet or .mat")

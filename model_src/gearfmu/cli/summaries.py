@@ -22,10 +22,11 @@ def of_fmu(fmu: "Fmu") -> str:
     parts = [
         f"{fmu.name}: FMI {fmu.description.fmiVersion}, from {fmu.description.generationTool or 'an unnamed tool'}"
     ]
-    for causality in ("input", "parameter", "output"):
-        variables = [variable for variable in fmu.variables.values() if variable.causality == causality]
+    for causality in ("input", "structuralParameter", "parameter", "output"):
+        variables = [each for each in fmu.variables.values() if each.causality == causality and not each.entries]
+        title = causality.replace("P", " p").capitalize()
         rows = [[each.name, each.start or "", _unit(each.unit), each.description] for each in variables]
-        parts += [_table([causality.title(), "Start", "Unit", "Meaning"], rows, "<><<")] if rows else []
+        parts += [_table([title, "Start", "Unit", "Meaning"], rows, "<><<")] if rows else []
     return "\n\n".join(parts)
 
 
@@ -61,7 +62,9 @@ def of_validation(validation: Validation) -> str:
     outcomes = validation.outcomes
     rows = [[_verdict(each.passed), each.case, each.target, _error(each.error_of_peak)] for each in outcomes]
     lines = [_table(["", "Case", "Target", "Error of peak"], rows, "<<<>"), ""]
-    for case, runs in itertools.groupby((each for each in outcomes if not each.bad_input), lambda each: each.case):
+    for case, group in itertools.groupby((each for each in outcomes if not each.bad_input), lambda each: each.case):
+        runs = list(group)
+        lines += [f"{case} [{targets}] Warning: {text}" for text, targets in merged_faults(runs, True).items()]
         lines += [f"{case} [{targets}] {fault}" for fault, targets in merged_faults(runs).items()]
     cases = len({outcome.case for outcome in outcomes})
     passed = len(outcomes) - len(validation.failed)
@@ -83,10 +86,13 @@ def of_sweep(sweep: "Sweep", saved: bool) -> str:
         "",
     ]
     failed = [row for row, text in enumerate(status) if text != "ok"]
-    for row in failed[:_SWEEP_FAILURES]:
+    warned = [row for row, text in enumerate(sweep.warnings) if text]
+    remarks = [(row, f"warned: {sweep.warnings[row].partition(' | ')[0]}") for row in warned[:_SWEEP_FAILURES]]
+    for row, remark in remarks + [(row, status[row]) for row in failed[:_SWEEP_FAILURES]]:
         values = ", ".join(f"{name}={_figure(sweep[name][row].item())}" for name in sweep.varied)
-        lines.append(f"{values} {status[row]}")
-    lines.append(f"{len(status) - len(failed):,} of {sweep.planned:,} runs succeeded.")
+        lines.append(f"{values} {remark}")
+    count = f"{len(status) - len(failed):,} of {sweep.planned:,} runs succeeded"
+    lines.append(f"{count}, and {len(warned):,} gave warnings." if warned else f"{count}.")
     if not saved:
         lines.append("Choose the columns with --signal, or save the whole table with --output.")
     return "\n".join(lines)

@@ -9,7 +9,8 @@ from gearfmu.drivetrain.netlist import Value
 from gearfmu.errors import InputError, suggestion
 from gearfmu.language import Choice, Flag, Table
 from gearfmu.language.declarations import Setting
-from gearfmu.traces.values import in_own_unit, number_and_unit
+from gearfmu.traces.units import conversion
+from gearfmu.traces.values import converted, is_temperature, number_and_unit
 
 MOST_POINTS = 1000
 
@@ -56,7 +57,15 @@ def checked_number(name: str, value: object, setting: Setting[Any]) -> float:
         form = ": digits and a decimal point, then perhaps a space and a unit" if isinstance(value, str) else ""
         raise InputError(f"{assignment(name, value)} must be a number{unit}{form}.")
     default = min(setting.default) if isinstance(setting, Table) and setting.default else setting.default
-    number = in_own_unit(name, *quantity, setting.unit, default)
+    absolute = is_temperature(setting.unit, default)
+
+    def to_own_unit(written: str) -> tuple[float, float]:
+        factor, offset = conversion(written, setting.unit)
+        if offset and setting.unit == "K" and not absolute:
+            raise InputError("it may be a temperature or a difference of two. Write it in K.")
+        return factor, offset
+
+    number = converted(name, *quantity, to_own_unit, absolute)
     if not setting.bounds.allows(number):
         rule = setting.rule if math.isfinite(number) else "finite"
         shown = assignment(name, value if quantity[1] else number)

@@ -1,9 +1,10 @@
 """Building models into FMUs: for users to keep, or into the cache for a run."""
 
+import contextlib
 import itertools
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +22,7 @@ from gearfmu.export.identity import TARGETS, file_stem
 from gearfmu.export.markup import legible
 from gearfmu.export.package import Package
 from gearfmu.export.platforms import PLATFORMS, Layout, default_layout, host_platform, local_layout, standard_layout
+from gearfmu.export.tools import stop_tools
 from gearfmu.export.traces import CaseFinder
 
 
@@ -51,15 +53,13 @@ def build(
     for line in _notices(layouts):
         progress(line)
     total, counter = len(systems) * len(layouts), itertools.count(1)
-    cores = os.cpu_count()
-    compilers, packers = ThreadPoolExecutor(cores), ThreadPoolExecutor(cores)
 
     def write(package: Package, path: Path) -> Path:
         files.write_bytes(path, package.archive(compilers))
         progress(f"[{next(counter)}/{total}] Built {path.stem} for {package.identity.target}")
         return path
 
-    try:
+    with _pools(2) as (packers, compilers):
         jobs = [
             packers.submit(write, Package.of(system, target, layout, cases[model]), Path(out, target, _file(system)))
             for model, system in systems.items()
@@ -67,10 +67,6 @@ def build(
         ]
         for job in as_completed(jobs):
             job.result()
-    finally:  # After a failure or Ctrl-C, start nothing more
-        packers.shutdown(wait=False, cancel_futures=True)
-        compilers.shutdown(cancel_futures=True)
-        packers.shutdown()
     return [job.result() for job in jobs]
 
 
@@ -82,10 +78,26 @@ def cached_fmu(drivetrain: Drivetrain, target: str = "fmi2") -> Path:
 
     def make() -> bytes:
         check_start(system)
-        with ThreadPoolExecutor() as workers:
-            return package.archive(workers)
+        with _pools(1) as (compilers,):
+            return package.archive(compilers)
 
     return cache.cached(package.key, ".fmu", make)
+
+
+@contextlib.contextmanager
+def _pools(count: int) -> Iterator[list[ThreadPoolExecutor]]:
+    """After a failure they start nothing more. After Ctrl-C they do not wait for a compiler either."""
+    pools = [ThreadPoolExecutor(os.cpu_count()) for _ in range(count)]
+    try:
+        yield pools
+    except KeyboardInterrupt:
+        for pool in pools:
+            pool.shutdown(wait=False, cancel_futures=True)
+        stop_tools()
+        raise
+    finally:
+        for wait, pool in itertools.product((False, True), pools):
+            pool.shutdown(wait, cancel_futures=True)
 
 
 def _assembled(drivetrain: Drivetrain) -> System:

@@ -2,14 +2,17 @@
 
 import contextlib
 import io
+import math
 import zipfile
 import zlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from gearfmu.errors import InputError
-from gearfmu.traces.variables import Variable
+from gearfmu.running.description import Extras, read_extras, variables_of
+from gearfmu.traces.variables import Variable, resolved
 
 with contextlib.redirect_stdout(io.StringIO()):  # on ARM, importing FMPy prints a notice
     import fmpy as fmpy
@@ -27,6 +30,7 @@ class Fmu:
 
     folder: Path
     description: Any  # FMPy's ModelDescription
+    extras: Extras
     variables: dict[str, Variable]
 
     @property
@@ -40,6 +44,21 @@ class Fmu:
     @property
     def outputs(self) -> list[str]:
         return [v.name for v in self.variables.values() if v.causality == "output" and v.is_signal and v.name != "time"]
+
+    @property
+    def fixed_step(self) -> float | None:
+        """The internal step of an FMU that can stop only at its multiples."""
+        step = float(self.description.coSimulation.fixedInternalStepSize or 0)
+        return step if 0 < step < math.inf else None
+
+    def shaped(self, settings: Mapping[str, object]) -> "Fmu":
+        """With its arrays of the sizes that the structural parameters among `settings` give them."""
+        if self.version == 2 or not settings:
+            return self
+        structural = {name.casefold() for name, variable in self.variables.items() if variable.is_structural}
+        values = resolved({name: settings[name] for name in settings if name.casefold() in structural}, self.variables)
+        sizes = {self.variables[name].reference: value for name, value in values.items() if isinstance(value, int)}
+        return replace(self, variables=variables_of(self.description, self.extras, sizes)) if sizes else self
 
 
 def unpack(archive: Path | bytes, folder: Path, label: str, to_run: bool = True) -> Fmu:
@@ -62,10 +81,11 @@ def unpack(archive: Path | bytes, folder: Path, label: str, to_run: bool = True)
 def read_unpacked(folder: Path, label: str) -> Fmu:
     try:
         description = fmpy.read_model_description(folder, validate=False)
-        variables = {variable.name: _variable(variable, description) for variable in description.modelVariables}
+        extras = read_extras(folder)
+        variables = variables_of(description, extras, {})
     except Exception as error:  # FMPy raises whatever its parser runs into
         raise InputError(f"{label} is not an FMU: its modelDescription.xml cannot be read ({error}).") from None
-    return Fmu(folder.resolve(), description, variables)
+    return Fmu(folder.resolve(), description, extras, variables)
 
 
 def _check_entries(entries: list[zipfile.ZipInfo], label: str) -> None:
@@ -104,21 +124,3 @@ def binary(fmu: Fmu) -> Path | None:
     name = Path(f"{fmu.description.coSimulation.modelIdentifier}{fmpy.sharedLibraryExtension}").name
     folders = (fmpy.platform_tuple, fmpy.platform) if fmu.version == 2 else (fmpy.platform_tuple,)
     return next((path for folder in folders if (path := fmu.folder / "binaries" / folder / name).is_file()), None)
-
-
-def _variable(variable: Any, description: Any) -> Variable:
-    declared = variable.declaredType
-    enumeration = "Integer" if description.fmiVersion == "2.0" else "Int64"
-    return Variable(
-        name=variable.name,
-        reference=variable.valueReference,
-        type=enumeration if variable.type == "Enumeration" else variable.type,
-        causality=variable.causality,
-        variability=variable.variability,
-        unit=variable.unit or (declared and declared.unit) or "",
-        description=variable.description or "",
-        start=variable.start,
-        scalar=not variable.dimensions,
-        settable=variable.causality != "structuralParameter" and fmpy.simulation.settable_in_instantiated(variable),
-        choices={item.name: int(item.value) for item in declared.items} if declared else {},
-    )

@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from gearfmu.errors import InputError, SimulationError
-from gearfmu.running.workers import Item, Result, Work, Workers, run_batch
+from gearfmu.running.workers import Batch, Item, Result, Work, Workers, run_batch
 
 CONNECT_SECONDS = 10
 WAIT_FOR_WORKERS_SECONDS = 60
@@ -54,11 +54,11 @@ class Cluster(Workers):
             raise SimulationError(f"The cluster at {self._address} has had no worker for {WAIT_FOR_WORKERS_SECONDS} s.")
         return max(1, self._threads)
 
-    def submit(self, slot: int, work: Work[Item, Result], common: Any, items: list[Item]) -> Future[list[Result]]:
+    def submit(self, slot: int, work: Work[Item, Result], common: Any, items: list[Item]) -> Future[Batch[Result]]:
         if self._common is None or self._common[0] is not common:
             # Sent once. Unlike scattered data, a task's result is made again if its worker dies.
             self._common = common, self._client.submit(_same, common, pure=False)
-        future: Future[list[Result]] = self._executor.submit(run_batch, work, self._common[1], items)
+        future: Future[Batch[Result]] = self._executor.submit(run_batch, work, self._common[1], items)
         return future
 
     def close(self) -> None:

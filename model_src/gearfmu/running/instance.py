@@ -2,10 +2,12 @@
 
 import contextlib
 import ctypes
-import functools
+import math
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,177 +15,183 @@ import numpy as np
 
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.running.archive import Fmu, binary, fmpy
+from gearfmu.running.processors import misfit
+from gearfmu.running.rows import Rows
+from gearfmu.running.stepping import DISCARD, FATAL, TERMINATED, Slave, loaded_loop
 from gearfmu.traces.trace import Floats
 from gearfmu.traces.variables import Variable
 
-_WARNING, _DISCARD, _FATAL, _TERMINATED = 1, 2, 4, -1
-_KEPT_MESSAGES = 5
 _SECONDS_AT_ONCE = 0.1  # in between, Python sees Ctrl-C and shows progress
 _LOADING = threading.Lock()  # FMPy changes the working directory while it loads a library
 
-
-class _Group(ctypes.Structure):
-    _fields_ = (
-        ("function", ctypes.c_void_p),
-        ("references", ctypes.c_void_p),
-        ("count", ctypes.c_size_t),
-        ("rows", ctypes.c_void_p),
-        ("row_bytes", ctypes.c_size_t),
-    )
+# The instances that returned Fatal in this process. Their libraries stay loaded, and must not be called again.
+SPOILT: dict[Path, Slave] = {}
 
 
-@functools.cache
-def stepping_library() -> Path:
-    """The compiled loop. Whoever starts workers asks for it once and hands them the path."""
-    from gearfmu.export.compiler import library
-
-    return library(Path(__file__).with_name("stepping.c").read_text(encoding="utf-8"), "stepping")
-
-
-@functools.cache
-def _loop(library: Path) -> ctypes.CDLL:
-    loop = ctypes.CDLL(str(library))
-    pointer, size = ctypes.c_void_p, ctypes.c_size_t
-    loop.access_row.argtypes = (ctypes.c_int, pointer, pointer, size, size)
-    loop.run_steps.argtypes = (ctypes.c_int, pointer, pointer, pointer, size, pointer, size, pointer, size, pointer)
-    return loop
-
-
-class Rows:
-    """Room for `length` rows of some variables, in the types and the layout that the FMU's getters or setters take."""
-
-    def __init__(self, instance: "Instance", verb: str, variables: Sequence[Variable], length: int) -> None:
-        self._parts = []
-        groups = []
-        for kind in dict.fromkeys(variable.type for variable in variables):
-            places = [place for place, variable in enumerate(variables) if variable.type == kind]
-            references = np.array([variables[place].reference for place in places], np.uint32)
-            fmi2 = {"Real": "float64", "Integer": "int32", "Boolean": "int32"}
-            rows = np.zeros(
-                (length, len(places)), fmi2[kind] if instance.version == 2 else kind.lower().removesuffix("ean")
-            )
-            self._parts.append((places, references, rows))
-            function = instance.function(verb + kind)
-            groups.append(_Group(function, references.ctypes.data, len(places), rows.ctypes.data, rows.strides[0]))
-        self._width = len(variables)
-        self.groups = (_Group * len(groups))(*groups)
-
-    def fill(self, columns: Sequence[Floats]) -> None:
-        for places, _, rows in self._parts:
-            for index, place in enumerate(places):
-                rows[: len(columns[place]), index] = columns[place]
-
-    def columns(self, length: int) -> Floats:
-        """The first rows, as an array with one line for each variable."""
-        values = np.empty((self._width, length))
-        for places, _, rows in self._parts:
-            values[places] = rows[:length].T
-        return values
+@dataclass(frozen=True)
+class Stepped:
+    reached: Floats  # the FMU's time after each step that was done
+    ended: bool = False  # the FMU chose to end the run
+    failure: str | None = None
 
 
 class Instance:
     """Use `instantiated`."""
 
     def __init__(self, fmu: Fmu, library: Path) -> None:
-        self.version = fmu.version
-        self.warnings: list[str] = []
-        self.warning_count = 0
-        self._fmu, self._loop = fmu, _loop(library)
-        self._errors: list[str] = []
-        self._fatal = False
+        if fmu.folder in SPOILT:
+            raise SimulationError(f"{fmu.name} returned Fatal in an earlier run, so it cannot be run again.")
+        self._fmu, self._loop = fmu, loaded_loop(library)
+        self.real = "Real" if fmu.version == 2 else "Float64"
         self._stride = 1  # steps in one call of the loop
-        self._slave = self._load()
+        self._fmpy = self._load()
+        self.slave = Slave(version=fmu.version, step=self._function("DoStep"))
 
-    def function(self, name: str) -> int | None:
-        return ctypes.cast(getattr(self._slave.dll, f"fmi{self.version}{name}"), ctypes.c_void_p).value
+    def rows(self, variables: Sequence[Variable], length: int = 1, moving: bool = False) -> Rows:
+        return Rows(self._fmu.version, self._function, variables, length, moving)
 
-    def instantiate(self) -> None:
+    def instantiate(self, moving: Sequence[Variable]) -> None:
+        """`moving` are the inputs that will be given slopes."""
         with self._calling(SimulationError, "could not be instantiated"):
-            if self.version == 3:
-                self._slave.instantiate(logMessage=self._log)
-                return
-            self._sink = fmpy.fmi3.fmi3LogMessageCallback(self._log)
-            callbacks = fmpy.fmi2.fmi2CallbackFunctions()
-            callbacks.logger = ctypes.cast(self._loop.expand_message, fmpy.fmi2.fmi2CallbackLoggerTYPE)
-            callbacks.allocateMemory = ctypes.cast(fmpy.calloc, fmpy.fmi2.fmi2CallbackAllocateMemoryTYPE)
-            callbacks.freeMemory = ctypes.cast(fmpy.free, fmpy.fmi2.fmi2CallbackFreeMemoryTYPE)
-            callbacks.componentEnvironment = ctypes.cast(self._sink, ctypes.c_void_p)
-            self._slave.instantiate(callbacks=callbacks)
+            if self._fmu.version == 2:
+                self._instantiate2()
+            else:
+                self._instantiate3(list(dict.fromkeys(variable.reference for variable in moving)))
+        self.slave.instance = self._fmpy.component
 
-    def initialise(self, start: float, stop: float, settings: Mapping[str, object], inputs: Rows) -> None:
-        """Set the parameters, and the inputs from their first row, in FMPy's order."""
-        description = self._fmu.description
-        tolerance = getattr(description.defaultExperiment, "tolerance", None)
-        experiment = {"tolerance": tolerance and float(tolerance), "startTime": start, "stopTime": stop}
+    def prepare(self, start: float, stop: float, settings: Mapping[str, object]) -> None:
+        """All that comes before initialisation, in FMPy's order."""
+        tolerance = getattr(self._fmu.description.defaultExperiment, "tolerance", None)
+        self._experiment = {"tolerance": tolerance and float(tolerance), "startTime": start, "stopTime": stop}
+        self._blame = InputError if settings else SimulationError
+        self.slave.earliest = -math.inf if self._fmu.fixed_step else math.nextafter(start, math.inf)
+        structural = {name: settings[name] for name in settings if self._fmu.variables[name].is_structural}
         with self._calling(InputError, "refused a value"):
-            if self.version == 2:
-                self._slave.setupExperiment(**experiment)
-            fmpy.simulation.apply_start_values(self._slave, description, dict(settings))
-        with self._calling(InputError if settings else SimulationError, "could not start"):
-            self._slave.enterInitializationMode(**(experiment if self.version == 3 else {}))
-            self.access(inputs)
-            self._slave.exitInitializationMode()
+            if self._fmu.version == 2:
+                self._fmpy.setupExperiment(**self._experiment)
+            if structural:
+                self._fmpy.enterConfigurationMode()
+                self._apply(structural)
+                self._fmpy.exitConfigurationMode()
+            self._apply({name: value for name, value in settings.items() if name not in structural})
 
-    def access(self, rows: Rows) -> None:
-        """Set or get the first row."""
-        status = self._loop.access_row(self.version, self._slave.component, rows.groups, len(rows.groups), 0)
-        if status:
-            raise SimulationError(self._cause(status))
+    def initialise(self, inputs: Rows, values: Mapping[str, Floats]) -> None:
+        with self._calling(self._blame, "could not start"):
+            self._fmpy.enterInitializationMode(**(self._experiment if self._fmu.version == 3 else {}))
+            self.set(inputs, values)
+            self._fmpy.exitInitializationMode()
 
-    def step(
-        self, times: Floats, inputs: Rows, outputs: Rows, advance: Callable[[int], None]
-    ) -> tuple[int, str | None]:
-        """Step through `times`. Returns the number of steps done, and why the FMU stopped if it did."""
-        done, steps, status = ctypes.c_size_t(), len(times) - 1, 0
-        while done.value < steps and not status:
+    def set(self, rows: Rows, values: Mapping[str, Any]) -> None:
+        """Set the first row. The entries of an array that it lacks keep their values, in every row."""
+        if rows.has_gaps:
+            self.get(rows)
+            rows.repeat_first()
+        rows.fill(values)
+        self._access(rows, True, 0)
+
+    def get(self, rows: Rows) -> Floats:
+        """Fill the first row, and return it."""
+        self._access(rows, False, 0)
+        return rows.columns(1)[:, 0]
+
+    def step(self, times: Floats, inputs: Rows, outputs: Rows, advance: Callable[[int], None]) -> Stepped:
+        """Step through `times`, with a row of inputs for each step, and fill a row of outputs after each."""
+        slave = self.slave
+        slave.inputs, slave.input_count = ctypes.addressof(inputs.groups), len(inputs.groups)
+        slave.outputs, slave.output_count = ctypes.addressof(outputs.groups), len(outputs.groups)
+        reached, done, status = np.empty(len(times) - 1), ctypes.c_size_t(), 0
+        while done.value < len(reached) and not status:
             first, begun = done.value, time.perf_counter()
-            status = self._loop.run_steps(
-                *(self.version, self._slave.component, self.function("DoStep")),
-                *(times.ctypes.data, min(steps, first + self._stride)),
-                *(inputs.groups, len(inputs.groups), outputs.groups, len(outputs.groups), ctypes.byref(done)),
-            )
+            last = min(len(reached), first + self._stride)
+            status = self._loop.run_steps(slave, times.ctypes.data, reached.ctypes.data, last, ctypes.byref(done))
             pace = (done.value - first) / max(time.perf_counter() - begun, 1e-9)
             self._stride = max(1, min(16 * self._stride, int(pace * _SECONDS_AT_ONCE)))
             advance(done.value - first)
-        return done.value, self._cause(status) if status else None
+        if status == DISCARD and self._fmu.version == 2 and (end := self._own_end()) is not None:
+            reached[done.value] = end
+            self._access(outputs, False, done.value)
+            return Stepped(reached[: done.value + 1], ended=True)
+        return Stepped(reached[: done.value], status == TERMINATED, self._cause(status) if status > 0 else None)
 
     def terminate(self) -> None:
         with self._calling(SimulationError, "failed at the end of its run"):
-            self._slave.terminate()
+            self._fmpy.terminate()
 
     def close(self) -> None:
-        if self._fatal:  # the standard allows no further call
+        if self._fmu.folder in SPOILT:  # the standard allows no further call
             return
-        if self._slave.component:
-            self._slave.freeInstance()
+        if self._fmpy.component:
+            self._fmpy.freeInstance()
         else:
-            self._slave.freeLibrary()
+            self._fmpy.freeLibrary()
+
+    def _function(self, name: str) -> int | None:
+        return ctypes.cast(getattr(self._fmpy.dll, f"fmi{self._fmu.version}{name}"), ctypes.c_void_p).value
 
     def _load(self) -> Any:
-        description = self._fmu.description
-        names = {"guid": description.guid, "modelIdentifier": description.coSimulation.modelIdentifier}
-        slave = fmpy.fmi2.FMU2Slave if self.version == 2 else fmpy.fmi3.FMU3Slave
+        fmu, path = self._fmu, binary(self._fmu)
+        names = {"guid": fmu.description.guid, "modelIdentifier": fmu.description.coSimulation.modelIdentifier}
+        slave = fmpy.fmi2.FMU2Slave if fmu.version == 2 else fmpy.fmi3.FMU3Slave
         with _LOADING, contextlib.chdir("."):  # FMPy does not change back when loading fails
             try:
-                return slave(**names, unzipDirectory=str(self._fmu.folder), libraryPath=str(binary(self._fmu)))
+                return slave(**names, unzipDirectory=str(fmu.folder), libraryPath=str(path))
             except Exception as error:
-                cause = str(error).replace(str(self._fmu.folder), "")
+                cause = (path and misfit(path)) or str(error).replace(str(fmu.folder), "")
                 raise InputError(
-                    f"{self._fmu.name} has no binary for this machine ({fmpy.platform_tuple}) that loads. {cause}"
+                    f"{fmu.name} has no binary for this machine ({fmpy.platform_tuple}) that loads. {cause}"
                 ) from None
 
-    def _log(self, _environment: object, status: int, _category: object, message: bytes | None) -> None:
-        self.warning_count += status == _WARNING
-        kept = self.warnings if status == _WARNING else self._errors
-        if status >= _WARNING and message and len(kept) < _KEPT_MESSAGES:
-            text = message.decode(errors="replace").strip()
-            kept.append(text.replace("##", "#") if self.version == 2 else text)
+    def _instantiate2(self) -> None:
+        callbacks = fmpy.fmi2.fmi2CallbackFunctions()
+        callbacks.logger = ctypes.cast(self._loop.log_message2, fmpy.fmi2.fmi2CallbackLoggerTYPE)
+        callbacks.allocateMemory = ctypes.cast(fmpy.calloc, fmpy.fmi2.fmi2CallbackAllocateMemoryTYPE)
+        callbacks.freeMemory = ctypes.cast(fmpy.free, fmpy.fmi2.fmi2CallbackFreeMemoryTYPE)
+        callbacks.componentEnvironment = ctypes.addressof(self.slave)
+        self._fmpy.instantiate(callbacks=callbacks, loggingOn=True)
+        self.slave.set_slopes = self._function("SetRealInputDerivatives")
+
+    def _instantiate3(self, moving: list[int]) -> None:
+        """Not by FMPy's `instantiate`, which passes no environment to the callbacks."""
+        fmi3, visible, logging, event_mode, early_return = fmpy.fmi3, False, True, False, False
+        self._fmpy.component = self._fmpy.fmi3InstantiateCoSimulation(
+            self._fmpy.instanceName.encode(),
+            self._fmpy.guid.encode(),
+            f"{self._fmu.folder / 'resources'}{os.sep}".encode(),
+            *(visible, logging, event_mode, early_return),
+            *((fmi3.fmi3ValueReference * len(moving))(*moving), len(moving)),
+            ctypes.addressof(self.slave),
+            ctypes.cast(self._loop.log_message3, fmi3.fmi3LogMessageCallback),
+            ctypes.cast(self._loop.update_inputs if moving else 0, fmi3.fmi3IntermediateUpdateCallback),
+        )
+        if not self._fmpy.component:
+            raise SimulationError(self.slave.last_words() or "It logged no reason.")
+
+    def _apply(self, settings: Mapping[str, object]) -> None:
+        numbers = [self._fmu.variables[name] for name in settings if self._fmu.variables[name].is_signal]
+        if len(numbers) < len(settings):
+            texts = {name: value for name, value in settings.items() if not self._fmu.variables[name].is_signal}
+            fmpy.simulation.apply_start_values(self._fmpy, self._fmu.description, texts)
+        self.set(self.rows(numbers), settings)
+
+    def _access(self, rows: Rows, is_set: bool, row: int) -> None:
+        if status := self._loop.access_row(self.slave, is_set, rows.groups, len(rows.groups), row):
+            raise SimulationError(self._cause(status))
+
+    def _own_end(self) -> float | None:
+        """When an FMI 2 FMU that discarded a step ended the run, if it did."""
+        with contextlib.suppress(fmpy.fmi1.FMICallException):
+            if self._fmpy.getBooleanStatus(fmpy.fmi2.fmi2Terminated):
+                return float(self._fmpy.getRealStatus(fmpy.fmi2.fmi2LastSuccessfulTime))
+        return None
 
     def _cause(self, status: int) -> str:
-        self._fatal |= status == _FATAL
-        if status in (_TERMINATED, _DISCARD):
-            return " ".join(["It ended the run, or discarded the step.", *self._errors])
-        return " ".join(dict.fromkeys(self._errors)) or f"It returned status {status} and logged no reason."
+        if status == FATAL:
+            SPOILT[self._fmu.folder] = self.slave
+        word = {DISCARD: "Discard", FATAL: "Fatal"}.get(status, "Error")
+        if errors := " ".join(self.slave.errors()):
+            return errors if word == "Error" else f"{errors} (It returned {word}.)"
+        said = self.slave.last_words()
+        return f"It returned {word}" + (f". The last that it logged was: {said}" if said else " and logged no reason.")
 
     @contextlib.contextmanager
     def _calling(self, kind: type[Exception], what: str) -> Iterator[None]:
@@ -191,13 +199,15 @@ class Instance:
             yield
         except Exception as error:  # FMPy raises a bare Exception for some failures
             status = getattr(error, "status", 0)
-            cause = self._cause(status) if status or self._errors else error
+            unexplained = not isinstance(error, SimulationError) and self.slave.errors()
+            cause = self._cause(status) if status or unexplained else error
+            kind = SimulationError if self._fmu.folder in SPOILT else kind
             raise kind(f"{self._fmu.name} {what}: {cause}") from None
 
 
 @contextlib.contextmanager
-def instantiated(fmu: Fmu, library: Path) -> Iterator[Instance]:
+def instantiated(fmu: Fmu, library: Path, moving: Sequence[Variable] = ()) -> Iterator[Instance]:
     """The library is loaded afresh, so that an FMU's static variables carry nothing over from the run before."""
     with contextlib.closing(Instance(fmu, library)) as instance:
-        instance.instantiate()
+        instance.instantiate(moving)
         yield instance

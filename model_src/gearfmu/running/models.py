@@ -82,13 +82,13 @@ class Model:
     @contextlib.contextmanager
     def opened(self, target: str = "fmi2") -> Iterator[Fmu]:
         with scratch_folder() as folder:
-            yield unpack(self.archive(target), folder, self.label)
+            yield unpack(self.archive(target), folder, self.label).shaped(self.settings)
 
 
 @contextlib.contextmanager
-def scratch_folder() -> Iterator[Path]:
+def scratch_folder(within: str | None = None) -> Iterator[Path]:
     # Windows holds on to a library that an FMU left loaded.
-    with tempfile.TemporaryDirectory(prefix="gearfmu-", ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(prefix="gearfmu-", dir=within, ignore_cleanup_errors=True) as folder:
         yield Path(folder)
 
 

@@ -1,6 +1,7 @@
 """The one way in which the workbench runs an FMU."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -8,12 +9,13 @@ import numpy as np
 
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.running.archive import Fmu, fmpy
-from gearfmu.running.instance import Rows, instantiated, stepping_library
+from gearfmu.running.instance import Stepped, instantiated
+from gearfmu.running.recording import Motion, Record, Statistics
 from gearfmu.running.schedule import Schedule, check_span
+from gearfmu.running.stepping import stepping_library
 from gearfmu.traces.trace import Columns, Floats, Trace, TraceSource, read_trace
 from gearfmu.traces.variables import resolved
 
-MAX_KEPT_VALUES = 5 * 10**8
 _VALUES_AT_ONCE = 2**17  # a block of rows stays in the processor's cache while it is summed up
 
 
@@ -24,10 +26,10 @@ class Experiment:
     step: float
     inputs: Trace
     settings: Mapping[str, object]  # by variable name
-
-    @property
-    def steps(self) -> int:
-        return round((self.stop - self.start) / self.step)
+    followed: bool = False  # whether each row of the inputs counts, or they are sampled each step and held
+    marks: Floats | None = None  # more times at which a result is wanted
+    steps: int = 0
+    notices: tuple[str, ...] = ()
 
     def check_not_driven(self, names: Iterable[str]) -> None:
         for name in names:
@@ -42,7 +44,17 @@ class Experiment:
 
     def schedule(self, fmu: Fmu) -> Schedule:
         uneven = bool(fmu.description.coSimulation.canHandleVariableCommunicationStepSize)
-        return Schedule(self.start, self.stop, self.step, self.inputs, fmu.variables, uneven)
+        return Schedule(
+            self.start,
+            self.stop,
+            self.step,
+            self.inputs,
+            fmu.variables,
+            uneven,
+            followed=self.followed,
+            marks=self.marks,
+            fixed=fmu.fixed_step,
+        )
 
 
 def plan(
@@ -53,8 +65,12 @@ def plan(
     start: float | None,
     stop: float | None,
     step: float | None,
+    compared: Floats | None = None,
 ) -> Experiment:
-    """Read the inputs, and take the times that are not given from them and from the FMU's default experiment."""
+    """Read the inputs, and take the times that are not given from them and from the FMU's default experiment.
+
+    `compared` are the times of a reference, which the run must cover. With no `step`, the inputs are followed exactly.
+    """
     inputs = Trace(np.zeros(1), {})
     if source is not None:
         inputs = read_trace(source, fmu.variables, columns, wanted=lambda variable: variable.is_drivable)
@@ -69,33 +85,52 @@ def plan(
         value = getattr(fmu.description.defaultExperiment, name, None)
         return None if value is None else float(value)
 
-    start = (default("startTime") or 0.0) if start is None else start
+    if start is None:
+        firsts = [*inputs.time[: bool(inputs.signals)], *(() if compared is None else compared[:1])]
+        start = min(firsts, default=default("startTime") or 0.0)
     if stop is None:
         ends = (inputs.time[-1] if inputs.signals else None, default("stopTime"))
         stop = next((end for end in ends if end is not None and end > start), start + 1)
+    followed = step is None
     if step is None:
-        step = default("stepSize") or (fmpy.util.auto_interval(stop - start) if 0 < stop - start < np.inf else 1.0)
+        step = _default_step(fmu, default("stepSize"), stop - start)
     check_span(start, stop, step)
-    return Experiment(float(start), float(stop), float(step), inputs, {}).changed(fmu, settings)
+    experiment = Experiment(
+        float(start), float(stop), float(step), inputs, {}, followed, compared if followed else None
+    )
+    schedule = experiment.schedule(fmu)
+    notices = tuple(_notices(fmu, experiment, schedule))
+    return replace(experiment, steps=len(schedule.times) - 1, notices=notices).changed(fmu, settings)
 
 
-@dataclass(frozen=True)
-class Statistics:
-    """Of one signal over every step. `mean` and `rms` are averages over time, by the trapezoidal rule."""
+def _default_step(fmu: Fmu, declared: float | None, span: float) -> float:
+    step = declared or (fmpy.util.auto_interval(span) if 0 < span < np.inf else 1.0)
+    return float(fmu.fixed_step * max(1, round(step / fmu.fixed_step)) if fmu.fixed_step else step)
 
-    final: float
-    min: float
-    max: float
-    mean: float
-    rms: float
+
+def _notices(fmu: Fmu, experiment: Experiment, schedule: Schedule) -> Iterator[str]:
+    """Where the run cannot be what its user may expect."""
+    step, fixed = experiment.step, fmu.fixed_step
+    if skipped := schedule.skipped_rows():
+        remedy = "Give no step, and every row is followed."
+        if fixed or not fmu.description.coSimulation.canHandleVariableCommunicationStepSize:
+            remedy = f"{fmu.name} " + (f"has a fixed step of {fixed:g} s." if fixed else "takes only even steps.")
+        rows = f"{skipped:,} of the input's {len(experiment.inputs.time):,} rows"
+        yield f"Steps of {step:g} s skip {rows}, as inputs are set only at the start of each. {remedy}"
+    if fixed and abs(math.remainder(step, fixed)) > 1e-6 * min(step, fixed):
+        yield f"{fmu.name} has a fixed step of {fixed:g} s, so its rows are at the times that it reached."
+    if schedule.times[-1] > experiment.stop + 1e-3 * step:
+        yield f"{fmu.name} cannot stop at {experiment.stop:.9g} s, so it runs on to {schedule.times[-1]:.9g} s."
 
 
 @dataclass
 class Run:
     trace: Trace
     statistics: dict[str, Statistics]
-    failure: str | None = None  # why it did not reach the stop time with finite values
-    warnings: list[str] = field(default_factory=list)
+    failure: str | None = None  # why it did not reach its end with finite values
+    early_end: str | None = None  # a sentence, if the FMU chose to end the run before the stop time
+    warnings: list[str] = field(default_factory=list)  # the FMU's, and `early_end`
+    log: list[str] = field(default_factory=list)  # its other messages
 
     def checked(self) -> "Run":
         if self.failure:
@@ -110,89 +145,48 @@ def run(
     every: int = 1,
     advance: Callable[[int], None] = lambda steps: None,
     library: Path | None = None,
+    measured: Iterable[str] = (),
 ) -> Run:
-    """Run, and keep the first row, every `every`th after it, and the last. A run that fails keeps what it had."""
+    """Run, and keep the first row, every `every`th after it, and the last. A run that fails keeps what it had.
+
+    Of the signals that are `measured`, our FMUs keep statistics between the steps, which costs them time.
+    """
     schedule = experiment.schedule(fmu)
     times = schedule.times
-    record = _Record(times, len(signals), every)
-    longest = min(len(times), max(16, _VALUES_AT_ONCE // (len(signals) + len(experiment.inputs))))
-    with instantiated(fmu, library or stepping_library()) as instance:
-        inputs = Rows(instance, "Set", [fmu.variables[name] for name in experiment.inputs.signals], longest)
-        outputs = Rows(instance, "Get", [fmu.variables[name] for name in signals], longest)
-        inputs.fill(list(schedule.initial_inputs().values()))
-        instance.initialise(times[0], max(times[-1], experiment.stop), experiment.settings, inputs)
-        instance.access(outputs)
-        record.add(outputs.columns(1))
-        cause = None
-        while record.count < len(times) and cause is None and record.first_bad is None:
+    driven, recorded = ([fmu.variables[name] for name in names] for names in (experiment.inputs.signals, signals))
+    moving = [variable for variable in driven if experiment.followed and variable.interpolated]
+    watched = [fmu.variables[name] for name in measured] if fmu.extras.keeps_statistics else []
+    record = Record(recorded, schedule.kept(every))
+    arrays = {variable.reference: variable.array_size for variable in (*driven, *recorded)}
+    longest = min(len(times), max(16, _VALUES_AT_ONCE // (1 + sum(arrays.values()))))
+    with instantiated(fmu, library or stepping_library(), moving) as instance:
+        inputs, outputs = instance.rows(driven, longest, bool(moving)), instance.rows(recorded, longest)
+        instance.prepare(times[0], max(times[-1], experiment.stop), experiment.settings)
+        instance.initialise(inputs, schedule.initial_inputs())
+        instance.get(outputs)
+        record.add(times[:1], outputs)
+        motion = Motion(instance, [variable for variable in watched if variable.causality == "output"])
+        stepped = Stepped(times[:1])
+        while record.count < len(times) and not (stepped.failure or stepped.ended or record.first_bad):
             block = times[record.count - 1 : record.count + longest]
-            inputs.fill(list(schedule.inputs(block[:-1]).values()))
-            done, cause = instance.step(block, inputs, outputs, advance)
-            record.add(outputs.columns(done))
-        if cause is None:
+            slopes = schedule.slopes(block, (variable.name for variable in moving)) if moving else None
+            inputs.fill(schedule.inputs(block[:-1]), slopes)
+            stepped = instance.step(block, inputs, outputs, advance)
+            record.add(stepped.reached, outputs)
+        sums = {} if stepped.failure else motion.sums()
+        if not stepped.failure:
             instance.terminate()
 
-    failure = None
-    if record.first_bad is not None:
+    result = Run(record.trace(), record.statistics(sums), None, None, instance.slave.warnings(), instance.slave.notes())
+    where = f"at {record.time:.9g} s of {experiment.stop:.9g} s"
+    is_short = record.time < min(experiment.stop, times[-1]) - 1e-3 * experiment.step
+    if record.first_bad:
         signal, time, value = record.first_bad
-        failure = f"{fmu.name} gave {value} for {signals[signal]} at {time:.9g} s."
-    elif record.count < len(times):
-        failure = f"{fmu.name} stopped at {times[record.count - 1]:.9g} s of {experiment.stop:.9g} s: {cause}"
-    more = instance.warning_count - len(instance.warnings)
-    kept_times, values = record.rows()
-    return Run(
-        Trace(
-            kept_times, dict(zip(signals, values, strict=True)), {name: fmu.variables[name].unit for name in signals}
-        ),
-        dict(zip(signals, record.statistics(), strict=True)),
-        failure,
-        instance.warnings + ([f"... and {more:,} more warnings."] if more > 0 else []),
-    )
-
-
-class _Record:
-    """The rows that are kept, and sums over all of them."""
-
-    def __init__(self, times: Floats, width: int, every: int) -> None:
-        kept = -(-(len(times) - 1) // every) + 1
-        if kept * (width + 1) > MAX_KEPT_VALUES:
-            raise InputError(
-                f"{kept:,} rows of {width} signals are more than the limit of {MAX_KEPT_VALUES:,} values. "
-                "Choose signals with --signal, or keep fewer rows with --every."
-            )
-        self.count = 0
-        self.first_bad: tuple[int, float, float] | None = None  # signal, time and value
-        self._times, self._every = times, every
-        self._values = np.empty((width, kept))
-        self._last, self._sum, self._squares = np.zeros((3, width))
-        self._min, self._max = np.full(width, np.inf), np.full(width, -np.inf)
-
-    def add(self, values: Floats) -> None:
-        first, length = self.count, values.shape[1]
-        if not length:
-            return
-        self.count += length
-        chosen, place = values[:, -first % self._every :: self._every], -(-first // self._every)
-        self._values[:, place : place + chosen.shape[1]] = chosen
-        self._last = values[:, -1]
-        self._min, self._max = np.minimum(self._min, values.min(axis=1)), np.maximum(self._max, values.max(axis=1))
-        if not np.isfinite([self._min, self._max]).all():
-            row, signal = np.argwhere(~np.isfinite(values.T))[0]
-            self.first_bad = int(signal), float(self._times[first + row]), float(values[signal, row])
-            return
-        around = self._times.take(np.arange(first - 1, self.count + 1), mode="clip")
-        weighted = values * ((around[2:] - around[:-2]) / 2)
-        self._sum += weighted.sum(axis=1)
-        self._squares += np.einsum("ij,ij->i", weighted, values)
-
-    def rows(self) -> tuple[Floats, Floats]:
-        times = self._times[: self.count : self._every]
-        if (self.count - 1) % self._every:
-            self._values[:, len(times)] = self._last
-            times = np.append(times, self._times[self.count - 1])
-        return times.copy(), self._values[:, : len(times)]
-
-    def statistics(self) -> list[Statistics]:
-        span = self._times[-1] - self._times[0] or np.inf
-        table = np.array([self._last, self._min, self._max, self._sum / span, np.sqrt(self._squares / span)])
-        return [Statistics(*column) for column in table.T.tolist()]
+        result.failure = f"{fmu.name} gave {value} for {signal} at {time:.9g} s."
+    elif stepped.failure or (is_short and not stepped.ended):
+        cause = stepped.failure or "It says that it got no further. Choose a stop time that is a multiple of its step."
+        result.failure = f"{fmu.name} stopped {where}: {cause}"
+    else:
+        result.early_end = f"{fmu.name} ended the run itself {where}." if is_short else None
+        result.warnings += [*instance.slave.errors(), *filter(None, [result.early_end])]
+    return result

@@ -1,4 +1,5 @@
-/* The importer's inner loop: set inputs, step, get outputs. Everything else is done in Python. */
+/* The importer's inner loop: set inputs, step, get outputs; and the callbacks. Everything else is done in Python. */
+#include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,63 +12,142 @@
 #define EXPORT __attribute__((visibility("default")))
 #endif
 
-enum { WARNING = 1, TERMINATED = -1 };
+enum { OK, WARNING, DISCARD, ERROR, TERMINATED = -1 };
+enum { KEPT_MESSAGES = 20, MESSAGE_BYTES = 2048 };
 
-/* The variables of one type, with the FMU's getter or setter for it, and a row of values for each step. */
-typedef struct {
-    void (*function)(void);
-    const uint32_t *references;
-    size_t count;
-    char *rows;
-    size_t row_bytes;
-} Group;
-
+typedef void Function(void);
 typedef int Access2(void *, const uint32_t *, size_t, void *);
 typedef int Access3(void *, const uint32_t *, size_t, void *, size_t);
+typedef int SetSlopes2(void *, const uint32_t *, size_t, const int *, const double *);
 typedef int Step2(void *, double, double, int);
 typedef int Step3(void *, double, double, bool, bool *, bool *, bool *, double *);
 
-EXPORT int access_row(int version, void *instance, const Group *groups, size_t group_count, size_t row) {
+/* Variables of one type, with the FMU's setter and getter for it, and a row of values for each step. */
+typedef struct {
+    Function *set, *get;
+    const uint32_t *references;
+    size_t count, width; /* an array is one reference and several values */
+    char *rows;
+    size_t row_bytes;
+    const double *slopes; /* rows alike, of inputs that move over a step; else null */
+    void *scratch;        /* with slopes: for FMI 2 their orders, for FMI 3 room for a row */
+} Group;
+
+/* By status: OK, WARNING, and all worse. Of the first two the earliest are kept, and of the worse the latest. */
+typedef struct {
+    size_t counts[3];
+    char texts[3][KEPT_MESSAGES][MESSAGE_BYTES];
+    char latest[MESSAGE_BYTES];
+} Log;
+
+/* One instance, which is also the environment of its callbacks. */
+typedef struct {
+    int version;
+    void *instance;
+    Function *step, *set_slopes;
+    const Group *inputs, *outputs;
+    size_t input_count, output_count;
+    double earliest; /* an FMU that says that it has reached less than this does not keep count */
+    size_t row;      /* the step that is under way, and when it began */
+    double time;
+    int update_status;
+    Log log;
+} Slave;
+
+static int failure(int status) { return status < OK ? ERROR : status > WARNING ? status : OK; }
+
+static int transfer(const Slave *slave, Function *function, const Group *group, void *values) {
+    return failure(slave->version == 2
+        ? ((Access2 *)function)(slave->instance, group->references, group->count, values)
+        : ((Access3 *)function)(slave->instance, group->references, group->count, values, group->width));
+}
+
+EXPORT int access_row(const Slave *slave, bool set, const Group *groups, size_t group_count, size_t row) {
     for (const Group *group = groups; group < groups + group_count; group++) {
-        void *values = group->rows + row * group->row_bytes;
-        int status = version == 2
-            ? ((Access2 *)group->function)(instance, group->references, group->count, values)
-            : ((Access3 *)group->function)(instance, group->references, group->count, values, group->count);
-        if (status < 0 || status > WARNING) return status < 0 ? 3 : status;
+        int status = transfer(slave, set ? group->set : group->get, group, group->rows + row * group->row_bytes);
+        if (status) return status;
     }
-    return 0;
+    return OK;
 }
 
-/* Steps from times[*done] to times[steps], counting whole rows. Returns 0, TERMINATED or the failed call's status. */
-EXPORT int run_steps(int version, void *instance, void (*step)(void), const double *times, size_t steps,
-                     const Group *inputs, size_t input_count, const Group *outputs, size_t output_count, size_t *done) {
-    while (*done < steps) {
-        double time = times[*done], size = times[*done + 1] - time, reached;
-        bool event = false, terminated = false, early = false;
-        int status = access_row(version, instance, inputs, input_count, *done);
-        if (status) return status;
-        status = version == 2 ? ((Step2 *)step)(instance, time, size, 1)
-                              : ((Step3 *)step)(instance, time, size, true, &event, &terminated, &early, &reached);
-        if (status < 0 || status > WARNING) return status < 0 ? 3 : status;
-        if (terminated && reached < time + size * (1 - 1e-9)) return TERMINATED;
-        status = access_row(version, instance, outputs, output_count, *done);
-        if (status) return status;
-        ++*done;
-        if (terminated) return TERMINATED;
+static int set_inputs(const Slave *slave, size_t row) {
+    int status = access_row(slave, true, slave->inputs, slave->input_count, row);
+    if (slave->version != 2) return status;
+    for (const Group *group = slave->inputs; group < slave->inputs + slave->input_count && !status; group++) {
+        if (!group->slopes) continue;
+        status = failure(((SetSlopes2 *)slave->set_slopes)(slave->instance, group->references, group->count,
+                                                           group->scratch, group->slopes + row * group->width));
     }
-    return 0;
+    return status;
 }
 
-/* FMI 2's logger takes a printf format, which a Python callback cannot. `sink` is the component environment. */
-typedef void Sink(void *, int, const char *, const char *);
+/* FMI 3's intermediate update: the inputs that move, at the time that the FMU asks for. */
+EXPORT void update_inputs(Slave *slave, double time, bool set_requested, bool get_allowed, bool step_finished,
+                          bool can_return_early, bool *return_early, double *return_time) {
+    (void)get_allowed, (void)step_finished, (void)can_return_early, (void)return_time;
+    if (return_early) *return_early = false;
+    if (!set_requested) return;
+    for (const Group *group = slave->inputs; group < slave->inputs + slave->input_count; group++) {
+        if (!group->slopes || slave->update_status) continue;
+        const void *begun = group->rows + slave->row * group->row_bytes;
+        for (size_t i = 0; i < group->width; i++) {
+            double change = group->slopes[slave->row * group->width + i] * (time - slave->time);
+            if (group->row_bytes == group->width * sizeof(double))
+                ((double *)group->scratch)[i] = ((const double *)begun)[i] + change;
+            else
+                ((float *)group->scratch)[i] = (float)(((const float *)begun)[i] + change);
+        }
+        slave->update_status = transfer(slave, group->set, group, group->scratch);
+    }
+}
 
-EXPORT void expand_message(Sink *sink, const char *name, int status, const char *category, const char *format, ...) {
-    char text[4096];
+/* `reached` is `end`, unless the FMU says otherwise, as one with a fixed internal step does. */
+static int do_step(Slave *slave, size_t row, double time, double end, double *reached) {
+    double size = end - time, said = end;
+    bool event = false, terminated = false, early = false;
+    int status;
+    *reached = end;
+    if (slave->version == 2) return failure(((Step2 *)slave->step)(slave->instance, time, size, 1));
+    slave->row = row;
+    slave->time = time;
+    status = failure(((Step3 *)slave->step)(slave->instance, time, size, true, &event, &terminated, &early, &said));
+    if ((terminated || said >= slave->earliest) && fabs(said - end) > 1e-3 * size + 1e-14 * fabs(end)) *reached = said;
+    return status ? status : slave->update_status ? slave->update_status : terminated ? TERMINATED : OK;
+}
+
+/* Steps from times[*done] to times[steps], counting whole rows. Returns OK, TERMINATED or the failed call's status. */
+EXPORT int run_steps(Slave *slave, const double *times, double *reached, size_t steps, size_t *done) {
+    int ending = OK;
+    for (; *done < steps && !ending; ++*done) {
+        size_t row = *done;
+        int status = set_inputs(slave, row);
+        if (status) return status;
+        ending = do_step(slave, row, times[row], times[row + 1], reached + row);
+        if (ending > OK) return ending;
+        status = access_row(slave, false, slave->outputs, slave->output_count, row);
+        if (status) return status;
+    }
+    return ending;
+}
+
+/* The loggers are here because a Python callback can take no printf format, and would swallow Ctrl-C. */
+EXPORT void log_message3(Slave *slave, int status, const char *category, const char *message) {
+    size_t kind = status == OK ? 0 : status == WARNING ? 1 : 2, number;
+    (void)category;
+    if (!slave || !message) return;
+    snprintf(slave->log.latest, MESSAGE_BYTES, "%s", message);
+    number = slave->log.counts[kind]++;
+    if (number < KEPT_MESSAGES || kind == 2)
+        snprintf(slave->log.texts[kind][number % KEPT_MESSAGES], MESSAGE_BYTES, "%s", message);
+}
+
+EXPORT void log_message2(Slave *slave, const char *name, int status, const char *category, const char *format, ...) {
+    char text[MESSAGE_BYTES];
     va_list arguments;
     (void)name;
-    if (!sink || !format) return;
+    if (!format) return;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    sink(NULL, status, category, text);
+    log_message3(slave, status, category, text);
 }

@@ -3,23 +3,31 @@
 import contextlib
 import faulthandler
 import itertools
+import multiprocessing
+import os
+import shutil
 import signal
 import tempfile
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 import loky
 
 from gearfmu.errors import InputError
+from gearfmu.export.tools import stop_tools
+from gearfmu.running.instance import SPOILT
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 # A module-level generator, which takes what all items have in common and some items, and yields a result for each.
 Work = Callable[[Any, Sequence[Item]], Generator[Result, None, None]]
+Batch = tuple[list[Result], bool]  # the results, and whether an FMU has spoilt the process
 
 CRASHED = "The process that ran it crashed or was killed."
 _BATCH_ITEMS = 128
@@ -31,18 +39,19 @@ class Workers(ABC):
 
     crash: type[BaseException]
     isolated: bool  # whether a crash in one slot leaves the others alone
+    scratch: str | None = None  # a folder that goes with the workers, even if this process is killed
 
     @abstractmethod
     def slots(self) -> int: ...
 
     @abstractmethod
-    def submit(self, slot: int, work: Work[Item, Result], common: Any, items: list[Item]) -> Future[list[Result]]: ...
+    def submit(self, slot: int, work: Work[Item, Result], common: Any, items: list[Item]) -> Future[Batch[Result]]: ...
 
     @abstractmethod
     def close(self) -> None: ...
 
     def replace(self, slot: int) -> None:  # noqa: B027 (optional)
-        """Make a slot ready again after a crash."""
+        """Make a slot ready again after a crash, or after an FMU returned Fatal in it."""
 
     def warm_up(self, work: Work[Item, Result], items: int) -> None:  # noqa: B027 (optional)
         """Get ready for this much `work`, while the caller prepares it."""
@@ -50,7 +59,7 @@ class Workers(ABC):
     def map(self, work: Work[Item, Result], common: Any, items: Sequence[Item]) -> Iterator[tuple[int, Result | None]]:
         """Yield each item's index and result as it is finished. The result is None if it crashed its process."""
         waiting, suspects, lone = deque(range(len(items))), deque[int](), deque[int]()
-        running: dict[Future[list[Result]], tuple[int, list[int], bool]] = {}
+        running: dict[Future[Batch[Result]], tuple[int, list[int], bool]] = {}
         while waiting or suspects or lone or running:
             slots = self.slots()
             busy = {slot for slot, _, _ in running.values()}
@@ -68,7 +77,7 @@ class Workers(ABC):
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 slot, batch, blamable = running.pop(future)
                 try:
-                    results = future.result()
+                    results, spoilt = future.result()
                 except self.crash:
                     self.replace(slot)
                     if len(batch) == 1 and blamable:
@@ -76,19 +85,21 @@ class Workers(ABC):
                     else:  # find the guilty one by running each by itself
                         (suspects if len(batch) > 1 else lone).extend(batch)
                     continue
+                if spoilt:
+                    self.replace(slot)
                 waiting.extendleft(reversed(batch[len(results) :]))
                 yield from zip(batch, results, strict=False)
 
 
-def run_batch(work: Work[Item, Result], common: Any, items: Sequence[Item]) -> list[Result]:
+def run_batch(work: Work[Item, Result], common: Any, items: Sequence[Item]) -> Batch[Result]:
     """In a worker: the results of the first items, as many as there is time for."""
-    results, deadline = [], time.monotonic() + _BATCH_SECONDS
+    results, deadline, spoilt = [], time.monotonic() + _BATCH_SECONDS, len(SPOILT)
     with contextlib.closing(work(common, items)) as running:
         for result in running:
             results.append(result)
-            if time.monotonic() > deadline:
+            if time.monotonic() > deadline or len(SPOILT) > spoilt:
                 break
-    return results
+    return results, len(SPOILT) > spoilt
 
 
 class Processes(Workers):
@@ -107,17 +118,19 @@ class Processes(Workers):
         self._pools: dict[int, Any] = {}
         # A worker that crashes or is ended cannot tidy up, so its temporary files go here.
         self._scratch = tempfile.TemporaryDirectory(prefix="gearfmu-", ignore_cleanup_errors=True)
+        self.scratch = self._scratch.name
+        self._lifeline, self._held_end = multiprocessing.Pipe(duplex=False)  # which closes however this process ends
 
     def slots(self) -> int:
         return self._count
 
-    def submit(self, slot: int, work: Work[Item, Result], common: Any, items: list[Item]) -> Future[list[Result]]:
+    def submit(self, slot: int, work: Work[Item, Result], common: Any, items: list[Item]) -> Future[Batch[Result]]:
         if slot not in self._pools:
             self._pools[slot] = loky.ProcessPoolExecutor(
-                1, initializer=_prepare, initargs=(self._scratch.name,), env={"OPENBLAS_NUM_THREADS": "1"}
+                1, initializer=_prepare, initargs=(self.scratch, self._lifeline), env={"OPENBLAS_NUM_THREADS": "1"}
             )
         try:
-            future: Future[list[Result]] = self._pools[slot].submit(run_batch, work, common, items)
+            future: Future[Batch[Result]] = self._pools[slot].submit(run_batch, work, common, items)
         except self.crash:  # it was killed while idle
             self.replace(slot)
             return self.submit(slot, work, common, items)
@@ -133,10 +146,21 @@ class Processes(Workers):
     def close(self) -> None:
         for slot in list(self._pools):
             self.replace(slot)
+        self._lifeline.close()
+        self._held_end.close()
         self._scratch.cleanup()
 
 
-def _prepare(scratch: str) -> None:
+def _prepare(scratch: str, lifeline: Connection) -> None:
     tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent sees Ctrl-C too, and ends the workers
     faulthandler.disable()
+    threading.Thread(target=_end_with_parent, args=(scratch, lifeline), daemon=True).start()
+
+
+def _end_with_parent(scratch: str, lifeline: Connection) -> None:
+    with contextlib.suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    stop_tools()
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)

@@ -32,7 +32,7 @@ class Case:
     model: str
     reference: Path
     input: Path | None
-    step: float
+    step: float | None
     start_time: float | None
     source: str
     settings: Mapping[str, object]
@@ -53,11 +53,13 @@ class Case:
         if not reference.signals:
             raise InputError(f"{self.reference} has no column to compare. Add one for an output of {fmu.name}.")
         columns = dataclasses.replace(self.columns, ignore_others=True) if one_log else self.columns
-        experiment = plan(fmu, settings, self.input, columns, self.start_time, reference.time[-1], self.step)
+        experiment = plan(
+            fmu, settings, self.input, columns, self.start_time, reference.time[-1], self.step, reference.time
+        )
         if reference.time[0] < experiment.start:
             raise InputError(
                 f"{self.reference} begins at {reference.time[0]:g} s, before the run starts at "
-                f"{experiment.start:g} s. Set start_time in {self.path}."
+                f"{experiment.start:g} s. Leave start_time out of {self.path}."
             )
         for name in self.columns.targets:
             if name.casefold() != "time" and matching(name, [*reference, *experiment.inputs]) is None:
@@ -97,7 +99,7 @@ def read_case(path: Path) -> Case:
     """Read a case file. Raises all its faults at once."""
     faults: list[str] = []
     table = _checked(read_toml(path), _KINDS, "", faults)
-    faults += [f"the key '{key}' is missing." for key in ("model", "reference", "step") if key not in table]
+    faults += [f"the key '{key}' is missing." for key in ("model", "reference") if key not in table]
     if table.get("step") is not None and not 0 < table["step"] < float("inf"):
         faults.append(f"'step' is {table['step']:g}, but must be finite and above 0.")
     tolerances = _tolerances(table.get("signals") or {}, faults)
@@ -115,7 +117,7 @@ def read_case(path: Path) -> Case:
         model=table["model"].strip().replace("\\", "/"),
         reference=beside("reference"),
         input=beside("input") if "input" in table else None,
-        step=table["step"],
+        step=table.get("step"),
         start_time=table.get("start_time"),
         source=table.get("source", ""),
         settings=(read_settings(beside("set_file")) if "set_file" in table else {}) | flattened(table.get("set", {})),

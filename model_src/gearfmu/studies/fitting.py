@@ -14,10 +14,12 @@ from gearfmu.errors import InputError, SimulationError
 from gearfmu.plots import panels
 from gearfmu.progress import progress
 from gearfmu.running.archive import Fmu
+from gearfmu.running.instance import SPOILT
 from gearfmu.running.runner import run
 from gearfmu.studies import estimation
 from gearfmu.studies.cases import Case, find_cases, read_case
 from gearfmu.traces.trace import Floats, Trace
+from gearfmu.traces.values import unmistakable
 from gearfmu.traces.variables import matching, resolved, settable
 from gearfmu.traces.writing import check_destination
 
@@ -50,7 +52,7 @@ class Fit:
         for name, value in self.values.items():
             spread = self.uncertainties[name]
             comment = f"+- {spread:.2g}" if math.isfinite(spread) else "not determined"
-            lines.append(f"{tomli_w.dumps({name: value}).strip()}  # {comment}")
+            lines.append(f"{tomli_w.dumps({name: unmistakable(value, self.units[name])}).strip()}  # {comment}")
         files.write_text(path, "\n".join(lines) + "\n")
 
     def plot(self, path: str | Path) -> None:
@@ -95,7 +97,7 @@ class _Range:
 
 def fit(
     case: str | Path,
-    free: Mapping[str, tuple[float, float]],
+    free: Mapping[str, tuple[float | str, float | str]],
     *,
     output: str | Path | None = None,
     plot: str | Path | None = None,
@@ -116,7 +118,7 @@ def fit(
         fmu = stack.enter_context(model.opened())
         ranges, starts = _ranges(fmu, free, resolved(model.settings, fmu.variables))
         # Again with the free parameters given: one may then bind, or be refused as having no effect.
-        given = {matching(name, read.settings) or name: value for name, value in starts.items()}
+        given = {matching(name, read.settings) or name: value for name, value in _as_settings(fmu, starts).items()}
         key, model = model.key, read.load_model(given)
         fmu = fmu if model.key == key else stack.enter_context(model.opened())
         advance = stack.enter_context(progress("Fitting", None))
@@ -129,23 +131,26 @@ def fit(
 
 
 def _ranges(
-    fmu: Fmu, free: Mapping[str, tuple[float, float]], settings: Mapping[str, object]
+    fmu: Fmu, free: Mapping[str, tuple[float | str, float | str]], settings: Mapping[str, object]
 ) -> tuple[dict[str, _Range], dict[str, float]]:
     """Each free parameter's range, and its value in the case."""
     if not free:
         raise InputError("There is nothing to fit. Give --free NAME=LOW:HIGH.")
     ranges, starts = {}, {}
-    for written, (low, high) in free.items():
+    for written, ends in free.items():
         variable = settable(written, fmu.variables)
         if not variable.is_real or not variable.is_signal or variable.name in ranges:
             raise InputError(f"'{written}' cannot be fitted: it must be a real number, and be named once.")
-        if not -math.inf < low < high < math.inf:
-            raise InputError(
-                f"The range of '{written}' is {low:g}:{high:g}, but must be finite, with the low end first."
-            )
-        ranges[variable.name] = _Range(float(low), float(high))
-        starts[variable.name] = float(variable.value(settings.get(variable.name, variable.start or 0)))
+        low, high = (float(variable.value(end)) for end in ends)
+        if not low < high:
+            raise InputError(f"The range of '{written}' is {low:g}:{high:g}, but must have the low end first.")
+        ranges[variable.name] = _Range(low, high)
+        starts[variable.name] = float(str(settings.get(variable.name, variable.start or 0)))
     return ranges, starts
+
+
+def _as_settings(fmu: Fmu, values: Mapping[str, float]) -> dict[str, object]:
+    return {name: unmistakable(value, fmu.variables[name].unit) for name, value in values.items()}
 
 
 class _Problem:
@@ -168,6 +173,7 @@ class _Problem:
         self._peaks = np.abs(self._data).max(axis=1, keepdims=True)
         self._peaks[self._peaks == 0] = 1
         self._failure = ""
+        self._run_warnings: list[str] = []  # of the latest run, which in the end is next to the fitted values
 
     def solve(self, starts: dict[str, float]) -> Fit:
         before = self._simulated(starts)
@@ -203,7 +209,11 @@ class _Problem:
             units={name: self._fmu.variables[name].unit for name in names},
             correlation=known.correlation,
             inseparable=[tuple(names[index] for index in group) for group in known.inseparable],
-            warnings=_warnings(names, best, known, np.array(list(self._measured.signals))[systematic[:, 0]].tolist()),
+            warnings=[
+                *self._experiment.notices,
+                *self._run_warnings,
+                *_warnings(names, best, known, np.array(list(self._measured.signals))[systematic[:, 0]].tolist()),
+            ],
             converged=best.converged,
             measured=self._measured,
             before=self._trace(np.full_like(self._data, np.nan) if before is None else before),
@@ -229,12 +239,18 @@ class _Problem:
 
     def _simulated(self, values: dict[str, float]) -> Floats | None:
         self._advance(1)
-        experiment = self._experiment.changed(self._fmu, values)
+        experiment = self._experiment.changed(self._fmu, _as_settings(self._fmu, values))
         try:
-            trace = run(self._fmu, experiment, list(self._measured.signals)).checked().trace
+            result = run(self._fmu, experiment, list(self._measured.signals)).checked()
+            if result.early_end:
+                raise SimulationError(result.early_end)
         except (InputError, SimulationError) as error:
+            if self._fmu.folder in SPOILT:
+                tried = ", ".join(f"{name} = {value:.6g}" for name, value in values.items())
+                raise SimulationError(f"With {tried}, {error} The fit cannot go on. Narrow the ranges.") from None
             self._failure = str(error)
             return None
+        trace, self._run_warnings = result.trace, result.warnings
         return np.array([np.interp(self._measured.time, trace.time, signal) for signal in trace.signals.values()])
 
     def _trace(self, rows: Floats) -> Trace:

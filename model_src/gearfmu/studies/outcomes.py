@@ -35,11 +35,11 @@ class Outcome:
         return float("nan") if not signals or any(error != error for error in errors) else max(errors, default=0.0)
 
 
-def merged_faults(runs: Iterable[Outcome]) -> dict[str, str]:
-    """The faults of one case, each once, with the targets under which it occurs."""
+def merged_faults(runs: Iterable[Outcome], warnings: bool = False) -> dict[str, str]:
+    """The faults of one case, or else its `warnings`, each once, with the targets under which it occurs."""
     targets: dict[str, list[str]] = {}
     for run in runs:
-        for fault in run.faults:
+        for fault in [text for text in run.warnings if text not in run.faults] if warnings else run.faults:
             targets.setdefault(fault, []).append(run.target)
     return {fault: ", ".join(names) for fault, names in targets.items()}
 

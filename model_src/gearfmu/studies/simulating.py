@@ -18,12 +18,13 @@ from gearfmu.traces.writing import check_destination, write_trace
 class Simulation(Trace):
     """The chosen signals as NumPy arrays by name, and what is known of the run besides."""
 
-    def __init__(self, name: str, result: Run, chosen: list[str]) -> None:
+    def __init__(self, name: str, result: Run, chosen: list[str], notices: Iterable[str] = ()) -> None:
         trace = result.trace
         super().__init__(trace.time, {signal: trace[signal] for signal in chosen}, trace.units)
         self.name = name
-        self.warnings = result.warnings
-        self.statistics = {signal: result.statistics[signal] for signal in chosen}  # over every step, kept or not
+        self.warnings = [*notices, *result.warnings]
+        self.log = result.log  # the FMU's other messages
+        self.statistics = {signal: result.statistics[signal] for signal in chosen}  # of the whole run
         self.losses = {  # J, by block
             block or name: result.statistics[signal].final for block, signal in _of_blocks(trace, "energy_lost").items()
         }
@@ -65,10 +66,10 @@ def simulate(
 ) -> Simulation:
     """Run a block, a drivetrain file or any exporter's FMU.
 
-    `input` is a file or arrays by name, and `settings` holds parameters and constant inputs. The run stops at
-    `stop_time`, else where the input ends, else as the FMU suggests. `signals` are names or patterns such as
-    "*.speed", by default the outputs; of their rows every `every`th is kept. `columns` maps a logger's headings to
-    variables. A run that fails raises SimulationError, and writes nothing.
+    `input` is a file or arrays by name, and `settings` holds parameters and constant inputs. The run spans the
+    input, or else what the FMU suggests. With a `step`, inputs are sampled and held; without, every row is followed.
+    `signals` are names or patterns such as "*.speed", by default the outputs; of their rows every `every`th is kept.
+    `columns` maps a logger's headings to variables. A run that fails raises SimulationError, and writes nothing.
     """
     plots = [plot] if isinstance(plot, str | Path) else list(plot or ())
     for path in plots:
@@ -86,8 +87,10 @@ def simulate(
         mapping.check_used(experiment.inputs, fmu.variables)
         extra = [name for suffix in ("energy_lost", "stuck") for name in _of_blocks(fmu.outputs, suffix).values()]
         with progress("Simulating", experiment.steps) as advance:
-            result = run(fmu, experiment, list(dict.fromkeys(chosen + extra)), every, advance).checked()
-    simulation = Simulation(fmu.name, result, chosen)
+            result = run(
+                fmu, experiment, list(dict.fromkeys(chosen + extra)), every, advance, measured=chosen
+            ).checked()
+    simulation = Simulation(fmu.name, result, chosen, experiment.notices)
     if output is not None:
         simulation.write(output)
     for path in plots:
@@ -99,15 +102,19 @@ def choose_signals(fmu: Fmu, patterns: str | Iterable[str] | None) -> list[str]:
     """The variables that names or patterns stand for, by default the outputs. A pattern finds inputs and outputs."""
     known = [name for name, variable in fmu.variables.items() if variable.is_signal and name != "time"]
     ports = [name for name in known if fmu.variables[name].causality in ("input", "output")]
+    arrays = {name: variable.entries for name, variable in fmu.variables.items() if variable.entries}
     chosen = []
     for pattern in [patterns] if isinstance(patterns, str) else patterns or ():
-        exact, folded = matching(pattern, known), pattern.casefold().replace("[", "[[]")
-        found = [exact] if exact else [name for name in ports if fnmatch.fnmatchcase(name.casefold(), folded)]
+        exact, folded = matching(pattern, [*known, *arrays]), pattern.casefold().replace("[", "[[]")
+        if exact:
+            found = list(arrays.get(exact, [exact]))
+        else:
+            found = [name for name in ports if fnmatch.fnmatchcase(name.casefold(), folded)]
         if not found and pattern != "time":
             raise InputError(f"{fmu.name} has no signal '{pattern}'. {suggestion(pattern, ports or known)}")
         chosen += found
     if not chosen and not fmu.outputs:
-        raise InputError(f"{fmu.name} has no scalar outputs. Name the variables to record with --signal.")
+        raise InputError(f"{fmu.name} has no outputs that are numbers. Name the variables to record with --signal.")
     return list(dict.fromkeys(chosen)) or fmu.outputs
 
 

@@ -8,7 +8,7 @@ import math
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,14 @@ from numpy.typing import NDArray
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.progress import progress
 from gearfmu.running.archive import Fmu, read_unpacked, unpack
-from gearfmu.running.instance import stepping_library
-from gearfmu.running.models import Model, scratch_folder
-from gearfmu.running.runner import Experiment, Statistics, plan, run
+from gearfmu.running.models import Model, is_fmu, scratch_folder
+from gearfmu.running.recording import Statistics
+from gearfmu.running.runner import Experiment, plan, run
+from gearfmu.running.stepping import stepping_library
 from gearfmu.running.workers import CRASHED, Processes, Workers
 from gearfmu.studies.simulating import choose_signals
 from gearfmu.traces.trace import Columns, TraceSource
+from gearfmu.traces.values import unmistakable
 from gearfmu.traces.variables import settable
 from gearfmu.traces.writing import check_destination, write_table
 
@@ -30,22 +32,40 @@ OK = "ok"
 _MEASURES = [field.name for field in dataclasses.fields(Statistics)]
 _ATTEMPTS = 50
 Values = tuple[object, ...]
-Row = tuple[str, list[float]]  # the status, and the measures if it is OK
+
+
+class Row(NamedTuple):
+    status: str
+    measures: Sequence[float] = ()  # if it is OK
+    warnings: Sequence[str] = ()
 
 
 class Sweep(Mapping[str, NDArray[Any]]):
-    """The table's columns as NumPy arrays: the varied names, `status`, then `NAME.final`, `.min`, and so on."""
+    """The table's columns as NumPy arrays: the varied names, `status`, then `NAME.final`, `.min`, and so on.
 
-    def __init__(self, varied: list[str], signals: list[str], runs: list[tuple[Values, Row]], planned: int) -> None:
+    If any run gave a warning, the last is `warnings`.
+    """
+
+    def __init__(
+        self,
+        varied: list[str],
+        signals: list[str],
+        runs: list[tuple[Values, Row]],
+        planned: int,
+        notices: Iterable[str] = (),
+    ) -> None:
         self.varied, self.signals = varied, signals
         self.planned = planned
+        self.notices = list(notices)  # warnings that hold for every run
+        self.warnings = [" | ".join(row.warnings) for _, row in runs]
         self.interrupted = len(runs) < planned  # by Ctrl-C; the rows are those that were finished
         names = [f"{signal}.{measure}" for signal in signals for measure in _MEASURES]
-        measures = np.array([row[1] or [math.nan] * len(names) for _, row in runs]).reshape(len(runs), len(names))
+        measures = np.array([row.measures or [math.nan] * len(names) for _, row in runs]).reshape(len(runs), len(names))
         self._columns: dict[str, NDArray[Any]] = {
             **{name: _column([values[place] for values, _ in runs]) for place, name in enumerate(varied)},
-            "status": np.array([row[0] for _, row in runs], dtype=str),
+            "status": np.array([row.status for _, row in runs], dtype=str),
             **dict(zip(names, measures.T, strict=True)),
+            **({"warnings": np.array(self.warnings)} if any(self.warnings) else {}),
         }
 
     @property
@@ -106,11 +126,11 @@ def sweep(
     check_destination(output, [model, input])
     combinations = _combinations(vary, settings or {})
     with contextlib.ExitStack() as stack:
-        folder = stack.enter_context(scratch_folder())
         workers = stack.enter_context(contextlib.closing(_workers(jobs, scheduler)))
+        folder = stack.enter_context(scratch_folder(workers.scratch))
         workers.warm_up(_run, len(combinations))
         loaded, archive = _built(model, settings or {}, ports, list(vary), combinations, target)
-        fmu = unpack(archive, folder, loaded.label)
+        fmu = unpack(archive, folder, loaded.label).shaped(loaded.settings)
         varied = [settable(name, fmu.variables).name for name in vary]
         mapping = Columns(columns or {}, ignore_other_columns, encoding)
         experiment = plan(fmu, loaded.settings, input, mapping, start_time, stop_time, step)
@@ -118,15 +138,16 @@ def sweep(
         experiment.check_not_driven(varied)
         sent, library = (archive.read_bytes(), None) if scheduler else (fmu.folder, stepping_library())
         study = _Study(sent, library, experiment, varied, choose_signals(fmu, signals))
-        rows: dict[int, Row] = {}
+        rows = _refused_choices(model, settings or {}, ports, fmu, varied, combinations)
+        waiting = [index for index in range(len(combinations)) if index not in rows]
         try:
-            with contextlib.suppress(KeyboardInterrupt), progress("Sweeping", len(combinations)) as advance:
-                for index, row in workers.map(_run, study, combinations):
-                    rows[index] = row or (f"failed: {CRASHED}", [])
+            with contextlib.suppress(KeyboardInterrupt), progress("Sweeping", len(waiting)) as advance:
+                for index, row in workers.map(_run, study, [combinations[index] for index in waiting]):
+                    rows[waiting[index]] = row or Row(f"failed: {CRASHED}")
                     advance(1)
         finally:  # also when the cluster is lost
             runs = [(combinations[index], rows[index]) for index in sorted(rows)]
-            result = Sweep(varied, study.signals, runs, len(combinations))
+            result = Sweep(varied, study.signals, runs, len(combinations), experiment.notices)
             if output is not None and rows:
                 result.write(output)
     return result
@@ -181,18 +202,55 @@ def _built(
     raise faults[0]
 
 
+def _refused_choices(
+    model: str | Path,
+    settings: Mapping[str, object],
+    ports: Mapping[str, str] | None,
+    fmu: Fmu,
+    names: list[str],
+    combinations: list[Values],
+) -> dict[int, Row]:
+    """The rows in which a choice would have a given value ignored. The FMU cannot tell, as it is built for all."""
+    places = [place for place, name in enumerate(names) if fmu.variables[name].choices]
+    if is_fmu(model) or not places:
+        return {}
+    given = {name: unmistakable(float(fmu.variables[name].start or 0), fmu.variables[name].unit) for name in names}
+
+    @functools.cache
+    def refusal(choices: tuple[str, ...]) -> Row | None:
+        try:
+            Model(model, {**settings, **given, **{names[p]: c for p, c in zip(places, choices, strict=True)}}, ports)
+        except InputError as error:
+            return Row(f"refused: {error}")
+        return None
+
+    rows = (refusal(tuple(str(values[place]) for place in places)) for values in combinations)
+    return {index: row for index, row in enumerate(rows) if row}
+
+
 def _run(study: _Study, combinations: Sequence[Values]) -> Generator[Row, None, None]:
     with contextlib.ExitStack() as stack:
         fmu = None
         for values in combinations:
             try:
                 fmu = fmu or (_opened(study.fmu) if isinstance(study.fmu, Path) else _received(study.fmu, stack))
-                experiment = study.experiment.changed(fmu, dict(zip(study.varied, values, strict=True)))
-                result = run(fmu, experiment, study.signals, every=MAX_RUNS**2, library=study.library).checked()
+                row = _row(study, fmu, dict(zip(study.varied, values, strict=True)))
             except (InputError, SimulationError) as error:
-                yield f"{'refused' if isinstance(error, InputError) else 'failed'}: {error}", []
-            else:
-                yield OK, [getattr(result.statistics[name], measure) for name in study.signals for measure in _MEASURES]
+                row = Row(f"{'refused' if isinstance(error, InputError) else 'failed'}: {error}")
+            yield row
+
+
+def _row(study: _Study, fmu: Fmu, values: Mapping[str, object]) -> Row:
+    experiment, signals = study.experiment, study.signals
+    fmu = fmu.shaped({**experiment.settings, **values})
+    for name in itertools.chain(signals, experiment.inputs.signals, experiment.settings):
+        if name not in fmu.variables:
+            raise InputError(f"with these sizes, {fmu.name} has no {name}.")
+    result = run(fmu, experiment.changed(fmu, values), signals, MAX_RUNS**2, library=study.library, measured=signals)
+    if result.failure:
+        return Row(f"failed: {result.failure}", (), result.warnings)
+    measures = [getattr(result.statistics[name], measure) for name in signals for measure in _MEASURES]
+    return Row(OK, measures, result.warnings)
 
 
 @functools.lru_cache(maxsize=1)

@@ -11,9 +11,9 @@ from gearfmu.errors import InputError, SimulationError
 from gearfmu.export import TARGETS
 from gearfmu.progress import progress
 from gearfmu.running.archive import unpack
-from gearfmu.running.instance import stepping_library
 from gearfmu.running.models import Model, is_fmu, scratch_folder
 from gearfmu.running.runner import run
+from gearfmu.running.stepping import stepping_library
 from gearfmu.running.workers import CRASHED, Processes, Workers
 from gearfmu.studies.cases import Case, find_cases, read_case
 from gearfmu.studies.outcomes import Outcome, Validation
@@ -142,8 +142,8 @@ def _run(library: Path, work: Sequence[_Job]) -> Generator[Outcome, None, None]:
 
 def _outcome(job: _Job, model: Model, library: Path) -> Outcome:
     with scratch_folder() as folder:
-        fmu = unpack(job.archive or model.archive(job.target), folder, model.label)
+        fmu = unpack(job.archive or model.archive(job.target), folder, model.label).shaped(model.settings)
         experiment, reference, tolerances = job.case.bind(fmu, model.settings)
         result = run(fmu, experiment, list(reference.signals), library=library)
-    comparison = compare_traces(result.trace, reference, tolerances, result.failure)
-    return dataclasses.replace(job.outcome(comparison), warnings=tuple(result.warnings))
+    comparison = compare_traces(result.trace, reference, tolerances, result.failure or result.early_end)
+    return dataclasses.replace(job.outcome(comparison), warnings=(*experiment.notices, *result.warnings))

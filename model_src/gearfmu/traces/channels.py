@@ -1,8 +1,9 @@
 """The columns of a file that are read, and their samples: each channel has its own times."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from gearfmu.errors import InputError, suggestion
 from gearfmu.traces import formats
+from gearfmu.traces.cells import exact_values, split_entries
 from gearfmu.traces.columns import Columns
 from gearfmu.traces.formats.arrays import Arrays, ArrayTable
 from gearfmu.traces.formats.table import Table, Values, Words
@@ -32,6 +34,11 @@ class Channel:
     unit: str  # that it is read into
     scale: tuple[float, float]  # factor and offset
     variable: Variable | None
+    is_entry: bool = False  # of the array that each cell of its column holds
+
+    @property
+    def is_float(self) -> bool:
+        return not self.is_entry and not (self.variable and self.variable.is_wide)
 
 
 class Samples(NamedTuple):
@@ -70,11 +77,10 @@ class Log:
             if only is not None and column.name.casefold() not in folded:
                 continue
             try:
-                channel = self._channel(column, wanted, like or {})
-                if channel and channel.name in chosen:
-                    keys = (f"--column '{c.key}={channel.name}'" for c in (chosen[channel.name].column, column))
-                    raise InputError(f"an earlier column is '{channel.name}' too. Choose one: {' or '.join(keys)}.")
-                if channel:
+                for channel in self._with_entries(self._channel(column, wanted, like or {})):
+                    if channel.name in chosen:
+                        keys = (f"--column '{c.key}={channel.name}'" for c in (chosen[channel.name].column, column))
+                        raise InputError(f"an earlier column is '{channel.name}' too. Choose one: {' or '.join(keys)}.")
                     chosen[channel.name] = channel
             except InputError as fault:
                 faults.append(f"{column.where}: {fault}")
@@ -83,6 +89,12 @@ class Log:
         if faults:
             raise InputError(*faults)
         return list(chosen.values())
+
+    def _with_entries(self, channel: Channel | None) -> list[Channel]:
+        if not (channel and channel.variable and channel.variable.entries and self._variables):
+            return [channel] if channel else []
+        entries = map(self._variables.__getitem__, channel.variable.entries)
+        return [replace(channel, name=entry.name, variable=entry, is_entry=True) for entry in entries]
 
     def _channel(self, column: Column, wanted: Callable[[Variable], bool], like: Mapping[str, str]) -> Channel | None:
         if not column.name:
@@ -96,7 +108,8 @@ class Log:
         with _offering_a_unit(column, name, variable.unit or "-" if variable else "UNIT"):
             written = column.unit(variable.unit if variable else "")
             unit = variable.unit if variable else written and si_unit(written, like.get(matching(name, like) or "", ""))
-            return Channel(name, column, clock, written, unit, conversion(written, unit), variable)
+            scale = variable.conversion(written) if variable else conversion(written, unit)
+            return Channel(name, column, clock, written, unit, scale, variable)
 
     def samples(self, channels: Sequence[Channel], finite: bool = True) -> dict[str, Samples]:
         """Read the channels. Unless they must be `finite`, NaN and infinity are values like any other."""
@@ -105,7 +118,7 @@ class Log:
         read: dict[Column, Values] = {}
         for table in dict.fromkeys(clock.table for clock in clocks):
             times = [clock for clock in clocks if clock.table is table]
-            own = [channel for channel in channels if channel.column.table is table]
+            own = [channel for channel in channels if channel.column.table is table and channel.is_float]
             words: dict[int, Words] = {clock.index: {} for clock in times}
             words |= {
                 channel.column.index: channel.variable.words if channel.variable else BOOLEAN_WORDS for channel in own
@@ -114,7 +127,8 @@ class Log:
             read |= {column: values[column.index] for column in times + [channel.column for channel in own]}
         origin = min((epoch for clock in clocks if (epoch := read[clock].epoch) is not None), default=None)
         seconds = {clock: _seconds(clock, read[clock], origin) for clock in {channel.clock for channel in channels}}
-        return {c.name: _samples(c, seconds[c.clock], read[c.column], finite) for c in channels}
+        exact = _read_from_text([channel for channel in channels if not channel.is_float])
+        return {c.name: _samples(c, seconds[c.clock], exact.get(c.name) or read[c.column], finite) for c in channels}
 
     def _clocks_of_variables(self) -> list[Column]:
         clocks = []
@@ -148,7 +162,7 @@ def _variable(
     column: Column, variables: Mapping[str, Variable], wanted: Callable[[Variable], bool], ignore: bool
 ) -> Variable | None:
     found, mapped = matching(column.name, variables), column.rank >= Rank.MAPPED
-    if found is not None and variables[found].is_signal and wanted(variables[found]):
+    if found is not None and (variables[found].is_signal or variables[found].entries) and wanted(variables[found]):
         return variables[found]
     if ignore and (found is not None or not mapped):  # a mapping to nothing is a slip of the pen, never to be ignored
         return None
@@ -156,11 +170,24 @@ def _variable(
     if found is None:
         advice = suggestion(column.name, usable) + ("" if mapped else f" {_SKIP}")
         raise InputError(f"the model has no variable '{column.name}'. {advice}")
-    if not variables[found].is_signal:
-        raise InputError(f"'{found}' is an array or text, which a trace cannot hold. {_SKIP}")
+    if not variables[found].is_signal and not variables[found].entries:
+        raise InputError(f"'{found}' is text or a very large array, which a trace cannot hold. {_SKIP}")
     if variables[found].causality == "parameter":
         raise InputError(f"'{found}' is a parameter, fixed for the whole run. Give it with --set ([set] in a case).")
     raise InputError(f"'{found}' is not an input; the inputs are {', '.join(usable[:12]) or 'none'}. {_SKIP}")
+
+
+def _read_from_text(channels: Sequence[Channel]) -> dict[str, Values]:
+    values, cells = {}, {}
+    for channel in channels:
+        column, variable = channel.column, channel.variable
+        assert variable is not None
+        where = functools.partial(column.table.where, column.index)
+        if column not in cells:
+            texts = column.table.texts(column.index)
+            cells[column] = split_entries(texts, variable.array_size, where) if channel.is_entry else [texts]
+        values[channel.name] = exact_values(cells[column][variable.place * channel.is_entry], variable, where)
+    return values
 
 
 def _seconds(clock: Column, read: Values, origin: np.datetime64 | None) -> Values:

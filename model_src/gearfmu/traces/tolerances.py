@@ -99,14 +99,14 @@ def compare_traces(
     """
     signals = {}
     for name in reference.signals:
-        time, expected = reference.samples(name)
+        time, expected = (column.astype(float, copy=False) for column in reference.samples(name))
         tolerance = tolerances.get(name) or Tolerance.of_peak(expected)
         found = matching(name, result.signals)
         actual = error = np.full(len(time), np.nan)
         if found is None:
             fault: str | None = f"the result has no such column. {suggestion(name, offered or result.signals)}"
         else:
-            own_time, values = result.samples(found)
+            own_time, values = (column.astype(float, copy=False) for column in result.samples(found))
             times = snapped(time, own_time)
             covered = (times >= own_time[0]) & (times <= own_time[-1])
             with np.errstate(invalid="ignore", over="ignore"):

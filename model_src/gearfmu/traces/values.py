@@ -2,10 +2,10 @@
 
 import math
 import re
+from collections.abc import Callable
 from numbers import Real
 
 from gearfmu.errors import InputError
-from gearfmu.traces.units import conversion
 
 BOOLEAN_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "on": 1.0, "off": 0.0}
 LOWEST_BARE_KELVIN = 200.0
@@ -32,23 +32,17 @@ def is_temperature(unit: str, default: float | None = None) -> bool:
     return unit == "K" and (default is None or default >= LOWEST_BARE_KELVIN)
 
 
-def refuse_celsius(name: str, kelvin: float) -> None:
-    """For a temperature that was written with no unit."""
-    if -math.inf < kelvin < LOWEST_BARE_KELVIN:
-        cold = f', or "{kelvin:g} K" if it is that cold' * (kelvin > 0)
-        raise InputError(f'{name} = {kelvin:g} is in kelvin, but looks like Celsius. Write "{kelvin:g} degC"{cold}.')
-
-
-def in_own_unit(name: str, number: float, written: str, unit: str, default: float | None = None) -> float:
-    """A number in the unit `written`, which may be "", as a value for a parameter or input that is in `unit`."""
+def converted(
+    name: str, number: float, written: str, conversion: Callable[[str], tuple[float, float]], absolute: bool
+) -> float:
+    """A number in the unit `written`, which may be "", in that of `name`. `absolute` marks a temperature."""
+    if not written and absolute and -math.inf < number < LOWEST_BARE_KELVIN:
+        cold = f', or "{number:g} K" if it is that cold' * (number > 0)
+        raise InputError(f'{name} = {number:g} is in kelvin, but looks like Celsius. Write "{number:g} degC"{cold}.')
     if not written:
-        if is_temperature(unit, default):
-            refuse_celsius(name, number)
         return number
     try:
-        factor, offset = conversion(written, unit)
-        if offset and unit == "K" and not is_temperature(unit, default):
-            raise InputError("it may be a temperature or a difference of two. Write it in K.")
+        factor, offset = conversion(written)
     except InputError as fault:
         raise InputError(f'{name} = "{number:g} {written}": {fault}') from None
     return number * factor + offset

@@ -1,16 +1,20 @@
 """An FMU's variables as the workbench needs them, and values for them as users give them."""
 
+import contextlib
 import itertools
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gearfmu.errors import InputError, suggestion
+from gearfmu.traces.declared_units import Conversion, DeclaredUnits
 from gearfmu.traces.values import BOOLEAN_WORDS as BOOLEAN_WORDS
-from gearfmu.traces.values import in_own_unit, number_and_unit
+from gearfmu.traces.values import converted, is_temperature, number_and_unit
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,25 @@ class Variable:
     scalar: bool = True
     settable: bool = False  # before the run starts
     choices: Mapping[str, int] = field(default_factory=dict)
+    relative: bool = False  # a difference, to which a unit's offset does not apply
+    units: DeclaredUnits = DeclaredUnits()
+    interpolated: bool = False  # an input that the FMU can move within a step
+    entries: tuple[str, ...] = ()  # of an array: each is a variable too, as `u[1]` or `A[1,2]`
+    place: int = 0  # of an entry, among the `array_size` values that share its reference
+    array_size: int = 1
 
     @property
     def is_real(self) -> bool:
         return self.type in ("Real", "Float32", "Float64")
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it is an integer that a float may not hold. Its columns are arrays of its own type."""
+        return self.type in ("Int64", "UInt64") and not self.choices
+
+    @property
+    def is_structural(self) -> bool:
+        return self.causality == "structuralParameter"
 
     @property
     def is_signal(self) -> bool:
@@ -54,16 +73,24 @@ class Variable:
 
     @property
     def limits(self) -> tuple[int, int]:
-        """The range of an integer: that of its type, as far as a float holds each whole number."""
         held = np.iinfo("int32" if self.type == "Integer" else self.type.lower())
-        return max(held.min, -(2**53)), min(held.max, 2**53)
+        return held.min, held.max
 
-    def allows(self, values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    def allows(self, values: NDArray[Any]) -> NDArray[np.bool_]:
         if self.words:
             return np.isin(values, list(self.words.values()))
         if self.is_real:
-            return np.isfinite(values)
-        return np.equal(values, np.clip(np.round(values), *self.limits))
+            return np.array(np.isfinite(values), bool)
+        low, high = self.limits
+        if values.dtype.kind != "f":
+            return np.array((values >= low) & (values <= high), bool)
+        # Beyond this a float does not hold each whole number, so it may have been rounded.
+        return np.array(values == np.clip(np.round(values), max(low, -(2**53)), min(high, 2**53)), bool)
+
+    def conversion(self, written: str) -> Conversion:
+        """The factor and offset that take a value in the unit `written` to this variable's."""
+        factor, offset = self.units.conversion(written, self.unit)
+        return factor, 0.0 if self.relative else offset
 
     @property
     def rule(self) -> str:
@@ -78,13 +105,21 @@ class Variable:
         if not self.is_signal:  # FMPy reads strings, and arrays with spaces between the entries
             return " ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
         text = str(given).strip().casefold()
+        with contextlib.suppress(ValueError):
+            if self.is_wide and self.limits[0] <= int(text) <= self.limits[1]:
+                return int(text)
         value = self.words.get(text, math.nan)
         if text not in self.words and (quantity := number_and_unit(str(given))):
-            default = float(self.start) if self.unit == "K" and self.causality != "input" and self.start else None
-            value = in_own_unit(self.name, *quantity, self.unit, default)
+            value = self._in_own_unit(*quantity)
         if not self.allows(np.array([value]))[0]:
             raise InputError(f"{self.name} is '{given}', but must be {self.rule}.")
         return value if self.is_real else int(value)
+
+    def _in_own_unit(self, number: float, written: str) -> float:
+        default = float(self.start) if self.unit == "K" and self.causality != "input" and self.start else None
+        return converted(
+            self.name, number, written, self.conversion, is_temperature(self.unit, default) and not self.relative
+        )
 
 
 def matching(name: str, known: Iterable[str]) -> str | None:
@@ -97,19 +132,31 @@ def matching(name: str, known: Iterable[str]) -> str | None:
 
 
 def resolved(settings: Mapping[str, object], variables: Mapping[str, Variable]) -> dict[str, object]:
-    """The settings by the variables' own names, as values to set. A list fills the entries of a table."""
+    """The settings by the variables' own names, as values to set. A list fills a table or an array."""
     values: dict[str, object] = {}
     for name, given in settings.items():
         if name in variables or f"{name}[1]" not in variables:
             variable = settable(name, variables)
-            values[variable.name] = variable.value(given)
-            continue
-        entries = list(given) if isinstance(given, list | tuple) else str(given).strip("[] ").split(",")
-        length = next(count for count in itertools.count(1) if f"{name}[{count + 1}]" not in variables)
-        if len(entries) != length:
-            raise InputError(f"{name} has {length} entries in this FMU, not {len(entries)}. Build it with the table.")
-        values |= resolved({f"{name}[{place}]": entry for place, entry in enumerate(entries, 1)}, variables)
+            if not variable.entries:
+                values[variable.name] = variable.value(given)
+                continue
+            names, remedy = list(variable.entries), "Give a value for each, or set one as " + variable.entries[0]
+        else:
+            places = (f"{name}[{place}]" for place in itertools.count(1))
+            names, remedy = list(itertools.takewhile(variables.__contains__, places)), "Build it with the table"
+        entries = _entries(given)
+        if len(entries) != len(names):
+            raise InputError(f"{name} has {len(names)} entries in this FMU, not {len(entries)}. {remedy}.")
+        values |= resolved(dict(zip(names, entries, strict=True)), variables)
     return values
+
+
+def _entries(given: object) -> list[object]:
+    """Of nested lists, or of text: with commas between them, or with spaces as FMI writes an array."""
+    if not isinstance(given, str):
+        return [entry for part in given for entry in _entries(part)] if isinstance(given, Iterable) else [given]
+    text = re.sub(r"[][]", " ", given).strip(", ")
+    return list(text.split(",") if "," in text else [text] if number_and_unit(text) else text.split())
 
 
 def settable(name: str, variables: Mapping[str, Variable]) -> Variable:

@@ -46,13 +46,21 @@ def write_trace(path: str | Path, trace: Trace) -> None:
         _write_binary(path, {**trace, "time": _tidy(trace.time)}, {"time": "s", **trace.units})
         return
     rows = max(1, _CELLS_AT_ONCE // len(trace))
+    # Integers of 64 bits, which a float would round
+    wide = {place: values for place, values in enumerate(trace.values()) if values.dtype.kind in "iu"}
     with files.replacing(path) as scratch, scratch.open("wb") as file, progress("Writing", len(trace.time)) as advance:
         file.write(_csv([list(trace)]).encode())
         for first in range(0, len(trace.time), rows):
             block = np.column_stack([values[first : first + rows] for values in trace.values()])
             block[:, 0] = _tidy(block[:, 0])
+            cells: Any = block + 0.0
+            if wide:
+                cells = cells.astype(object)
+                for place, values in wide.items():
+                    cells[:, place] = values[first : first + rows].tolist()
+                cells = cells.tolist()
             # orjson prints numbers twenty times as fast as Python does, and its nested list is all but CSV.
-            text = orjson.dumps(block + 0.0, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].replace(b"],[", b"\n") + b"\n"
+            text = orjson.dumps(cells, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].replace(b"],[", b"\n") + b"\n"
             file.write(text.replace(b".0,", b",").replace(b".0\n", b"\n").replace(b"null", b"nan"))
             advance(len(block))
 

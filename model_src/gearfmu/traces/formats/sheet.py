@@ -106,6 +106,9 @@ class Sheet(Table):
             for key, text in texts.items()
         }
 
+    def texts(self, column: int) -> list[str]:
+        return ["".join(cells[column : column + 1]).replace("\N{MINUS SIGN}", "-") for _, cells in self._rows()]
+
     def _at(self, line: int, column: int) -> str:
         heading = "".join(self.headings[column : column + 1])
         return f"{self._place} {line}, column {column + 1}{f' ({heading})' if heading else ''}"

@@ -50,6 +50,10 @@ class Table(abc.ABC):
     def values(self, words: Mapping[int, Words], clocks: Collection[int] = ()) -> dict[int, Values]:
         """The columns that key `words`. The `clocks` among them may hold time stamps."""
 
+    @abc.abstractmethod
+    def texts(self, column: int) -> list[str]:
+        """A column's cells as text, with spaces between the entries of an array. A gap is empty."""
+
     def is_empty(self, column: int) -> bool:
         return False
 
@@ -85,6 +89,15 @@ class StoredTable(Table):
         if self._path:
             check_size(self._path, 8 * self._rows * len(words), unpacked=True)
         return {column: self._values(column, words[column], column in clocks) for column in words}
+
+    def texts(self, column: int) -> list[str]:
+        loaded = np.ma.asarray(self._columns[column].load())
+        if len(loaded) != self._rows:
+            raise InputError(f"{self.where(column)} must have one value for each time: {self._rows:,}.")
+        if self._path:
+            check_size(self._path, 8 * loaded.size, unpacked=True)
+            loaded = np.ma.masked_where(loaded != loaded, loaded)
+        return [" ".join(map(_cell, row)).strip() for row in loaded.reshape(self._rows, -1).tolist()]
 
     def _values(self, column: int, words: Words, is_clock: bool) -> Values:
         loaded = self._columns[column].load()

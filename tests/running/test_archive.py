@@ -4,6 +4,8 @@ import pytest
 
 import gearfmu
 from gearfmu.errors import InputError
+from gearfmu.export import compiler
+from gearfmu.export.platforms import host_platform
 from gearfmu.running import archive
 from support.archives import members
 
@@ -39,6 +41,14 @@ def test_a_bad_archive_is_told_apart(lag, tmp_path, monkeypatch, message):
     with pytest.raises(InputError, match=message):
         gearfmu.simulate(repacked(tmp_path / "bad.fmu", FAULTS[message](members(lag))))
     assert tmp_path.samefile(".")
+
+
+def test_a_binary_for_another_processor_is_called_that(lag, tmp_path):
+    other = "x86_64-linux" if host_platform() == "aarch64-linux" else "aarch64-linux"
+    library = compiler.library("int nothing;", "Lag", other).read_bytes()
+    entries = {name: library if name.startswith("binaries") else content for name, content in members(lag).items()}
+    with pytest.raises(InputError, match=f"is for another processor or system, {other}"):
+        gearfmu.simulate(repacked(tmp_path / "bad.fmu", entries))
 
 
 @pytest.mark.parametrize("length", [0, 400])

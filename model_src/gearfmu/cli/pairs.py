@@ -1,0 +1,60 @@
+"""Options of the form NAME=..., which may be repeated."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from gearfmu.errors import InputError
+from gearfmu.traces.values import number_and_unit
+
+Value = TypeVar("Value")
+
+_MAX_RANGE = 10**6
+
+
+def named(pairs: list[tuple[str, Value]], option: str) -> dict[str, Value]:
+    names = [name for name, _ in pairs]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"{option} gives '{name}' twice. Give it once.")
+    return dict(pairs)
+
+
+def pair(form: str, convert: Callable[[str], object] = str) -> dict[str, Any]:
+    """The keywords of a repeatable NAME=... option."""
+
+    def parse(text: str) -> tuple[str, object]:
+        name, _, value = map(str.strip, text.partition("="))
+        try:
+            if name and value:
+                return name, convert(value)
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"'{text}' is not of the form {form}")
+
+    return {"type": parse, "metavar": form, "action": "append", "default": []}
+
+
+def bounds(text: str) -> tuple[str, str]:
+    """LOW:HIGH. Each may have a unit."""
+    low, high = text.split(":")
+    if not number_and_unit(low) or not number_and_unit(high):
+        raise ValueError(text)
+    return low.strip(), high.strip()
+
+
+def varied_values(text: str) -> Sequence[object]:
+    """V1,V2,... or LOW:HIGH:COUNT."""
+    if ":" not in text:
+        values = [value.strip() for value in text.removesuffix(",").split(",")]
+        if not all(values):
+            raise ValueError(text)
+        return values
+    ends, _, last = text.rpartition(":")
+    ((low, unit), (high, other_unit)), count = filter(None, map(number_and_unit, bounds(ends))), int(last)
+    if unit != other_unit:
+        raise argparse.ArgumentTypeError(f"LOW and HIGH in '{text}' must be in the same unit, written at both")
+    if not 2 <= count <= _MAX_RANGE:
+        raise argparse.ArgumentTypeError(f"COUNT in LOW:HIGH:COUNT is {count}, but must be from 2 to {_MAX_RANGE:,}")
+    numbers = (f"{low + (high - low) * index / (count - 1):.14g}" for index in range(count))
+    return [f"{number} {unit}" if unit else float(number) for number in numbers]
