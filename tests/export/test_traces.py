@@ -1,5 +1,6 @@
 import zipfile
 
+import scipy.io
 from lxml import etree
 
 import gearfmu
@@ -33,6 +34,21 @@ def test_an_unpacked_fmu_passes_the_cases_that_it_carries(tmp_path):
     with zipfile.ZipFile(path) as archive:
         archive.extractall(path.parent / "unpacked")
     assert "heating" in names("PlanetPlanet")
+    assert gearfmu.validate(path.parent / "unpacked").passed
+
+
+def test_a_rig_s_binary_log_is_carried_whole_and_once(tmp_path):
+    model = tmp_path / "shaft.toml"
+    model.write_text('name = "S"\ninputs.m = "torque"\nblocks.j = { type = "Inertia", shaft = "m", inertia = 1 }')
+    case = tmp_path / "validation" / "rig"
+    case.mkdir(parents=True)
+    log = {"time": [0.0, 1], "m": {"torque": [2.0, 2], "speed": [0.0, 2]}, "ends": b"\r\n"}
+    scipy.io.savemat(case / "log.mat", log)
+    (case / "case.toml").write_text('model = "../../shaft.toml"\ninput = "log.mat"\nreference = "log.mat"\nstep = 1')
+    (path,) = build(model, tmp_path / "out", "fmi2")
+    assert members(path)[f"{FOLDER}rig/reference.mat"] == (case / "log.mat").read_bytes()
+    with zipfile.ZipFile(path) as archive:
+        archive.extractall(path.parent / "unpacked")
     assert gearfmu.validate(path.parent / "unpacked").passed
 
 

@@ -128,3 +128,16 @@ def test_numbers_count_the_columns_of_the_file_that_lacks_the_names(tmp_path):
     named, numbers = {"time": [0, 1], "x": [7, 7], "y": [1, 2]}, {"1": "time", "2": "y"}
     assert gearfmu.compare(named, tmp_path / "bare.txt", abs=0, columns=numbers)
     assert gearfmu.compare(tmp_path / "bare.txt", named, abs=0, columns=numbers, ignore_other_columns=True)
+
+
+def test_a_slip_in_a_mapping_does_not_leave_a_column_unchecked():
+    result, log = {"time": [0], "x": [1], "y": [2]}, {"time": [0], "x": [1], "speed": [9]}
+    with pytest.raises(InputError, match="'sped' is mapped to 'y'.*Did you mean 'speed'"):
+        gearfmu.compare(result, log, columns={"sped": "y"}, ignore_other_columns=True)
+
+
+def test_remarks_in_the_reference_are_refused_with_advice_that_works():
+    result, log = {"time": [0], "y": [2]}, {"time": [0], "y": [2], "state": ["cold"]}
+    with pytest.raises(InputError, match="'cold' is not a number.*--ignore-other-columns"):
+        gearfmu.compare(result, log)
+    assert gearfmu.compare(result, log, ignore_other_columns=True)

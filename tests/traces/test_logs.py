@@ -167,6 +167,12 @@ def test_a_modelica_result_with_an_alias_a_constant_and_an_event(read, tmp_path,
     assert (trace["motor.torque"].tolist(), set(trace["oil"])) == ([-1000, -1000, -2000, -2000], {300})
 
 
+def test_dymola_s_names_are_those_of_an_fmu(tmp_path):
+    names = {"Time": "", "J1.der(w)": "[rad/s2]", "R[1, 2]": "A matrix"}
+    write_modelica(tmp_path / "dsres.mat", names, [[0, 1], [2, 2], [2, 3]], [[0], [1]], [[0, 5, 6], [1, 5, 6]])
+    assert gearfmu.compare(tmp_path / "dsres.mat", {"time": [1], "der(J1.w)": [5], "R[1,2]": [6]}, abs=0)
+
+
 def test_parquet_stamps_words_and_nulls(read, tmp_path):
     stamps = pyarrow.array([10_000, 10_500, 11_000], pyarrow.timestamp("ms", "Europe/Berlin"))
     columns = {"time": stamps, "gear": ["low", None, "High"], "on": [True, None, False], "count": [1, None, 3]}

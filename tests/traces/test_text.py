@@ -103,6 +103,9 @@ def test_booleans_and_choices_by_name(read):
         ("time,oil [degF]\ns,degC\n0,1\n", r"column 2 .*two units, 'degF' and 'degC'"),
         ("time oil motor.torque\n(s) (kNm)\n0 1 2\n", r"line 2, column 3 .*row of units has 2 cells"),
         ("time,oil\n0 ms,1\n1,1\n", r"line 3, column 1 .*with a unit"),
+        ("time,oil\nNaT,NaN\n08:00:00,1\n", r"line 2, column 1 "),
+        ("time\toil\tmotor.torque\tComment\n\t1\t2\n", r"line 2, column 1 .*time is empty"),
+        ("time,oil\n45352.33333,1\n45352.33335,2\n", r"looks like a date.*--column 'time=time \[s\]'"),
         ("time,Time,oil\n0,5,1\n", r"several columns may be its time.*--column 'time=time'"),
         ("time,oil\n0,1\n#N/A,1\n", r"line 3, column 1 .*'#N/A' is not a number"),
         ("time,oil\n0,nan\n", r"line 2, column 2 .*must be a finite number"),
@@ -117,6 +120,7 @@ def test_booleans_and_choices_by_name(read):
         ("time,count\n0,1.5\n", r"whole number"),
         ("time,gear\n0,3\n", r"one of low, high"),
         ("t,oil\n0,1\n", r"no header with a 'time' column.*--column"),
+        ("Time,0.5\nt,oil\n0,1\n", r"line 2.*no header with a 'time' column.*--column 't=time'"),
         ("time,oil\n", r"no rows"),
         ("", r"is empty"),
         (b"\x01\x81\x00\xff\xfe\x00\x8d" * 50, r"not a text file"),
@@ -142,6 +146,11 @@ def test_a_logger_s_columns_are_mapped_and_the_rest_ignored_on_request(read):
         read(log, "stamp=time", "n1=motor.speed [rpm]")
     with pytest.raises(InputError, match="Did you mean 'motor.speed'"):
         read(log, "stamp=time", "n1=motor.sped", ignore=True)
+
+
+def test_a_mapping_from_a_heading_that_is_not_there_is_never_ignored(read):
+    with pytest.raises(InputError, match="'Torqe' is mapped to 'motor.torque'.*Did you mean 'Torque'"):
+        read("time,oil,Torque\n0,1,2\n", "Torqe=motor.torque", ignore=True)
 
 
 def test_only_inputs_can_drive(read):
@@ -185,6 +194,8 @@ def test_a_short_row_is_never_shifted(read, log):
         ("time,motor.torque,tau\n0,7,1.5\n", ["tau=motor.torque"]),
         ("time,tau,tau\n0,7,1.5\n", ["tau=motor.torque", "3=motor.torque"]),
         ("Time,tau,elapsed\n7,1.5,0\n", ["tau=motor.torque", "3=time"]),
+        ("t,n,t,tau\n-1,7,0,1.5\n", ["1=time", "4=motor.torque"]),
+        ("time,der(x) (Ncm)\n0,150\n", ["der(x)=motor.torque"]),
         ("t,T,tau\n0,7,1.5\n", ["t=time", "tau=motor.torque"]),
         ("time,tau [rpm]\n0,1500\n", ["tau=motor.torque [mNm]"]),
         ("time,tau (front)\ns,Ncm\n0,150\n", ["tau (front)=motor.torque"]),
@@ -192,6 +203,9 @@ def test_a_short_row_is_never_shifted(read, log):
         *((f"0{mark}7{mark}1.5\n", ["1=time", "3=motor.torque"]) for mark in [",", ", ", ";", "\t", "  "]),
         ("Rig 4\n\n0,0;1,5\n", ["1=time", "2=motor.torque"]),
         ("Zeit;Moment\nms;Ncm\n0;150\n", ["1=time", "2=motor.torque"]),
+        ("Zeit;Moment\nTakt;Ncm\n0;150\n", ["1=time [s]", "2=motor.torque"]),
+        ("time,tau\n# hh:mm:ss, Ncm\n08:00:00,150\n", ["tau=motor.torque"]),
+        ("PAR1,time,tau\n!,0,1.5\n", ["tau=motor.torque"]),
         ("# t  M [Ncm]\n0 150\n", ["1=time", "2=motor.torque"]),
         ("x-axis,1,2\nsecond,Volt,Volt\n0,1.5,7\n", ["x-axis=time", "1=motor.torque [Nm]"]),
         (

@@ -23,6 +23,7 @@ _ROLES = {
     "input.csv": ("text/csv", "other", "Inputs"),
     "reference.csv": ("text/csv", "result", "Reference result"),
 }
+_BINARY = "application/octet-stream"
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,12 @@ def _cases_in(folder: Path) -> list[tuple[str | Path, Case]]:
     return cases
 
 
+def _packed(key: str, path: Path) -> tuple[str, bytes]:
+    """A trace's name in the archive, and its bytes. Git on Windows may have changed the line ends of plain text."""
+    content = path.read_bytes()
+    return (f"{key}{path.suffix}", content) if b"\0" in content else (f"{key}.csv", content.replace(b"\r\n", b"\n"))
+
+
 def trace_members(cases: Sequence[Case], fmu_name: str) -> dict[str, bytes]:
     """The members of the archive. Each case names the FMU itself, as seen from a folder unpacked beside it."""
     if not cases:
@@ -104,11 +111,12 @@ def trace_members(cases: Sequence[Case], fmu_name: str) -> dict[str, bytes]:
     )
     members = {}
     for case in cases:
-        table = case.table | {"model": f"../../../../{fmu_name}"} | {key: f"{key}.csv" for key in case.traces}
-        # Git on Windows may have changed the line ends.
-        contents = {f"{key}.csv": path.read_bytes().replace(b"\r\n", b"\n") for key, path in case.traces.items()}
-        for name, content in {"case.toml": tomli_w.dumps(table).encode(), **contents}.items():
-            mime, role, meaning = _ROLES[name]
+        packed = {key: _packed(key, path) for key, path in case.traces.items()}
+        if "input" in packed and case.traces["input"].resolve() == case.traces["reference"].resolve():
+            packed["input"] = packed["reference"]  # one log, whose inputs drive and whose other columns are compared
+        table = case.table | {"model": f"../../../../{fmu_name}"} | {key: name for key, (name, _) in packed.items()}
+        for name, content in {"case.toml": tomli_w.dumps(table).encode(), **dict(packed.values())}.items():
+            mime, role, meaning = _ROLES.get(name) or (_BINARY, *_ROLES[f"{Path(name).stem}.csv"][1:])
             source = f"{case.name}/{name}"
             related = element(manifest, "Related", type=mime, source=source, role=role, description=meaning)
             element(related, "Label", name=f"case:{case.name}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from gearfmu.errors import InputError
 from gearfmu.studies.outcomes import Outcome
 from gearfmu.traces.channels import open_log
+from gearfmu.traces.columns import name_and_unit
 from gearfmu.traces.tolerances import Comparison, Tolerance, compare_traces
 from gearfmu.traces.trace import Columns, Trace, TraceSource, merged
 from gearfmu.traces.variables import matching
@@ -34,11 +35,14 @@ def compare(
     """
     given = Tolerance(abs or 0.0, rel or 0.0, time)
     names = [str(source) if isinstance(source, str | Path) else "the arrays" for source in (result, reference)]
-    mapping = Columns(columns or {}, encoding=encoding, shared=True)
+    mapping = Columns(columns or {}, ignore_other_columns, encoding, shared=True)
     with contextlib.ExitStack() as stack:
         run = stack.enter_context(open_log(result, mapping))
         # Numbers count the columns of the file that lacks the names, and if neither does, of the reference.
         log = stack.enter_context(open_log(reference, dataclasses.replace(mapping, shared=run.is_numbered)))
+        for key in set(run.unused_keys) & set(log.unused_keys):
+            if not matching(name_and_unit(mapping.names[key])[0], ["time", *log.names]):
+                raise log.no_such_column(key)
         only = [*run.names, *mapping.targets] if ignore_other_columns else None
         compared = log.channels(only=only)
         if not compared:
@@ -47,7 +51,15 @@ def compare(
             only=[channel.name for channel in compared], like={channel.name: channel.written for channel in compared}
         )
         compared = log.channels(only=only, like={channel.name: channel.unit for channel in found})
-        actual, expected = merged(found, run.samples(found, finite=False)), merged(compared, log.samples(compared))
+        actual = merged(found, run.samples(found, finite=False))
+        try:
+            expected = merged(compared, log.samples(compared))
+        except InputError as fault:
+            if ignore_other_columns or len(found) == len(compared):
+                raise
+            raise InputError(
+                f"{fault} To skip the columns that the result lacks, give --ignore-other-columns."
+            ) from None
     _check_units(actual, expected, names)
     tolerances = {
         name: Tolerance.of_peak(values, time) if abs is None and rel is None else given

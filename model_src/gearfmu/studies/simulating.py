@@ -84,7 +84,6 @@ def simulate(
         _check_curve_count(len(chosen) if plots else 0)
         mapping = Columns(columns or {}, ignore_other_columns, encoding)
         experiment = plan(fmu, loaded.settings, input, mapping, start_time, stop_time, step)
-        mapping.check_used(experiment.inputs, fmu.variables)
         extra = [name for suffix in ("energy_lost", "stuck") for name in _of_blocks(fmu.outputs, suffix).values()]
         with progress("Simulating", experiment.steps) as advance:
             result = run(

@@ -134,7 +134,6 @@ def sweep(
         varied = [settable(name, fmu.variables).name for name in vary]
         mapping = Columns(columns or {}, ignore_other_columns, encoding)
         experiment = plan(fmu, loaded.settings, input, mapping, start_time, stop_time, step)
-        mapping.check_used(experiment.inputs, fmu.variables)
         experiment.check_not_driven(varied)
         sent, library = (archive.read_bytes(), None) if scheduler else (fmu.folder, stepping_library())
         study = _Study(sent, library, experiment, varied, choose_signals(fmu, signals))

@@ -13,14 +13,16 @@ from numpy.typing import NDArray
 from gearfmu.errors import InputError, suggestion
 from gearfmu.traces import formats
 from gearfmu.traces.cells import exact_values, split_entries
-from gearfmu.traces.columns import Columns
+from gearfmu.traces.columns import Columns, name_and_unit
 from gearfmu.traces.formats.arrays import Arrays, ArrayTable
+from gearfmu.traces.formats.layout import is_remark
 from gearfmu.traces.formats.table import Table, Values, Words
 from gearfmu.traces.naming import Clocks, Column, Rank, named_columns
 from gearfmu.traces.units import conversion, si_unit
 from gearfmu.traces.variables import BOOLEAN_WORDS, Variable, matching
 
 TraceSource = str | Path | Arrays
+_DAY_NUMBERS = [(36_526, 54_789), (730_486, 748_749)]  # of the years 2000 to 2050
 _MAX_FAULTS = 20
 _SKIP = "To skip such columns, give --ignore-other-columns (ignore_other_columns = true in a case)."
 
@@ -53,8 +55,9 @@ class Log:
     def __init__(
         self, source: object, tables: list[Table], columns: Columns, variables: Mapping[str, Variable] | None
     ) -> None:
-        self._variables, self._ignore_others = variables, columns.ignore_others
-        found = named_columns(tables, columns, variables)
+        self._source, self._mapping, self._variables = source, columns, variables
+        self._headings = [heading for table in tables for heading in table.headings if heading]
+        found, self.unused_keys = named_columns(tables, columns, variables)
         self._clocks = Clocks(source, found)
         self._columns = [column for column in found if not column.is_time]
         self.names = [column.name for column in self._columns]
@@ -71,10 +74,7 @@ class Log:
         faults = []
         folded = {name.casefold() for name in only or ()}
         for column in self._columns:
-            skipped = self._ignore_others or only is not None
-            if not column.name and (skipped or column.table.is_empty(column.index)):
-                continue
-            if only is not None and column.name.casefold() not in folded:
+            if only is not None and column.name.casefold() not in folded or self._is_padding(column):
                 continue
             try:
                 for channel in self._with_entries(self._channel(column, wanted, like or {})):
@@ -88,6 +88,11 @@ class Log:
                 raise InputError(*faults, "... and perhaps more columns.")
         if faults:
             raise InputError(*faults)
+        variables = {} if self._mapping.shared else self._variables or {}
+        for key in self.unused_keys:
+            name = matching(name_and_unit(self._mapping.names[key])[0], variables)
+            if name and name != "time" and name not in self.names and wanted(variables[name]):
+                raise self.no_such_column(key)
         return list(chosen.values())
 
     def _with_entries(self, channel: Channel | None) -> list[Channel]:
@@ -96,12 +101,24 @@ class Log:
         entries = map(self._variables.__getitem__, channel.variable.entries)
         return [replace(channel, name=entry.name, variable=entry, is_entry=True) for entry in entries]
 
+    def no_such_column(self, key: str) -> InputError:
+        return InputError(
+            f"'{key}' is mapped to '{self._mapping.names[key]}', but {self._source} has no such column. "
+            f"{suggestion(key, self._headings)}"
+        )
+
+    def _is_padding(self, column: Column) -> bool:
+        """A column with no name, or for remarks, that says nothing or need not be heard."""
+        if column.rank >= Rank.MAPPED or column.name in (self._variables or {}) or not is_remark(column.name):
+            return False
+        return self._mapping.ignore_others or column.table.is_empty(column.index)
+
     def _channel(self, column: Column, wanted: Callable[[Variable], bool], like: Mapping[str, str]) -> Channel | None:
         if not column.name:
             raise InputError(f"the column has values but no name. Map it, as --column '{column.key}=NAME'. {_SKIP}")
         variable = None
         if self._variables is not None:
-            variable = _variable(column, self._variables, wanted, self._ignore_others)
+            variable = _variable(column, self._variables, wanted, self._mapping.ignore_others)
             if variable is None:
                 return None
         name, clock = variable.name if variable else column.name, self._clocks.of(column)
@@ -133,7 +150,7 @@ class Log:
     def _clocks_of_variables(self) -> list[Column]:
         clocks = []
         for column in self._columns:
-            if self._variables and matching(column.name, self._variables):
+            if column.name in (self._variables or {}):
                 with contextlib.suppress(InputError):  # one that is used has been refused for it
                     clocks.append(self._clocks.of(column))
         return clocks
@@ -145,7 +162,7 @@ def open_log(source: TraceSource, columns: Columns, variables: Mapping[str, Vari
         with formats.opened(Path(source), columns) as tables:
             yield Log(source, tables, columns, variables)
     else:
-        yield Log("The trace", [ArrayTable(source, columns)], columns, variables)
+        yield Log("the trace", [ArrayTable(source, columns)], columns, variables)
 
 
 @contextlib.contextmanager
@@ -161,7 +178,7 @@ def _offering_a_unit(column: Column, name: str, example: str) -> Iterator[None]:
 def _variable(
     column: Column, variables: Mapping[str, Variable], wanted: Callable[[Variable], bool], ignore: bool
 ) -> Variable | None:
-    found, mapped = matching(column.name, variables), column.rank >= Rank.MAPPED
+    found, mapped = column.name if column.name in variables else None, column.rank >= Rank.MAPPED
     if found is not None and (variables[found].is_signal or variables[found].entries) and wanted(variables[found]):
         return variables[found]
     if ignore and (found is not None or not mapped):  # a mapping to nothing is a slip of the pen, never to be ignored
@@ -198,7 +215,10 @@ def _seconds(clock: Column, read: Values, origin: np.datetime64 | None) -> Value
     else:
         try:
             with _offering_a_unit(clock, "time", "s"):
-                time = _scaled(time, conversion(clock.unit("s"), "s"))
+                unit = clock.unit("s")
+                if not unit:
+                    _check_not_days(time[~gaps])
+                time = _scaled(time, conversion(unit, "s"))
         except InputError as fault:
             raise InputError(f"{clock.where}: {fault}") from None
     _check_values(clock, time, gaps, None)
@@ -210,6 +230,14 @@ def _seconds(clock: Column, read: Values, origin: np.datetime64 | None) -> Value
             f"to {time[row]:.12g} s. Sort the rows by time; repeat a time only for a jump."
         )
     return Values(time, gaps, read.epoch)
+
+
+def _check_not_days(time: NDArray[np.float64]) -> None:
+    """Excel and MATLAB count days, which a log saved with no format shows as a brief run at an odd time."""
+    if len(time) > 1 and 0 < time[-1] - time[0] < 1 and any(low < time[0] < high for low, high in _DAY_NUMBERS):
+        raise InputError(
+            f"{time[0]:.12g} looks like a date, in days. Save the column as a date and time, or as elapsed seconds."
+        )
 
 
 def _samples(channel: Channel, clock: Values, read: Values, finite: bool) -> Samples:

@@ -1,20 +1,24 @@
 """What a user says of a logger's file: which column is what, and how its text is encoded."""
 
+import functools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
-from gearfmu.errors import InputError
-from gearfmu.traces.variables import Variable, matching
-
 _WITH_UNIT = re.compile(r"(.*?\S)(?:\s*|_)(?:\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)|\{([^{}]*)\}|<([^<>]*)>)")
-_PART_OF_NAME = re.compile(r".*\S\[\d+(?:,\d+)*\]|(?:der|pre)\(.*\)")  # table[1] and der(x) have no unit
+# table[1] and der(x) have no unit
+_PART_OF_NAME = re.compile(r".*\S\[\d+(?:, ?\d+)*\]|(?:\S*\.)?(?:der|pre)\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 
 
 def name_and_unit(heading: str) -> tuple[str, str]:
     """Split `motor.speed [rpm]` or `motor.speed (rpm)`."""
     match = None if len(heading) > 500 or _PART_OF_NAME.fullmatch(heading) else _WITH_UNIT.fullmatch(heading)
     return (match[1], "".join(filter(None, match.groups()[1:])).strip()) if match else (heading, "")
+
+
+def is_among(heading: str, names: Container[str]) -> bool:
+    """Whether it is one of these lower-case names, with its unit or without."""
+    return heading.casefold() in names or name_and_unit(heading)[0].casefold() in names
 
 
 @dataclass(frozen=True)
@@ -42,21 +46,14 @@ class Columns:
     def time_number(self) -> int | None:
         return next(filter(None, map(column_number, self.time_keys)), None)
 
-    def is_mapped_to_time(self, heading: str) -> bool:
-        """By its heading. Which sheet or group a key names is not asked here."""
-        spellings = {heading.casefold(), name_and_unit(heading)[0].casefold()}
+    @functools.cached_property
+    def time_headings(self) -> set[str]:
+        """Those that are mapped to the time, in lower case, with and without their sheet or group."""
         keys = [key.casefold() for key in self.time_keys if not column_number(key)]
-        return any(key in spellings or key.partition("/")[2] in spellings - {""} for key in keys)
+        return {*keys, *(key.rpartition("/")[2] for key in keys)} - {""}
 
     def is_time(self, heading: str) -> bool:
-        return name_and_unit(heading)[0].casefold() == "time" or self.is_mapped_to_time(heading)
-
-    def check_used(self, read: Iterable[str], variables: Mapping[str, Variable]) -> None:
-        """Refuse a mapping to an input that none of the columns that were `read` fills: it would stay at its start."""
-        for heading, target in zip(self.names, self.targets, strict=True):
-            name = matching(target, variables)
-            if name and variables[name].is_drivable and name not in read:
-                raise InputError(f"'{heading}' is mapped to '{name}', but the input has no such column.")
+        return is_among(heading, {"time", *self.time_headings})
 
 
 def column_number(key: str) -> int | None:

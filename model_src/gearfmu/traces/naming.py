@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -76,74 +76,84 @@ def _same(unit: str, other: str) -> bool:
     return abs(factor - 1) + abs(offset) < 1e-9
 
 
-def named_columns(tables: list[Table], columns: Columns, variables: Mapping[str, Variable] | None) -> list[Column]:
-    """Every column, but those whose name another has taken by a higher rank. Each table has its own time."""
-    found = [_as_headed(table, index, variables or {}) for table in tables for index in range(len(table.headings))]
+def named_columns(
+    tables: list[Table], columns: Columns, variables: Mapping[str, Variable] | None
+) -> tuple[list[Column], list[str]]:
+    """Every column but those whose name another has by a higher rank, and the mapping's keys that name no column."""
+    proper = _Spelling(variables or {})
+    found = [_as_headed(table, index, proper) for table in tables for index in range(len(table.headings))]
+    keys = _Keys(found, use_numbers=not (columns.shared and _needs_no_numbers(found, columns, variables)))
     claims: dict[Column, Column] = {}
-    use_numbers = not (columns.shared and _needs_no_numbers(found, columns, variables))
+    unused = []
     for key, target in columns.names.items():
         name, unit = name_and_unit(target)
-        rank, meant = _meant(key, found, use_numbers)
+        rank, meant = keys.meant(key)
         _check_number(key, name, meant)
+        unused += [] if meant else [key]
         for column in meant:
             if column not in claims or claims[column].rank < rank:
-                own_unit = name_and_unit(column.heading)[1]
-                claims[column] = Column(column.table, column.index, name, rank, own_unit, unit)
+                claims[column] = replace(column, name=proper(name) or name, rank=rank, given_unit=unit)
+    for clock in [claim for claim in claims.values() if claim.is_time and claim.rank == Rank.POINTED_AT]:
+        for column in found:  # a time for each channel: those further right have the same heading
+            if column.table is clock.table and column.index > clock.index + 1 and "" != column.heading == clock.heading:
+                claims.setdefault(column, replace(clock, index=column.index))
     found = [claims.get(column, column) for column in found]
     highest: dict[object, int] = defaultdict(int)
-    contests = [column.table if column.is_time else _proper(column.name, variables) for column in found]
+    contests = [column.table if column.is_time else column.name for column in found]  # each table has its own time
     for contest, column in zip(contests, found, strict=True):
         highest[contest] = max(highest[contest], column.rank)
-    return [column for contest, column in zip(contests, found, strict=True) if column.rank == highest[contest]]
+    return [column for contest, column in zip(contests, found, strict=True) if column.rank == highest[contest]], unused
 
 
-def _proper(name: str, variables: Mapping[str, Variable] | None) -> str:
-    return matching(name, variables or {}) or name
+class _Spelling:
+    """The variable that a name stands for, found at once among thousands."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._twins = defaultdict(list)
+        for name in names:
+            self._twins[name.casefold()].append(name)
+
+    def __call__(self, name: str) -> str | None:
+        return matching(name, self._twins.get(name.casefold(), ()))
 
 
-def _as_headed(table: Table, index: int, variables: Mapping[str, Variable]) -> Column:
+def _as_headed(table: Table, index: int, proper: _Spelling) -> Column:
     heading = table.headings[index]
-    name, unit = (heading, "") if heading in variables else name_and_unit(heading)
-    if index == table.master:
-        return Column(table, index, "time", Rank.FORMAT, unit)
-    column = Column(table, index, name, Rank.HEADING, unit)
-    if name not in variables and f"{table.name}.{name}" in variables and not column.is_time:
-        return replace(column, name=f"{table.name}.{name}")
-    return column
+    name, unit = (heading, "") if proper(heading) else name_and_unit(heading)
+    if index == table.master or name.casefold() == "time":
+        return Column(table, index, "time", Rank.FORMAT if index == table.master else Rank.HEADING, unit)
+    return Column(table, index, proper(name) or proper(f"{table.name}.{name}") or name, Rank.HEADING, unit)
 
 
 def _needs_no_numbers(found: list[Column], columns: Columns, variables: Mapping[str, Variable] | None) -> bool:
     """Whether the file has the right names already, so that the numbers are meant for the other one."""
     names = {column.name.casefold() for column in found}
-    if variables is not None and all(column.is_time or matching(column.name, variables) for column in found):
+    if variables is not None and all(column.is_time or column.name in variables for column in found):
         return True
     numbered = (target for key, target in zip(columns.names, columns.targets, strict=True) if column_number(key))
     return variables is None and all(target.casefold() in names for target in numbered)
 
 
-def _meant(key: str, found: list[Column], use_numbers: bool) -> tuple[Rank, list[Column]]:
-    """The columns that a mapping's key stands for. Letter case is waived only if none has it exactly: t is not T."""
-    for fold in (str, str.casefold):
-        for rank, joints in ((Rank.MAPPED, [None]), (Rank.POINTED_AT, ["/", "."])):
-            meant = [
-                column
-                for column in found
-                if fold(key)
-                in (
-                    fold(name if joint is None else f"{column.table.name}{joint}{name}")
-                    for name in (column.heading, _bare(column))
-                    for joint in joints
-                )
-            ]
-            if meant:
-                return rank, meant
-    group, _, count = key.rpartition("/")
-    number = column_number(count) if use_numbers or group else None
-    return Rank.POINTED_AT, [c for c in found if c.index + 1 == number and group in ("", c.table.name)]
+class _Keys:
+    """The columns that a mapping's key stands for."""
 
+    def __init__(self, found: list[Column], use_numbers: bool) -> None:
+        self._exact: dict[str, dict[Column, Rank]] = defaultdict(dict)
+        self._folded: dict[str, dict[Column, Rank]] = defaultdict(dict)
+        self._counted: dict[str, dict[Column, Rank]] = defaultdict(dict)
+        for column in found:
+            group, count = column.table.name, column.index + 1
+            for name in {column.heading, name_and_unit(column.heading)[0] if column.heading_unit else column.heading}:
+                ranks = {f"{group}/{name}": Rank.POINTED_AT, f"{group}.{name}": Rank.POINTED_AT, name: Rank.MAPPED}
+                for key, rank in ranks.items():
+                    self._exact[key][column] = self._folded[key.casefold()][column] = rank
+            for key in [f"{group}/{count}", *([str(count)] if use_numbers else [])]:
+                self._counted[key][column] = Rank.POINTED_AT
 
-def _bare(column: Column) -> str:
-    return name_and_unit(column.heading)[0] if column.heading_unit else column.heading
+    def meant(self, key: str) -> tuple[Rank, list[Column]]:
+        """Letter case is waived only if no heading has it exactly: t is not T."""
+        ranks = self._exact.get(key) or self._folded.get(key.casefold()) or self._counted.get(key) or {}
+        return min(ranks.values(), default=Rank.MAPPED), list(ranks)
 
 
 def _check_number(key: str, name: str, meant: list[Column]) -> None:

@@ -62,6 +62,7 @@ _MISREAD = re.compile(r"\b(?:(?!kmph)\w+mph|grad|dB\w*|Np)\b")
 _NAMED_SI = ("1", "s", "rad", "rad/s", "m", "m/s", "kg", "N", "N.m", "W", "K", "V", "A", "Pa", "Ohm", "H")
 
 
+@functools.lru_cache(maxsize=1000)
 def conversion(written: str, wanted: str) -> tuple[float, float]:
     """The factor and offset that take a value in `written` to `wanted`. With nothing written it is in `wanted`."""
     if not written or written == wanted:
@@ -84,6 +85,7 @@ def is_unit(written: str, like: str | None = None) -> bool:
     return written == like or bool(_readings(written) if like is None else _of_one_kind(written, like))
 
 
+@functools.lru_cache(maxsize=1000)
 def si_unit(written: str, like: str = "") -> str:
     """The SI unit of that kind, in FMI's spelling. Of two meanings, such as C has, it takes one that fits `like`."""
     _check_known(written)

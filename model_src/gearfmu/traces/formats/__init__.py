@@ -17,26 +17,26 @@ _UNPACK = "Unpack it first."
 _EXPORT = "Export the log as CSV, MF4, TDMS, MAT, Parquet or XLSX."
 _READ = {
     "mdf": rb"MDF     \d|UnFinMF ",
-    "tdms": rb"TDSm",
-    "parquet": rb"PAR1",
+    "tdms": rb"TDSm.\0",
+    "parquet": rb"PAR1[\0-\x08\x15]",
     # Version 4 has no mark. It begins with five small integers: type, rows, columns, complex or not, and a name's size.
     "matlab": rb"MATLAB 5\.0 MAT|.{124}(?:\0\x01IM|\x01\0MI)"
     rb"|[\0-\x34]\0\0\0.{8}[\0\x01]\0\0\0[\x02-\x40]\0\0\0[A-Za-z][^\0]*\0",
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
 }
 _NOT_READ = [
-    (rb"MATLAB 7\.3", "a MAT file of version 7.3", "Save it again with save(..., '-v7')."),
-    (rb"TDSh", "the index of a TDMS file", "Give the .tdms beside it."),
+    (rb"MATLAB 7\.3 MAT", "a MAT file of version 7.3", "Save it again with save(..., '-v7')."),
+    (rb"TDSh.\0", "the index of a TDMS file", "Give the .tdms beside it."),
     (rb"\x89HDF", "an HDF5 file", _EXPORT),
     (rb"CDF[\x01\x02\x05]", "a NetCDF file", _EXPORT),
     (rb"LOGG.\0", "a Vector BLF bus log", "Decode its signals, and export them as MF4."),
-    (rb"ARROW1|FEA1", "an Arrow or Feather file", _EXPORT),
+    (rb"ARROW1\0", "an Arrow or Feather file", _EXPORT),
     (rb"\x93NUMPY", "a NumPy file", "Load it, and give its arrays to the Python call."),
     (rb"\x80[\x02-\x05]", "a Python pickle", _EXPORT),
     (rb"SQLite format 3", "an SQLite database", _EXPORT),
     (rb"RIFF....WAVE", "a WAV file", _EXPORT),
     (rb"\|CF,\d,", "an imc FAMOS file", _EXPORT),
-    (rb"%PDF", "a PDF file", _EXPORT),
+    (rb"%PDF-", "a PDF file", _EXPORT),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "a picture", _EXPORT),
     (rb"\x1f\x8b", "a gzip archive", _UNPACK),
     (rb"BZh\d1AY", "a bzip2 archive", _UNPACK),

@@ -2,12 +2,13 @@
 
 import csv
 import functools
+import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from gearfmu.traces.columns import Columns, name_and_unit
+from gearfmu.traces.columns import Columns, is_among, name_and_unit
 from gearfmu.traces.formats.numerals import is_number, number_and_unit
 from gearfmu.traces.formats.stamps import is_stamp
 from gearfmu.traces.units import is_unit
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
 MAX_LINES_ABOVE_HEADER = 200
 DELIMITERS = "\t;|, "  # each is likelier to be in a name or a number than those before it
 _MAX_LINES_BELOW_HEADER = 3  # of units and descriptions
-_COMMENT = re.compile(r" *(?:#(?![A-Z/]+[!?A0]!?(?:\W|$))|%(?![,;|\t])|//|!)[#%/! ]*")  # #N/A and #REF! are cells
+_COMMENT = re.compile(r" *(?:#(?![A-Z/]+[!?A0]!?(?:\W|$))|%(?![,;|\t])|//)[#%/ ]*")  # #N/A and #REF! are cells
 _NO_HEADER = re.compile(r"\s*(?:double|float) +\w+ *\(\d+, *\d+\)|X_Dimension\b")  # from Modelica and LabVIEW
 _UNITS_LABEL = re.compile(r"(?:y_)?(?:units?|einheit(?:en)?)(?:_label)?\b:? *", re.IGNORECASE)
+_NO_NUMBER = re.compile(r"(?i)[+-]?(?:nan|nat|inf|true|false)|#[A-Z/]+[!?A0]!?")  # yet the cell of a row
 _OPEN_QUOTE = re.compile(r'(?:^|[,;|\t])"[^"]*$')
 _BRACKETED = re.compile(r"\[(.*)\]|\((.*)\)")
 
@@ -59,15 +61,18 @@ def split(lines: Iterable[str], delimiter: str) -> "Reader":
 
 def find_layout(head: Sequence[str], columns: Columns, delimiters: str = DELIMITERS) -> Layout | None:
     """The table that begins in these lines. A title may say "time" too, so a header is known by the rows below it."""
-    finder = _Finder(list(_lines(head)), delimiters)
+    lines = list(_lines(head))
+    if any(_begins_with_a_gap(*pair) for pair in itertools.pairwise(lines)):
+        delimiters = delimiters.replace(" ", "")
+    finder = _Finder(lines, delimiters)
     doubtful = None
-    for is_time in (columns.is_mapped_to_time, columns.is_time):
-        sure, layout = finder.by_heading(is_time)
+    for times in (columns.time_headings, {"time"}):
+        sure, layout = finder.by_heading(times)
         if sure:
             return layout
         doubtful = doubtful or layout
     numbered = columns.time_number and finder.by_rows(columns.time_number - 1)
-    return numbered or doubtful or finder.by_rows(0)
+    return numbered or doubtful or finder.by_heading({"x_value"})[1] or finder.by_rows(0)  # X_Value is LabVIEW's
 
 
 def _lines(head: Sequence[str]) -> Iterator[_Line]:
@@ -83,21 +88,28 @@ def _lines(head: Sequence[str]) -> Iterator[_Line]:
             yield _Line(number, text, bool(mark))
 
 
+def _begins_with_a_gap(above: _Line, line: _Line) -> bool:
+    """Whether a tab marks an empty first cell, which to take for a space would shift the row."""
+    return "\t" in above.text.strip() and above.text[0] != "\t" == line.text[0] and is_value(line.text.split()[0])
+
+
 class _Finder:
     def __init__(self, lines: list[_Line], delimiters: str) -> None:
         self._lines, self._delimiters = lines, delimiters
         self._cells = functools.cache(_cells)
 
-    def by_heading(self, is_time: Callable[[str], bool]) -> tuple[bool, Layout | None]:
+    def by_heading(self, times: set[str]) -> tuple[bool, Layout | None]:
         """The header that names the time, and whether a time stands below that name."""
         best: tuple[tuple[bool, ...], Layout | None] = ((False,), None)
         for index, line in enumerate(self._lines):
             rank, found = best
             if line.number > MAX_LINES_ABOVE_HEADER + 1 or (found and rank[0] and line.number > found.lines_above):
                 break
+            if not any(time in line.text.casefold() for time in times):
+                continue
             for delimiter in reversed(self._delimiters):  # of equals, the last wins
                 for names in _header_readings(line.text, delimiter):
-                    key = next((place for place, name in enumerate(names) if is_time(name)), None)
+                    key = next((place for place, name in enumerate(names) if is_among(name, times)), None)
                     if key is not None and not any(map(is_stamp, names)):
                         ranked = self._below(index, delimiter, names, key)
                         best = ranked if ranked[0] >= best[0] and any(ranked[0]) else best
@@ -112,17 +124,23 @@ class _Finder:
             cells = self._cells(line.text, delimiter)
             if not line.is_comment and not self._is_units(line, delimiter, key):
                 described = sum(not above.is_comment for above in between)
-                if any(map(is_value, cells)) or described >= _MAX_LINES_BELOW_HEADER:
+                if (
+                    any(is_value(cell) or _NO_NUMBER.fullmatch(cell) for cell in cells)
+                    or described >= _MAX_LINES_BELOW_HEADER
+                ):
                     row = cells
                     break
             between.append(line)
         uncommented = [line for line in between if not line.is_comment]
         units = [line for line in between if self._is_units(line, delimiter, key)]
+        units = units or [line for line in between if self._has_units(line, delimiter, key, names)]
         time = "".join(row[key : key + 1])
         sure = is_value(time) and bool(units or not uncommented or is_stamp(time))
         sure = sure and (_width(row) > 1 or _width(names) == 1 or delimiter != " ")
         fits = _width(names) > 1 and _width(names) <= len(row) and _width(row) <= len(names)
         plausible = bool(row) and delimiter != " " and _width(names) > 1 or not row and not between
+        if not sure and any(map(is_value, names)):  # a title's "Time,0.5"
+            fits = plausible = False
         end = max([end, *(line.number for line in (between if row else units))])
         units_line = next(iter(units or uncommented), None) or self._units_above(index, delimiter, key)
         layout = _layout(delimiter, end, self._lines[index].number, names, key, units_line)
@@ -133,6 +151,7 @@ class _Finder:
         for index, line in enumerate(self._lines):
             splits = {mark: self._cells(line.text, mark) for mark in self._delimiters}
             splits = {mark: row for mark, row in splits.items() if _width(row) > max(key, 1) and is_value(row[key])}
+            splits = {mark: row for mark, row in splits.items() if "\t" not in "".join(row)}
             if splits and not line.is_comment:
                 delimiter = min(splits, key=lambda mark: sum(not is_value(cell) for cell in splits[mark] if cell))
                 return self._above(index, delimiter, splits[delimiter], key)
@@ -142,7 +161,8 @@ class _Finder:
         end, units = self._lines[first].number - 1, None
         for index in reversed(range(max(0, first - 1 - _MAX_LINES_BELOW_HEADER), first)):
             line = self._lines[index]
-            if self._is_units(line, delimiter, key):
+            above = self._cells(self._lines[index - 1].text, delimiter) if index else []
+            if self._is_units(line, delimiter, key) or self._has_units(line, delimiter, key, above):
                 units = units or line
                 continue
             readings = _header_readings(line.text, delimiter)
@@ -165,6 +185,14 @@ class _Finder:
         if all(map(_BRACKETED.fullmatch, texts)) or cells[key] in ("", "-"):
             return any(is_unit(_bare(cell)) for cell in texts)
         return is_unit(_bare(cells[key]), "s")
+
+    def _has_units(self, line: _Line, delimiter: str, key: int, header: list[str]) -> bool:
+        """Whether it is a row of units for this header, whatever it says of the time."""
+        cells = _unit_cells(line.text, delimiter)
+        texts = [_bare(cell) for cell in cells[:key] + cells[key + 1 :] if cell]
+        if len(cells) != len(header) or any(map(is_value, [*header, *cells[key : key + 1]])):
+            return False
+        return any(len(text) > 1 for text in texts) and all(map(is_unit, texts))
 
     def _units_above(self, header: int, delimiter: str, key: int) -> _Line | None:
         """A line that is labelled as the units, as LabVIEW's is, or a row of them right above the header."""

@@ -6,7 +6,7 @@ import gc
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,6 +14,7 @@ import numpy as np
 
 from gearfmu.traces.formats.table import Stored, StoredTable, Table, blaming, check_size, library
 
+_BYTES_AT_ONCE = 2**24
 _TIME = 1  # a master channel's sync_type; others count angle or distance
 
 
@@ -24,9 +25,10 @@ def tables(path: Path) -> Iterator[list[Table]]:
         with blaming(path, "MDF"):
             log = stack.enter_context(_log(asammdf, stack.enter_context(_opened(path))))
             check_size(path, sum(map(_size, log.groups)), unpacked=True)
+            log.configure(read_fragment_size=_BYTES_AT_ONCE)
             names = [getattr(group.channel_group, "acq_name", "") for group in log.groups]
-            found = [
-                _table(path, log, index, name if name and names.count(name) == 1 else str(index + 1))
+            found: list[Table] = [
+                _Group(path, log, index, name if name and names.count(name) == 1 else str(index + 1))
                 for index, name in enumerate(names)
             ]
         yield found
@@ -65,16 +67,25 @@ def _size(group: Any) -> int:
     return max(int(records), sum(block.original_size or 0 for block in group.get_data_blocks()))
 
 
-def _table(path: Path, log: Any, group: int, name: str) -> Table:
-    channels, master = log.groups[group].channels, log.masters_db.get(group)
-    if master is not None and getattr(channels[master], "sync_type", _TIME) != _TIME:
-        master = None
-    load = blaming(path, "MDF")(_samples)
-    columns = [
-        Stored(channel.name, _unit(channel), functools.partial(load, log, group, index))
-        for index, channel in enumerate(channels)
-    ]
-    return StoredTable(path, name, columns, log.groups[group].channel_group.cycles_nr, master)
+class _Group(StoredTable):
+    def __init__(self, path: Path, log: Any, group: int, name: str) -> None:
+        self._file, self._log, self._group = path, log, group
+        self._channels, self._master_index = log.groups[group].channels, log.masters_db.get(group)
+        self._loaded: dict[int, Any] = {}
+        columns = [
+            Stored(channel.name, _unit(channel), functools.partial(self._loaded.pop, index))
+            for index, channel in enumerate(self._channels)
+        ]
+        master = self._master_index
+        in_time = master is not None and getattr(self._channels[master], "sync_type", _TIME) == _TIME
+        super().__init__(path, name, columns, log.groups[group].channel_group.cycles_nr, master if in_time else None)
+
+    def _prepare(self, columns: Collection[int]) -> None:
+        """In one pass, as each record holds all channels, and may have to be unpacked."""
+        with blaming(self._file, "MDF"):
+            signals = self._log.select([(None, self._group, index) for index in columns], raw=True, copy_master=False)
+            for index, signal in zip(columns, signals, strict=True):
+                self._loaded[index] = signal.timestamps if index == self._master_index else _physical(signal)
 
 
 def _unit(channel: Any) -> str:
@@ -82,11 +93,8 @@ def _unit(channel: Any) -> str:
     return str(getattr(channel, "unit", "") or getattr(channel.conversion, "unit", "") or "")
 
 
-def _samples(log: Any, group: int, index: int) -> Any:
-    if index == log.masters_db.get(group):
-        return log.get_master(group)
-    raw, invalid = log.get(group=group, index=index, samples_only=True, raw=True, ignore_invalidation_bits=True)
-    conversion = log.groups[group].channels[index].conversion
-    # A table of texts, as a gear's, names what the numbers already say.
-    samples = conversion.convert(raw, ignore_value2text_conversions=True) if conversion else raw
+def _physical(signal: Any) -> Any:
+    samples, invalid = signal.samples, signal.invalidation_bits
+    if signal.conversion:  # A table of texts, as a gear's, only names what the numbers say
+        samples = signal.conversion.convert(samples, ignore_value2text_conversions=True)
     return samples if invalid is None else np.ma.masked_array(samples, np.asarray(invalid, dtype=bool))

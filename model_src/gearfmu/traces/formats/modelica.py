@@ -33,7 +33,7 @@ def tables(path: Path, matrices: Mapping[str, NDArray[Any]]) -> list[Table]:
     for block, data in blocks.items():
         # The first name is the time, which is the first column of every block. An alias may have the other sign.
         columns = [Stored(names[0], "", functools.partial(_column, data, 1))] + [
-            Stored(name, _unit(description), functools.partial(_column, data, column))
+            Stored(_as_in_an_fmu(name), _unit(description), functools.partial(_column, data, column))
             for name, description, (home, column) in list(zip(names, descriptions, places, strict=True))[1:]
             if home == block and abs(column) <= data.shape[1]
         ]
@@ -43,6 +43,11 @@ def tables(path: Path, matrices: Mapping[str, NDArray[Any]]) -> list[Table]:
 
 def _texts(letters: NDArray[Any]) -> list[str]:
     return ["".join(row).strip(" \0") for row in letters.tolist()]
+
+
+def _as_in_an_fmu(name: str) -> str:
+    """Dymola writes J1.der(w) and R[1, 2], for der(J1.w) and R[1,2]."""
+    return re.sub(r"^([^()]*\.)((?:der\()+)", r"\2\1", name).replace(", ", ",")
 
 
 def _unit(description: str) -> str:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gearfmu.traces.units import is_unit
 
 # 1.234 and 1,234 are a little over one in some countries, and over a thousand in others.
@@ -46,7 +49,18 @@ def number(cell: str, marks: set[str]) -> float:
         return float(cell.replace(",", "."))
     if grouped := _GROUPED.fullmatch(cell):
         return float(cell.replace(grouped[1], "").replace(",", "."))
-    raise ValueError(f"'{cell}' is not a number.")
+    raise ValueError(f"'{cell}' is not a number. Where there is no sample, leave the cell empty.")
+
+
+def plain_numbers(cells: Iterable[str], marks: set[str]) -> NDArray[np.float64] | None:
+    """The values of the cells that are not empty, at NumPy's speed, if all are plain and have the file's one mark."""
+    text = " ".join(filter(None, cells))
+    if len(marks) != 1 or re.search(rf"[^0-9eE+\- {''.join(marks)}]", text):
+        return None
+    try:
+        return np.array(text.replace(",", ".").split(" "), dtype=np.float64)
+    except ValueError:
+        return None
 
 
 def number_and_unit(cell: str) -> tuple[str, str]:

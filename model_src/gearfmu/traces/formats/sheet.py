@@ -1,12 +1,12 @@
 """A table in text: a CSV file, whatever saved it, or a sheet of a workbook."""
 
 import csv
-import functools
 import io
 import itertools
 import re
 import warnings
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +22,8 @@ from gearfmu.traces.formats.table import Table, Values, Words, from_cells
 _LIKELY_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _HEAD = layout.MAX_LINES_ABOVE_HEADER + 200  # lines, in which the first row is looked for
 _SUMMARY = re.compile(r"(?i)\W*(?:total|sum|summe|mean|average|avg|min|max|minimum|maximum|std|rms|count|end)\b")
+_CELLS_AT_ONCE = 20_000
+_JOINT = "\r"  # in no cell, as every line end is read as \n
 Row = tuple[int, list[str]]  # its line, and its cells
 
 
@@ -41,10 +43,16 @@ def decoded(path: Path, content: bytes, encoding: str | None) -> bytes:
     except LookupError:
         raise InputError(f"'{encoding}' is not a known encoding. Name one such as cp1250 or shift_jis.") from None
     except UnicodeError:
+        if not encoding and b"\0\0\0" in content:
+            raise _not_text(path) from None
         raise InputError(
             f"{path} is not a text file in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "Name its encoding with --encoding (encoding in a case), or save it as UTF-8."
         ) from None
+
+
+def _not_text(path: Path) -> NoTable:
+    return NoTable(f"{path} is not a text file, nor a log of a kind that is read. Export it as CSV.")
 
 
 class Sheet(Table):
@@ -58,7 +66,7 @@ class Sheet(Table):
         if found is None:
             first = next((line.strip() for line in head if line.strip()), "")
             if not "".join(first.split()).isprintable():
-                raise NoTable(f"{path} is not a text file, nor a log of a kind that is read. Export it as CSV.")
+                raise _not_text(path)
             raise NoTable(
                 f"{self._place} 1: no header with a 'time' column was found, nor a row of numbers; the "
                 f"{'sheet' if name else 'file'} {f'begins {first[:60]!r}' if first else 'is empty'}."
@@ -88,26 +96,33 @@ class Sheet(Table):
         if (table := self._plain_numbers(max(words))) is not None:
             gaps = np.zeros(len(table), dtype=bool)
             return {column: Values(np.ascontiguousarray(table[:, column]), gaps) for column in words}
-        texts: dict[int, list[str]] = {column: [] for column in words}
-        dates = {column: date for column in clocks if (date := self._date_beside(column)) is not None}
-        for line, cells in self._rows():
-            if len(cells) != len(self.headings):
-                cells = self._fitted(line, cells, clocks)
-            for column, date in dates.items():
-                cells[column] = cells[column] and f"{cells[date]} {cells[column]}"
-            for column, text in texts.items():
-                text.append(cells[column].replace("\N{MINUS SIGN}", "-"))
+        texts = self._joined(words, clocks)
         units = {column: self._unit_in_cells(column) for column in words}
-        numerals = ((number_and_unit(cell)[0] for cell in text) if units[key] else text for key, text in texts.items())
-        marks = decimal_marks(itertools.chain(*numerals))
+        marks: set[str] = set()
+        for column, text in texts.items():
+            cells = text.split(_JOINT)
+            marks |= decimal_marks((number_and_unit(cell)[0] for cell in cells) if units[column] else cells)
         marks = marks or (decimal_marks(itertools.chain(*self._first_rows)) if self._may_have_commas else {"."})
         return {
-            key: from_cells(text, words[key], marks, key in clocks, functools.partial(self.where, key), units[key])
+            key: from_cells(text.split(_JOINT), words[key], marks, key in clocks, partial(self.where, key), units[key])
             for key, text in texts.items()
         }
 
     def texts(self, column: int) -> list[str]:
         return ["".join(cells[column : column + 1]).replace("\N{MINUS SIGN}", "-") for _, cells in self._rows()]
+
+    def _joined(self, columns: Iterable[int], clocks: Collection[int]) -> dict[int, str]:
+        """Each column's cells in one string, which takes a tenth of the memory of a list."""
+        parts: dict[int, list[str]] = {column: [] for column in columns}
+        dates = {column: date for column in clocks if (date := self._date_beside(column)) is not None}
+        width = len(self.headings)
+        rows = (cells if len(cells) == width else self._fitted(line, cells, clocks) for line, cells in self._rows())
+        while block := list(itertools.islice(rows, 1 + _CELLS_AT_ONCE // width)):
+            for cells, (column, date) in itertools.product(block, dates.items()):
+                cells[column] = cells[column] and f"{cells[date]} {cells[column]}"
+            for column, part in parts.items():
+                part.append(_JOINT.join(cells[column] for cells in block))
+        return {column: _JOINT.join(part).replace("\N{MINUS SIGN}", "-") for column, part in parts.items()}
 
     def _at(self, line: int, column: int) -> str:
         heading = "".join(self.headings[column : column + 1])
@@ -152,7 +167,7 @@ class Sheet(Table):
     def _rows(self) -> Iterator[Row]:
         """The rows as they are written, without empty ones, comments, repeats of the header, and a footer."""
         above, key, width = self._layout.lines_above, self._layout.key, len(self.headings)
-        lines = ("\n" if line[0] in "#%/! " and layout.is_comment(line) else line for line in self._lines(above))
+        lines = ("\n" if line[0] in "#%/ " and layout.is_comment(line) else line for line in self._lines(above))
         reader = layout.split(lines, self._layout.delimiter)
         footer: Row | None = None
         last = above
@@ -213,7 +228,7 @@ class Sheet(Table):
         slipped = is_text[0] and not is_text[1]
         return bool(self._named) and not slipped and all(text or layout.is_remark(name) for name, text in lacking)
 
-    @functools.cached_property
+    @cached_property
     def _full_row(self) -> list[str]:
         """The first row that fills the last column, if any does."""
         return next((cells for _, cells in self._rows() if any(cells[self._least - 1 : self._least])), [])

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gearfmu.errors import InputError
-from gearfmu.traces.formats.numerals import decimal_marks, number, number_and_unit
+from gearfmu.traces.formats.numerals import decimal_marks, number, number_and_unit, plain_numbers
 from gearfmu.traces.formats.stamps import instants, is_stamp
 from gearfmu.traces.units import conversion, is_unit
 
@@ -88,9 +88,11 @@ class StoredTable(Table):
     def values(self, words: Mapping[int, Words], clocks: Collection[int] = ()) -> dict[int, Values]:
         if self._path:
             check_size(self._path, 8 * self._rows * len(words), unpacked=True)
+        self._prepare(words)
         return {column: self._values(column, words[column], column in clocks) for column in words}
 
     def texts(self, column: int) -> list[str]:
+        self._prepare([column])
         loaded = np.ma.asarray(self._columns[column].load())
         if len(loaded) != self._rows:
             raise InputError(f"{self.where(column)} must have one value for each time: {self._rows:,}.")
@@ -98,6 +100,9 @@ class StoredTable(Table):
             check_size(self._path, 8 * loaded.size, unpacked=True)
             loaded = np.ma.masked_where(loaded != loaded, loaded)
         return [" ".join(map(_cell, row)).strip() for row in loaded.reshape(self._rows, -1).tolist()]
+
+    def _prepare(self, columns: Collection[int]) -> None:
+        """For a format in which columns are cheaper to load together."""
 
     def _values(self, column: int, words: Words, is_clock: bool) -> Values:
         loaded = self._columns[column].load()
@@ -134,6 +139,9 @@ def from_cells(
         stamps = np.zeros(len(cells), "datetime64[ns]")
         stamps[rows] = instants([cell for cell in cells if cell], lambda index: where(rows[index]))
         return _from_instants(stamps, gaps)
+    if not unit and (plain := plain_numbers(cells, marks)) is not None and len(plain) == len(rows):
+        numbers[rows] = plain
+        return Values(numbers, gaps)
     for row, cell in enumerate(cells):
         try:
             if words and cell.casefold() in words:
