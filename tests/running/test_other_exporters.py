@@ -22,6 +22,12 @@ def test_our_own_warnings_are_shown(target, capsys):
     assert capsys.readouterr().err.count("Warning: The fixed step ran out of work") == 1
 
 
+def test_and_so_they_are_in_a_sweeps_row():
+    result = gearfmu.sweep(HOIST, {"solver.fixed_step": [0, 0.01]}, HOIST.with_name("input.csv"), step=0.01, jobs=1)
+    assert result.passed
+    assert ["The fixed step" in text for text in result["warnings"]] == [False, True]
+
+
 @pytest.mark.parametrize("version", [2, 3])
 def test_the_log_is_on_and_shown(lags, version, capsys):
     assert main(["simulate", str(lags[version]), "--set", "unused=42", "--set", "fault=warn"]) == 0

@@ -9,7 +9,9 @@ import time
 import psutil
 import pytest
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without telling it")
+from support.archives import HOIST
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="They send signals, and read a process's memory maps")
 
 
 def until(condition):
@@ -44,19 +46,25 @@ def start(tmp_path):
             command.kill()
 
 
+def is_spinning(process, name="Lag"):
+    """Whether it has been in the FMU for longer than its quick runs take."""
+
+    def is_in_fmu():
+        return any(name in region.path for region in process.memory_maps())
+
+    if not is_in_fmu():
+        return False
+    begun = sum(process.cpu_times()[:2])
+    return until(lambda: sum(process.cpu_times()[:2]) > begun + 0.7) and is_in_fmu()
+
+
 def busy_sweep(start, lag):
     """A sweep whose first two rows are done at once, and whose third would take an hour. And its processes."""
     command = start("sweep", lag, "--vary", "busy=0,0.01,100", "--jobs", 1, "--output", "out.csv")
-
-    def is_spinning(child):
-        times = child.cpu_times()
-        return any("Lag" in region.path for region in child.memory_maps()) and times.user + times.system > 2.5
-
     until(lambda: any(map(is_spinning, command.children())))
     return command, command.children(recursive=True)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="It reads a process's memory maps")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
 def test_a_sweep_that_is_ended(start, lag, tmp_path, name):
     command, children = busy_sweep(start, lag)
@@ -67,6 +75,23 @@ def test_a_sweep_that_is_ended(start, lag, tmp_path, name):
     if name == "SIGTERM":
         assert (command.returncode, complaint) == (130, "Interrupted after 2 of 3 runs.\n")
         assert len((tmp_path / "out.csv").read_text().splitlines()) == 1 + 2
+
+
+def test_an_fmu_that_hangs_does_not_keep_the_command_from_ending(start, lag):
+    command = start("simulate", lag, "--set", "busy=100")
+    until(lambda: is_spinning(command))
+    command.terminate()
+    command.communicate(timeout=30)
+    assert command.returncode == 130
+
+
+def test_an_interrupt_within_a_python_slave_is_no_failure(start, tmp_path):
+    options = ["--target", "pythonfmu", "--set", "motor.torque=2", "--stop-time", 5000, "--every", 1000]
+    command = start("simulate", HOIST, *options)
+    until(lambda: is_spinning(command, "Hoist"))
+    command.terminate()
+    assert (command.communicate(timeout=30)[1], command.returncode) == ("Interrupted.\n", 130)
+    assert list((tmp_path / "temp").iterdir()) == []
 
 
 def test_a_build_that_is_ended(start, tmp_path):

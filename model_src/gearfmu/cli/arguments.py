@@ -9,12 +9,12 @@ from typing import Any, NoReturn
 
 import gearfmu
 from gearfmu.cli.pairs import bounds, named, pair, varied_values
-from gearfmu.cli.signals import ending_like_ctrl_c
+from gearfmu.cli.signals import INTERRUPTED, ending_like_ctrl_c
 from gearfmu.errors import InputError, SimulationError, suggestion
 
 Arguments = argparse.Namespace
 
-DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+DONE, FAILED, BAD_INPUT = 0, 1, 2
 _MODEL = "a block (WormGear), a drivetrain file (hoist.toml) or your own block (mine.py:HarmonicDrive)"
 _TARGETS = "pythonfmu, fmi2 or fmi3"
 

@@ -23,7 +23,6 @@ from gearfmu.running.stepping import stepping_library
 from gearfmu.running.workers import CRASHED, Processes, Workers
 from gearfmu.studies.simulating import choose_signals
 from gearfmu.traces.trace import Columns, TraceSource
-from gearfmu.traces.values import unmistakable
 from gearfmu.traces.variables import settable
 from gearfmu.traces.writing import check_destination, write_table
 
@@ -129,7 +128,7 @@ def sweep(
         workers = stack.enter_context(contextlib.closing(_workers(jobs, scheduler)))
         folder = stack.enter_context(scratch_folder(workers.scratch))
         workers.warm_up(_run, len(combinations))
-        loaded, archive = _built(model, settings or {}, ports, list(vary), combinations, target)
+        loaded, archive, accepted = _built(model, settings or {}, ports, list(vary), combinations, target)
         fmu = unpack(archive, folder, loaded.label).shaped(loaded.settings)
         varied = [settable(name, fmu.variables).name for name in vary]
         mapping = Columns(columns or {}, ignore_other_columns, encoding)
@@ -137,7 +136,7 @@ def sweep(
         experiment.check_not_driven(varied)
         sent, library = (archive.read_bytes(), None) if scheduler else (fmu.folder, stepping_library())
         study = _Study(sent, library, experiment, varied, choose_signals(fmu, signals))
-        rows = _refused_choices(model, settings or {}, ports, fmu, varied, combinations)
+        rows = _refused_choices(model, accepted, ports, fmu, varied, combinations)
         waiting = [index for index in range(len(combinations)) if index not in rows]
         try:
             with contextlib.suppress(KeyboardInterrupt), progress("Sweeping", len(waiting)) as advance:
@@ -187,15 +186,16 @@ def _built(
     names: list[str],
     combinations: list[Values],
     target: str,
-) -> tuple[Model, Path]:
-    """The model with one combination that it accepts, so that each varied name counts as given."""
+) -> tuple[Model, Path, dict[str, object]]:
+    """The model with one combination that it accepts, so that each varied name counts as given; and those settings."""
     faults = []
     count = len(combinations)
     scattered = (index * 7919 % count for index in range(1, _ATTEMPTS))  # a prime, so that every name changes
     for index in range(count) if count <= _ATTEMPTS else [0, count - 1, *scattered]:
+        tried = {**settings, **dict(zip(names, combinations[index], strict=True))}
         try:
-            loaded = Model(model, {**settings, **dict(zip(names, combinations[index], strict=True))}, ports)
-            return loaded, loaded.archive(target)
+            loaded = Model(model, tried, ports)
+            return loaded, loaded.archive(target), tried
         except InputError as error:
             faults.append(error)
     raise faults[0]
@@ -203,7 +203,7 @@ def _built(
 
 def _refused_choices(
     model: str | Path,
-    settings: Mapping[str, object],
+    accepted: Mapping[str, object],
     ports: Mapping[str, str] | None,
     fmu: Fmu,
     names: list[str],
@@ -213,12 +213,11 @@ def _refused_choices(
     places = [place for place, name in enumerate(names) if fmu.variables[name].choices]
     if is_fmu(model) or not places:
         return {}
-    given = {name: unmistakable(float(fmu.variables[name].start or 0), fmu.variables[name].unit) for name in names}
 
     @functools.cache
     def refusal(choices: tuple[str, ...]) -> Row | None:
         try:
-            Model(model, {**settings, **given, **{names[p]: c for p, c in zip(places, choices, strict=True)}}, ports)
+            Model(model, {**accepted, **{names[p]: c for p, c in zip(places, choices, strict=True)}}, ports)
         except InputError as error:
             return Row(f"refused: {error}")
         return None
