@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import gearfmu
 from gearfmu.errors import InputError
@@ -28,9 +30,9 @@ def zigzag_response(time):
     return ramps + 3 * step_response(np.maximum(time - 0.171, 0))
 
 
-@pytest.fixture(params=[2, 3])
-def interpolating(request, tmp_path):
-    return lag_fmu(tmp_path / "Lag.fmu", request.param, changes=INTERPOLATING[request.param])
+@pytest.fixture(params=[2, 3], scope="module")
+def interpolating(request, tmp_path_factory):
+    return lag_fmu(tmp_path_factory.mktemp("slopes") / "Lag.fmu", request.param, changes=INTERPOLATING[request.param])
 
 
 def test_an_fmu_that_takes_slopes_is_driven_linearly_between_all_rows(interpolating):
@@ -40,6 +42,19 @@ def test_an_fmu_that_takes_slopes_is_driven_linearly_between_all_rows(interpolat
     assert (result.statistics["seen.u"].min, result.statistics["seen.u"].max) == pytest.approx((-2, 6))
     assert result.warnings == []
     assert gearfmu.simulate(interpolating, ZIGZAG, every=4).time == pytest.approx([0, 0.2, 0.3])
+
+
+@settings(max_examples=40)
+@given(
+    rows=st.lists(st.tuples(st.integers(0, 30), st.integers(-9, 9)), min_size=1, max_size=8),
+    start=st.sampled_from([0, -0.1, 1000.3]),
+)
+def test_the_impulse_of_any_table_arrives_whole(interpolating, rows, start):
+    ticks, values = np.transpose([*sorted(rows, key=lambda row: row[0]), (31, 0)])
+    table, tau = {"time": start + ticks * 0.01, "u": values}, 1e3  # So slow a lag is an integrator
+    result = gearfmu.simulate(interpolating, table, settings={"tau": tau})
+    impulse = np.sum(np.diff(ticks) * 0.01 * (values[1:] + values[:-1]) / 2)
+    assert result["y"][-1] * tau == pytest.approx(impulse, abs=1e-3)
 
 
 def test_more_rows_than_one_block_holds(interpolating):
