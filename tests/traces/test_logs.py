@@ -99,6 +99,17 @@ def test_mdf_conversions_and_invalid_samples(read, tmp_path):
     assert as_lists(trace) == {"time": [0, 0.5, 1], "motor.torque": [4, 9, 14], "gear": [1, 2, 2]}
 
 
+@pytest.mark.parametrize(
+    ("scale", "expected"), [({}, [10, 20, 30]), ({"default_addr": {"a": 0.5, "b": 0}}, [5, 10, 15])]
+)
+def test_a_bus_s_code_for_not_available_is_no_sample(read, tmp_path, scale, expected):
+    conversion = {"val_0": 255, "text_0": "Not available", **scale}
+    with asammdf.MDF() as log:
+        log.append([asammdf.Signal(np.array([10, 255, 30], "u1"), TIME, "Nm", "motor.torque", conversion)])
+        log.save(tmp_path / "log.mf4")
+    assert np.interp(TIME, *read(tmp_path / "log.mf4").samples("motor.torque")).tolist() == expected
+
+
 def test_a_name_in_two_groups_is_refused_with_advice_that_works(read, tmp_path):
     path = written(tmp_path, "mf4", [*TORQUE, (TIME, {"M": (np.ones(3), "Nm")})])
     with pytest.raises(InputError, match="--column '2/M=motor.torque'"):

@@ -25,7 +25,7 @@ _READ = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
 }
 _NOT_READ = [
-    (rb"MATLAB 7\.3 MAT", "a MAT file of version 7.3", "Save it again with save(..., '-v7')."),
+    (rb"MATLAB 7\.3 MAT|MATLAB .{117}\0\x02IM", "a MAT file of version 7.3", "Save it again with save(..., '-v7')."),
     (rb"TDSh.\0", "the index of a TDMS file", "Give the .tdms beside it."),
     (rb"\x89HDF", "an HDF5 file", _EXPORT),
     (rb"CDF[\x01\x02\x05]", "a NetCDF file", _EXPORT),
@@ -98,6 +98,8 @@ def _kind_or_text(path: Path) -> tuple[str | None, bytes]:
             text = b"" if kind else head + file.read(size or table.MAX_BYTES)  # a pipe has no size
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if not head:
+        raise InputError(f"{path} is empty.")
     if kind and not path.is_file():
         raise InputError(f"{path} is a pipe, from which only text is read. Give the file itself.")
     check_size(path, len(text))

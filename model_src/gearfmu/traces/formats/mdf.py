@@ -12,9 +12,11 @@ from typing import IO, Any
 
 import numpy as np
 
+from gearfmu.errors import InputError
 from gearfmu.traces.formats.table import Stored, StoredTable, Table, blaming, check_size, library
 
 _BYTES_AT_ONCE = 2**24
+_VARIABLE_LENGTH, _PLAIN_BUS_EVENTS = 1, 4  # a channel group's flags; "plain" is with no decoded signals
 _TIME = 1  # a master channel's sync_type; others count angle or distance
 
 
@@ -25,6 +27,9 @@ def tables(path: Path) -> Iterator[list[Table]]:
         with blaming(path, "MDF"):
             log = stack.enter_context(_log(asammdf, stack.enter_context(_opened(path))))
             check_size(path, sum(map(_size, log.groups)), unpacked=True)
+            filled = [group.channel_group for group in log.groups if group.channel_group.cycles_nr]
+            if filled and all(_is_raw_bus(header) for header in filled):
+                raise InputError(f"{path} is a log of raw bus frames. Decode its signals first, with their DBC file.")
             log.configure(read_fragment_size=_BYTES_AT_ONCE)
             names = [getattr(group.channel_group, "acq_name", "") for group in log.groups]
             found: list[Table] = [
@@ -61,9 +66,13 @@ def _log(asammdf: Any, file: IO[bytes]) -> Any:
     raise ValueError(cause)
 
 
+def _is_raw_bus(header: Any) -> bool:
+    return bool(getattr(header, "flags", 0) & (_VARIABLE_LENGTH | _PLAIN_BUS_EVENTS))
+
+
 def _size(group: Any) -> int:
     header = group.channel_group
-    records = 0 if getattr(header, "flags", 0) & 1 else header.cycles_nr * header.samples_byte_nr  # 1: text, no records
+    records = 0 if getattr(header, "flags", 0) & _VARIABLE_LENGTH else header.cycles_nr * header.samples_byte_nr
     return max(int(records), sum(block.original_size or 0 for block in group.get_data_blocks()))
 
 
@@ -85,7 +94,8 @@ class _Group(StoredTable):
         with blaming(self._file, "MDF"):
             signals = self._log.select([(None, self._group, index) for index in columns], raw=True, copy_master=False)
             for index, signal in zip(columns, signals, strict=True):
-                self._loaded[index] = signal.timestamps if index == self._master_index else _physical(signal)
+                unit = _unit(self._channels[index])
+                self._loaded[index] = signal.timestamps if index == self._master_index else _physical(signal, unit)
 
 
 def _unit(channel: Any) -> str:
@@ -93,8 +103,12 @@ def _unit(channel: Any) -> str:
     return str(getattr(channel, "unit", "") or getattr(channel.conversion, "unit", "") or "")
 
 
-def _physical(signal: Any) -> Any:
-    samples, invalid = signal.samples, signal.invalidation_bits
-    if signal.conversion:  # A table of texts, as a gear's, only names what the numbers say
-        samples = signal.conversion.convert(samples, ignore_value2text_conversions=True)
-    return samples if invalid is None else np.ma.masked_array(samples, np.asarray(invalid, dtype=bool))
+def _physical(signal: Any, unit: str) -> Any:
+    samples = signal.conversion.convert(signal.samples) if signal.conversion else signal.samples
+    gaps = np.zeros(samples.shape, dtype=bool)
+    if samples.dtype.kind == "S" and signal.samples.dtype.kind != "S":
+        # A table of texts names a gear's numbers. For a quantity it names the codes for "not available".
+        samples, gaps = signal.samples, (samples != b"") & (unit not in ("", "-"))
+    if signal.invalidation_bits is not None:
+        gaps[np.asarray(signal.invalidation_bits, dtype=bool)] = True
+    return np.ma.masked_array(samples, gaps)

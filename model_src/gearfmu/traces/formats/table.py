@@ -198,7 +198,7 @@ def blaming(path: Path, kind: str) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        cause = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
         raise InputError(
             f"{path} cannot be read as {kind}: {cause}. It may be damaged or cut short: copy or save it again."
         ) from error

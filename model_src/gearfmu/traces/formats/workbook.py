@@ -16,6 +16,7 @@ from gearfmu.traces.formats.sheet import NoTable, Sheet
 from gearfmu.traces.formats.table import Table, blaming, check_size
 
 _LONGEST_CELL = 1000
+_CELL_BYTES = 32  # in memory, also for an empty one
 
 
 def tables(path: Path, columns: Columns) -> list[Table]:
@@ -31,6 +32,7 @@ def tables(path: Path, columns: Columns) -> list[Table]:
         for about in book.sheets_metadata:
             if about.typ == python_calamine.SheetTypeEnum.WorkSheet:
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+                check_size(f"{path}, sheet '{about.name}',", _CELL_BYTES * sheet.height * sheet.width, unpacked=True)
                 rows = sheet.iter_rows(preserve_errors=True) if sheet.start else ()
                 text = _text(path, rows, sheet.start[1] if sheet.start else 0, size)
                 size += len(text)
