@@ -42,6 +42,8 @@ FORMS = {
     "numbers in the title": f"Time,08:00:00\nSamples,3,3\n4,5\n{CLEAN}".encode(),
     "a quotation mark in the title": f'A 3" shaft\n{CLEAN}# a 4" one\n'.encode(),
     "MATLAB's comments": f"% Rig 4\n% {CLEAN}% end\n".encode(),
+    "a rule under the header": CLEAN.replace("\n", "\n----,----\n", 1).encode(),
+    "a footer that counts": f"{CLEAN.replace(',', ' ')}\n3 rows were written\n".encode(),
     "footer": f"{CLEAN}Stopped by the operator\nRows: 3\n".encode(),
     "totals": f"{CLEAN}Mean,-410.3\n\nPeak,1234.5\n".encode(),
     "the header again": CLEAN.replace("1,2", "time,motor.torque\n1,2").encode(),
@@ -175,11 +177,14 @@ def test_arrays_obey_the_same_rules():
         "time,i,tau,phi\n0,7,1.5,100\n1,1.5,100\n",
         "time i tau phi state\n0 7 1.5 100 ok\n1 1.5 100 ok\n",
         "time,Torque, motor,tau,phi,Comment\n0,7,1.5,100,ok\n",
+        "time,i,tau,phi,\n0,7,1.5,100,\n1,1.5,100,\n",
+        "time,i,tau,phi\n0,7,1.5,100,\n1,1.5,100,\n",
+        "time,Torque, motor,tau,phi\n0,7,1.5,100,\n",
         "time i time tau\n0 7 0 1.5\n1 1.5\n",
     ],
 )
 def test_a_short_row_is_never_shifted(read, log):
-    with pytest.raises(InputError, match=r"line \d, column \d .*the row is short"):
+    with pytest.raises(InputError, match=r"line \d, column \d .* row is short"):
         read(log, "tau=motor.torque", ignore=True)
 
 
@@ -199,7 +204,10 @@ def test_a_short_row_is_never_shifted(read, log):
         ("t,T,tau\n0,7,1.5\n", ["t=time", "tau=motor.torque"]),
         ("time,tau [rpm]\n0,1500\n", ["tau=motor.torque [mNm]"]),
         ("time,tau (front)\ns,Ncm\n0,150\n", ["tau (front)=motor.torque"]),
-        *((f"time;{name}\n0;150\n", [f"{name}=motor.torque"]) for name in ["M_Ncm", "M/Ncm", "M in Ncm", "M {Ncm}"]),
+        *(
+            (f"time;{name}\n0;150\n", [f"{name}=motor.torque"])
+            for name in ["M_Ncm", "M/Ncm", "M in Ncm", "M {Ncm}", "M [Ncm] filtered"]
+        ),
         *((f"0{mark}7{mark}1.5\n", ["1=time", "3=motor.torque"]) for mark in [",", ", ", ";", "\t", "  "]),
         ("Rig 4\n\n0,0;1,5\n", ["1=time", "2=motor.torque"]),
         ("Zeit;Moment\nms;Ncm\n0;150\n", ["1=time", "2=motor.torque"]),
@@ -217,6 +225,13 @@ def test_a_short_row_is_never_shifted(read, log):
 def test_the_column_that_is_meant_is_the_one_that_is_read(read, log, mapped):
     trace = read(log, *mapped, ignore=True)
     assert (trace.time[0], trace["motor.torque"][0]) == (0, pytest.approx(1.5))
+
+
+def test_numbers_that_count_no_column(read):
+    with pytest.raises(InputError, match="counted from 1"):
+        read("0 7 1.5\n1 7 1.5\n", "0=time", "2=motor.torque", ignore=True)
+    with pytest.raises(InputError, match="no such column. It has 3"):
+        read("0 7 1.5\n1 7 1.5\n", "1=time", "4=motor.torque", ignore=True)
 
 
 def test_a_number_that_is_also_a_heading_is_not_guessed_at(read):

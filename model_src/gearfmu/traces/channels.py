@@ -57,7 +57,10 @@ class Log:
     ) -> None:
         self._source, self._mapping, self._variables = source, columns, variables
         self._headings = [heading for table in tables for heading in table.headings if heading]
+        self._width = max((len(table.headings) for table in tables), default=0)
         found, self.unused_keys = named_columns(tables, columns, variables)
+        if "0" in self.unused_keys and not columns.shared:
+            raise InputError(f"{source} has no column 0. Columns are counted from 1.")
         self._clocks = Clocks(source, found)
         self._columns = [column for column in found if not column.is_time]
         self.names = [column.name for column in self._columns]
@@ -104,7 +107,7 @@ class Log:
     def no_such_column(self, key: str) -> InputError:
         return InputError(
             f"'{key}' is mapped to '{self._mapping.names[key]}', but {self._source} has no such column. "
-            f"{suggestion(key, self._headings)}"
+            + (f"It has {self._width:,}." if key.isdigit() or not self._headings else suggestion(key, self._headings))
         )
 
     def _is_padding(self, column: Column) -> bool:

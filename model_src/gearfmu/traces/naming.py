@@ -57,7 +57,7 @@ class Column:
         return self.name.casefold() == "time"
 
     def unit(self, like: str = "") -> str:
-        """The unit of its values. One at the end of its heading counts only if it converts to `like`."""
+        """The unit of its values. One that is only a part of its name counts only if it converts to `like`."""
         if self.given_unit:
             return self.given_unit
         beside = [unit for unit in self.table.units(self.index) if unit]
@@ -66,8 +66,10 @@ class Column:
         for other in filter(None, others):
             if other != first and is_unit(other) and not (is_unit(other, first) and _same(other, first)):
                 raise InputError(f"the file gives two units, '{other}' and '{first}'.")
-        if not first and self.rank >= Rank.MAPPED and (end := _UNIT_AT_END.search(self.heading)):
-            return end[1] if is_unit(end[1], like or None) else ""
+        if not first and self.rank >= Rank.MAPPED:
+            within = re.findall(r"[\[(]([^\[\]()]{1,40})[\])]" if like else r"\[([^\[\]]{1,40})\]", self.heading)
+            hints = [*_UNIT_AT_END.findall(self.heading), *within]
+            return next((hint for hint in hints if not hint.isdigit() and is_unit(hint, like or None)), "")
         return first
 
 

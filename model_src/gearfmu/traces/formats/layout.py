@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MAX_LINES_ABOVE_HEADER = 200
 DELIMITERS = "\t;|, "  # each is likelier to be in a name or a number than those before it
+_RULES = "-=_+:"  # of which a line under a header is drawn
 _MAX_LINES_BELOW_HEADER = 3  # of units and descriptions
 _COMMENT = re.compile(r" *(?:#(?![A-Z/]+[!?A0]!?(?:\W|$))|%(?![,;|\t])|//)[#%/ ]*")  # #N/A and #REF! are cells
 _NO_HEADER = re.compile(r"\s*(?:double|float) +\w+ *\(\d+, *\d+\)|X_Dimension\b")  # from Modelica and LabVIEW
@@ -84,8 +85,14 @@ def _lines(head: Sequence[str]) -> Iterator[_Line]:
             text, number = f"{text.rstrip()} {head[number]}", number + 1
         mark = _COMMENT.match(text)
         text = text[mark.end() if mark else 0 :].rstrip("\n")
-        if text.strip(DELIMITERS) and not _NO_HEADER.match(text):
+        if text.strip(DELIMITERS + _RULES) and not _NO_HEADER.match(text):
             yield _Line(number, text, bool(mark))
+
+
+def _may_be_header(names: list[str]) -> bool:
+    """Not a title's "Time,08:00:00", nor a row of numbers, but for pandas' 0,1,2."""
+    counted = names == [str(count) for count in range(len(names))]
+    return not any(map(is_stamp, names)) and (counted or not all(map(is_number, names)))
 
 
 def _begins_with_a_gap(above: _Line, line: _Line) -> bool:
@@ -110,7 +117,7 @@ class _Finder:
             for delimiter in reversed(self._delimiters):  # of equals, the last wins
                 for names in _header_readings(line.text, delimiter):
                     key = next((place for place, name in enumerate(names) if is_among(name, times)), None)
-                    if key is not None and not any(map(is_stamp, names)):
+                    if key is not None and _may_be_header(names):
                         ranked = self._below(index, delimiter, names, key)
                         best = ranked if ranked[0] >= best[0] and any(ranked[0]) else best
         return best[0][0], best[1]
@@ -128,7 +135,7 @@ class _Finder:
                     any(is_value(cell) or _NO_NUMBER.fullmatch(cell) for cell in cells)
                     or described >= _MAX_LINES_BELOW_HEADER
                 ):
-                    row = cells
+                    row, end = cells, line.number - 1
                     break
             between.append(line)
         uncommented = [line for line in between if not line.is_comment]
@@ -141,7 +148,7 @@ class _Finder:
         plausible = bool(row) and delimiter != " " and _width(names) > 1 or not row and not between
         if not sure and any(map(is_value, names)):  # a title's "Time,0.5"
             fits = plausible = False
-        end = max([end, *(line.number for line in (between if row else units))])
+        end = max([end, *(line.number for line in units)])
         units_line = next(iter(units or uncommented), None) or self._units_above(index, delimiter, key)
         layout = _layout(delimiter, end, self._lines[index].number, names, key, units_line)
         return (sure, fits, plausible, _width(names) > 1 and (sure or plausible)), layout

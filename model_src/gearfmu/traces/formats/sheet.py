@@ -80,7 +80,10 @@ class Sheet(Table):
         self._first_rows = [cells for _, cells in itertools.islice(self._rows(), 100)]
         if not self._first_rows:
             raise NoTable(f"{self._place} {found.header_line}: there are no rows below the header.")
+        # Where each row ends in a delimiter, a short row would pass for one with a gap at its end.
+        self._trailing = len(self._first_rows[0]) > self._least and not self._first_rows[0][-1]
         self._check_units_fit()
+        self._check_header_fits(head[found.header_line - 1])
 
     def where(self, column: int, row: int | None = None) -> str:
         line = self._layout.header_line if row is None else next(itertools.islice(self._rows(), row, None))[0]
@@ -116,7 +119,8 @@ class Sheet(Table):
         parts: dict[int, list[str]] = {column: [] for column in columns}
         dates = {column: date for column in clocks if (date := self._date_beside(column)) is not None}
         width = len(self.headings)
-        rows = (cells if len(cells) == width else self._fitted(line, cells, clocks) for line, cells in self._rows())
+        plain = width if not self._trailing else None  # the length of a row that needs no second look
+        rows = (cells if len(cells) == plain else self._fitted(line, cells, clocks) for line, cells in self._rows())
         while block := list(itertools.islice(rows, 1 + _CELLS_AT_ONCE // width)):
             for cells, (column, date) in itertools.product(block, dates.items()):
                 cells[column] = cells[column] and f"{cells[date]} {cells[column]}"
@@ -195,8 +199,8 @@ class Sheet(Table):
     def _is_prose(self, cells: list[str], set_apart: bool) -> bool:
         """Whether it can be a line of a footer. A row whose time is mistyped is none, and is refused."""
         time, first = "".join(cells[self._layout.key :][:1]), next(filter(None, cells))
-        if layout.is_value(time) or layout.is_value(first):
-            return False
+        if layout.is_value(time) or layout.is_value(first):  # as in "200 samples were written"
+            return set_apart and len(cells) > len(self.headings) and sum(map(layout.is_value, cells)) == 1
         if _SUMMARY.match(first):
             return True
         if not any(map(layout.is_value, cells)):
@@ -212,6 +216,8 @@ class Sheet(Table):
                 f"{self._at(line, width)}: the row has {count} cells, but the header has {width}."
                 f"{hints.get(delimiter, '')}"
             )
+        if self._trailing and count == self._least and not cells[-1]:
+            cells, count = cells[:-1], count - 1
         ended_channels = count in clocks and count > min(clocks) and delimiter != " "
         if count < self._least and not ended_channels and not self._lacks_only_remarks(cells):
             raise InputError(
@@ -232,6 +238,17 @@ class Sheet(Table):
     def _full_row(self) -> list[str]:
         """The first row that fills the last column, if any does."""
         return next((cells for _, cells in self._rows() if any(cells[self._least - 1 : self._least])), [])
+
+    def _check_header_fits(self, header: str) -> None:
+        """The comma of "Torque, left" makes a heading too many, which rows that end in a comma seem to fill."""
+        spaced = re.findall(r",( ?)(?=.)", re.sub(r'"[^"]*"|\([^()]*\)|\[[^\[\]]*\]', "x", header))
+        last = len(self.headings) - 1
+        in_doubt = self._layout.delimiter == "," and len(set(spaced)) > 1 and not layout.is_remark(self.headings[last])
+        if in_doubt and not self._trailing and len(self._first_rows[0]) > last and self.is_empty(last):
+            raise InputError(
+                f"{self.where(last)}: every row is short of this column, and a heading seems to have a comma in it. "
+                "Put that heading in double quotes, or delete this one."
+            )
 
     def _check_units_fit(self) -> None:
         units, width = self._layout.units, len(self.headings)

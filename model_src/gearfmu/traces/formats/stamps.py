@@ -11,8 +11,8 @@ from gearfmu.errors import InputError
 
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](?:\d\d?|[A-Za-z]{3})[-/. ](?:\d{4}|\d\d)"
 _STAMP = re.compile(
-    rf"(?:(?P<date>{_DATE})(?:,? +|[T_]|$))?"
-    r"(?:(?P<hours>\d{1,4}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d|60))?(?:[.,](?P<fraction>\d+))?"
+    rf"(?:(?P<date>{_DATE})(?:,? +|[T_]|$)|(?P<days>\d{{1,4}}) days?,? )?"
+    r"(?:(?P<hours>\d{1,4}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d|60))?(?:(?:[.,]|:(?=\d{3}))(?P<fraction>\d+))?"
     r" ?(?P<half>[AaPp][Mm])? ?(?:Z|UTC|(?P<sign>[+-])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?"
 )
 _DAY_FIRST = ("%d %m %Y", "%d %m %y", "%d %b %Y", "%d %b %y")
@@ -54,6 +54,7 @@ def _time_of_day(stamp: re.Match[str]) -> int:
         hours, minutes, seconds = 0, hours, minutes
     if stamp["half"]:
         hours = hours % 12 + (12 if stamp["half"].lower() == "pm" else 0)
+    hours += 24 * int(stamp["days"] or 0)
     if stamp["sign"]:
         minutes -= int(stamp["sign"] + "1") * (60 * int(stamp["zone_hours"]) + int(stamp["zone_minutes"] or 0))
     return (3600 * hours + 60 * minutes + seconds) * _SECOND + int((stamp["fraction"] or "")[:9].ljust(9, "0"))
