@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from gearfmu.traces.columns import Columns, is_among, name_and_unit
 from gearfmu.traces.formats.numerals import is_number, number_and_unit
@@ -24,6 +24,7 @@ _COMMENT = re.compile(r" *(?:#(?![A-Z/]+[!?A0]!?(?:\W|$))|%(?![,;|\t])|//)[#%/ ]
 _NO_HEADER = re.compile(r"\s*(?:double|float) +\w+ *\(\d+, *\d+\)|X_Dimension\b")  # from Modelica and LabVIEW
 _UNITS_LABEL = re.compile(r"(?:y_)?(?:units?|einheit(?:en)?)(?:_label)?\b:? *", re.IGNORECASE)
 _NO_NUMBER = re.compile(r"(?i)[+-]?(?:nan|nat|inf|true|false)|#[A-Z/]+[!?A0]!?")  # yet the cell of a row
+_SENTENCE = re.compile(r"(?:^|\s)(?:a|is|are|of|the|and|to|for|was)\s|^in\s")
 _OPEN_QUOTE = re.compile(r'(?:^|[,;|\t])"[^"]*$')
 _BRACKETED = re.compile(r"\[(.*)\]|\((.*)\)")
 
@@ -44,6 +45,20 @@ class _Line:
     number: int
     text: str  # without its comment mark
     is_comment: bool
+
+    @property
+    def is_sentence(self) -> bool:
+        """Many a short word is a unit too."""
+        return self.is_comment and bool(_SENTENCE.search(self.text))
+
+
+class _Evidence(NamedTuple):
+    """That a line is the header, the weightiest first."""
+
+    timed: bool = False  # a time stands below its name for the time
+    fits: bool = False  # the first row has as many cells
+    possible: bool = False  # it is no sentence, or the file ends with it
+    several: bool = False  # it names more than the time
 
 
 def is_comment(text: str) -> bool:
@@ -97,7 +112,8 @@ def _may_be_header(names: list[str]) -> bool:
 
 def _begins_with_a_gap(above: _Line, line: _Line) -> bool:
     """Whether a tab marks an empty first cell, which to take for a space would shift the row."""
-    return "\t" in above.text.strip() and above.text[0] != "\t" == line.text[0] and is_value(line.text.split()[0])
+    indented = line.text.startswith("\t") and not above.text.startswith("\t")
+    return indented and "\t" in above.text.strip() and any(map(is_value, line.text.split()[:1]))
 
 
 class _Finder:
@@ -107,10 +123,9 @@ class _Finder:
 
     def by_heading(self, times: set[str]) -> tuple[bool, Layout | None]:
         """The header that names the time, and whether a time stands below that name."""
-        best: tuple[tuple[bool, ...], Layout | None] = ((False,), None)
+        best, found = _Evidence(), None
         for index, line in enumerate(self._lines):
-            rank, found = best
-            if line.number > MAX_LINES_ABOVE_HEADER + 1 or (found and rank[0] and line.number > found.lines_above):
+            if line.number > MAX_LINES_ABOVE_HEADER + 1 or (found and best.timed and line.number > found.lines_above):
                 break
             if not any(time in line.text.casefold() for time in times):
                 continue
@@ -118,40 +133,41 @@ class _Finder:
                 for names in _header_readings(line.text, delimiter):
                     key = next((place for place, name in enumerate(names) if is_among(name, times)), None)
                     if key is not None and _may_be_header(names):
-                        ranked = self._below(index, delimiter, names, key)
-                        best = ranked if ranked[0] >= best[0] and any(ranked[0]) else best
-        return best[0][0], best[1]
+                        evidence, layout = self._below(index, delimiter, names, key)
+                        if any(evidence) and evidence >= best:
+                            best, found = evidence, layout
+        return best.timed, found
 
-    def _below(self, index: int, delimiter: str, names: list[str], key: int) -> tuple[tuple[bool, ...], Layout]:
-        """The table under a header, ranked by whether it has a time, whether its rows fit, and whether it has any."""
-        between: list[_Line] = []
-        row: list[str] = []
-        end = self._lines[index].number
-        for line in self._lines[index + 1 :]:
-            cells = self._cells(line.text, delimiter)
-            if not line.is_comment and not self._is_units(line, delimiter, key):
-                described = sum(not above.is_comment for above in between)
-                if (
-                    any(is_value(cell) or _NO_NUMBER.fullmatch(cell) for cell in cells)
-                    or described >= _MAX_LINES_BELOW_HEADER
-                ):
-                    row, end = cells, line.number - 1
-                    break
-            between.append(line)
+    def _below(self, index: int, delimiter: str, names: list[str], key: int) -> tuple[_Evidence, Layout]:
+        between, first = self._down_to_first_row(index, delimiter, key)
+        row = self._cells(first.text, delimiter) if first else []
         uncommented = [line for line in between if not line.is_comment]
         units = [line for line in between if self._is_units(line, delimiter, key)]
         units = units or [line for line in between if self._has_units(line, delimiter, key, names)]
-        time = "".join(row[key : key + 1])
-        sure = is_value(time) and bool(units or not uncommented or is_stamp(time))
-        sure = sure and (_width(row) > 1 or _width(names) == 1 or delimiter != " ")
-        fits = _width(names) > 1 and _width(names) <= len(row) and _width(row) <= len(names)
-        plausible = bool(row) and delimiter != " " and _width(names) > 1 or not row and not between
-        if not sure and any(map(is_value, names)):  # a title's "Time,0.5"
-            fits = plausible = False
-        end = max([end, *(line.number for line in units)])
+        header = self._lines[index].number
+        end = first.number - 1 if first else max(line.number for line in [self._lines[index], *units])
         units_line = next(iter(units or uncommented), None) or self._units_above(index, delimiter, key)
-        layout = _layout(delimiter, end, self._lines[index].number, names, key, units_line)
-        return (sure, fits, plausible, _width(names) > 1 and (sure or plausible)), layout
+        layout = _layout(delimiter, end, header, names, key, units_line)
+
+        time, several = "".join(row[key : key + 1]), _width(names) > 1
+        splits_rows = _width(row) > 1 or not several or delimiter != " "
+        timed = is_value(time) and splits_rows and bool(units or not uncommented or is_stamp(time))
+        if not timed and any(map(is_value, names)):  # a title's "Time,0.5"
+            return _Evidence(), layout
+        fits = several and _width(names) <= len(row) and _width(row) <= len(names)
+        possible = (several and delimiter != " ") if row else not between
+        return _Evidence(timed, fits, possible, several and (timed or possible)), layout
+
+    def _down_to_first_row(self, header: int, delimiter: str, key: int) -> tuple[list[_Line], _Line | None]:
+        """The comments, units and descriptions below a header, and the line after them."""
+        between: list[_Line] = []
+        for line in self._lines[header + 1 :]:
+            if not line.is_comment and not self._is_units(line, delimiter, key):
+                is_row = any(is_value(cell) or _NO_NUMBER.fullmatch(cell) for cell in self._cells(line.text, delimiter))
+                if is_row or sum(not above.is_comment for above in between) >= _MAX_LINES_BELOW_HEADER:
+                    return between, line
+            between.append(line)
+        return between, None
 
     def by_rows(self, key: int) -> Layout | None:
         """The table that begins at the first value in a column, with whatever header stands right above it."""
@@ -176,7 +192,7 @@ class _Finder:
             fitting = [names for names in readings if max(2, _width(row)) <= len(names) <= len(row) + 1]
             fitting = [names for names in fitting if _width(names) <= len(row) or is_remark(names[-1])]
             # A header that does not fit is refused later. To take it for a title would lose its units.
-            with_units = [names for names in readings if len(names) > 1 and any(map(_has_unit, names))]
+            with_units = [names for names in readings if len(names) > max(key, 1) and any(map(_has_unit, names))]
             if fitting or with_units:
                 units = units or self._units_above(index, delimiter, key)
                 return _layout(delimiter, end, line.number, (fitting or with_units)[-1], key, units)
@@ -184,22 +200,22 @@ class _Finder:
 
     def _is_units(self, line: _Line, delimiter: str, key: int) -> bool:
         cells = _unit_cells(line.text, delimiter)
-        if _UNITS_LABEL.match(line.text):
-            return len(cells) > 1 and any(is_unit(_bare(cell)) for cell in cells[1:] if cell)
         texts = [cell for cell in cells if cell not in ("", "1", "-")]
         if len(cells) <= max(key, 1) or not texts or any(map(is_value, texts)):
             return False
-        if all(map(_BRACKETED.fullmatch, texts)) or cells[key] in ("", "-"):
+        if _UNITS_LABEL.match(line.text) or all(map(_BRACKETED.fullmatch, texts)):
             return any(is_unit(_bare(cell)) for cell in texts)
-        return is_unit(_bare(cells[key]), "s")
+        if cells[key] in ("", "-"):
+            return not line.is_sentence and all(is_unit(_bare(cell)) for cell in texts)
+        return not line.is_sentence and is_unit(_bare(cells[key]), "s")
 
     def _has_units(self, line: _Line, delimiter: str, key: int, header: list[str]) -> bool:
         """Whether it is a row of units for this header, whatever it says of the time."""
         cells = _unit_cells(line.text, delimiter)
         texts = [_bare(cell) for cell in cells[:key] + cells[key + 1 :] if cell]
-        if len(cells) != len(header) or any(map(is_value, [*header, *cells[key : key + 1]])):
+        if line.is_sentence or len(cells) != len(header) or any(map(is_value, [*header, *cells[key : key + 1]])):
             return False
-        return any(len(text) > 1 for text in texts) and all(map(is_unit, texts))
+        return any(len(text) > 1 and text != "in" for text in texts) and all(map(is_unit, texts))
 
     def _units_above(self, header: int, delimiter: str, key: int) -> _Line | None:
         """A line that is labelled as the units, as LabVIEW's is, or a row of them right above the header."""
