@@ -141,3 +141,7 @@ def test_remarks_in_the_reference_are_refused_with_advice_that_works():
     with pytest.raises(InputError, match="'cold' is not a number.*--ignore-other-columns"):
         gearfmu.compare(result, log)
     assert gearfmu.compare(result, log, ignore_other_columns=True)
+
+
+def test_a_mapping_for_one_file_does_not_take_the_other_s_temperature_for_its_time():
+    assert gearfmu.compare({"time": [0, 1], "T": [5, 6]}, {"t": [0, 1], "T": [5, 6]}, abs=0, columns={"t": "time"})

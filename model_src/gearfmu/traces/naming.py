@@ -86,10 +86,11 @@ def named_columns(
     found = [_as_headed(table, index, proper) for table in tables for index in range(len(table.headings))]
     keys = _Keys(found, use_numbers=not (columns.shared and _needs_no_numbers(found, columns, variables)))
     claims: dict[Column, Column] = {}
-    unused = []
+    unused, own_names = [], {column.name.casefold() for column in found}
     for key, target in columns.names.items():
         name, unit = name_and_unit(target)
-        rank, meant = keys.meant(key)
+        # Letter case is not waived to unseat a name in a file that the key may not be meant for.
+        rank, meant = keys.meant(key, any_case=not (columns.shared and name.casefold() in own_names))
         _check_number(key, name, meant)
         unused += [] if meant else [key]
         for column in meant:
@@ -152,9 +153,9 @@ class _Keys:
             for key in [f"{group}/{count}", *([str(count)] if use_numbers else [])]:
                 self._counted[key][column] = Rank.POINTED_AT
 
-    def meant(self, key: str) -> tuple[Rank, list[Column]]:
+    def meant(self, key: str, any_case: bool) -> tuple[Rank, list[Column]]:
         """Letter case is waived only if no heading has it exactly: t is not T."""
-        ranks = self._exact.get(key) or self._folded.get(key.casefold()) or self._counted.get(key) or {}
+        ranks = self._exact.get(key) or any_case and self._folded.get(key.casefold()) or self._counted.get(key) or {}
         return min(ranks.values(), default=Rank.MAPPED), list(ranks)
 
 
