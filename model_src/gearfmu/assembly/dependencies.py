@@ -1,21 +1,22 @@
 """What each calculated variable follows at one instant, so that importers see no false algebraic loops."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Sequence
 
-from gearfmu.assembly.system import Equations, Role
-from gearfmu.assembly.trace import leaves
-from gearfmu.language.graph import Node
+from gearfmu.assembly.system import Equations, Link, Role, Unknown
+from gearfmu.language.graph import Node, Store, leaves
 
 # Past this many places, listing them costs more than it tells, and "everything" is declared.
 MOST_PLACES = 400
 
-Edges = dict[Hashable, list[Hashable]]  # from a place to those that it is computed from. An int is a variable
+Edges = dict[Hashable, list[Hashable]]  # from a leaf or a link to what it is computed from. An int is a variable
 
 
 class Dependencies:
-    def __init__(self, equations: Equations, first_state: int, input_count: int) -> None:
-        self._equations, self._input_count, self._first_state = equations, input_count, first_state
+    """An Unknown stands for its value as the importer or the start gives it, and its leaf for that in the equations."""
+
+    def __init__(self, equations: Equations, first_state: int) -> None:
+        self._equations, self._first_state = equations, first_state
         self._sources: dict[Node, list[Hashable]] = {}
         self._running = self._instant_edges()
         self._starting = defaultdict(list, {place: list(sources) for place, sources in self._running.items()})
@@ -25,7 +26,7 @@ class Dependencies:
     def running(self, formulas: Sequence[Node]) -> tuple[int, ...] | None:
         """The inputs and states behind these formulas."""
         found = self._reach(formulas, self._running)
-        return found and tuple(r for r in found if r <= self._input_count or r >= self._first_state)
+        return found and tuple(r for r in found if r <= len(self._equations.inputs) or r >= self._first_state)
 
     def starting(self, formulas: Sequence[Node]) -> tuple[int, ...] | None:
         """The inputs and parameters behind these formulas' start values."""
@@ -34,65 +35,72 @@ class Dependencies:
     def _places(self, *formulas: Node) -> list[Hashable]:
         for formula in formulas:
             if formula not in self._sources:
-                self._sources[formula] = [place for leaf in leaves(formula) for place in self._stored_at(leaf.value)]
+                self._sources[formula] = [
+                    leaf.place.index
+                    if leaf.is_in(Store.PARAMETER)
+                    else (Store.INTEGRAL, leaf.place.index)
+                    if leaf.is_in(Store.INTEGRAL)
+                    else leaf
+                    for leaf in leaves(formula)
+                ]
         return [place for formula in formulas for place in self._sources[formula]]
-
-    @staticmethod
-    def _stored_at(leaf: object) -> Iterable[Hashable]:
-        match leaf:
-            case ("values", int(reference)):
-                return [reference]
-            case ("table", range() as references):
-                return references
-            case ("held", int(index)):
-                return [index + 1]
-        return [leaf]
 
     def _instant_edges(self) -> Edges:
         equations = self._equations
         edges: Edges = defaultdict(list)
-        for slot, unknown in enumerate(equations.unknowns):
-            edges["y", slot].append(("projected", slot))
+        for reference, given in enumerate(equations.inputs, 1):
+            edges[given.value].append(reference)
+        for unknown in equations.unknowns:
+            edges[unknown.value].append(unknown)
             if unknown.role is Role.EFFORT:
-                edges["y", slot] += self._places(unknown.rate)
-                speeds = [equations.unknowns[speed] for speed, _ in equations.links[slot].weights]
-                edges["y", slot] += self._places(*(node for speed in speeds for node in (speed.rate, speed.mass)))
-                self._tie(edges, slot)
-        for number, element in enumerate(equations.frictions):
-            for place in (("mode", number), ("direction", number), ("locked", element.slot)):
-                edges[place] += self._places(*element.guards)
-        for number, switch in enumerate(equations.switches):
-            edges["switch", number] += self._places(switch.guard)
+                speeds = equations.links[unknown].weights
+                edges[unknown.value] += self._places(unknown.row, *(n for s in speeds for n in (s.row, s.mass)))
+                self._tie(edges, equations.links[unknown])
+        for unknown in _floating(equations):
+            # Between undamped springs, it follows what their twists do.
+            states = (column.row for column in equations.jacobian[unknown] if column.role is Role.STATE)
+            edges[unknown] += self._places(unknown.row, *states)
+        for element in equations.frictions:
+            for leaf in (element.mode, element.direction, equations.locked[element.effort]):
+                edges[leaf] += self._places(*element.guards)
+        for flag in equations.flags:
+            edges[flag.value] += self._places(flag.guard)
+        for table in equations.tables:
+            edges[table.row] += self._places(*table.guards, *table.points)
+            for leaf in table.segment:
+                edges[leaf].append(table.row)
         return edges
 
-    def _tie(self, edges: Edges, slot: int) -> None:
+    def _tie(self, edges: Edges, link: Link) -> None:
         """Speeds are projected onto a link, so each that is not an input follows the others."""
-        for speed, weight in self._equations.links[slot].weights:
-            edges["link", slot] += [("projected", speed), *self._places(weight, self._equations.unknowns[speed].mass)]
-            if self._equations.unknowns[speed].role is not Role.DRIVEN:
-                edges["projected", speed].append(("link", slot))
+        for speed, weight in link.weights.items():
+            edges[link] += [speed, *self._places(weight, speed.mass)]
+            if speed.role is not Role.DRIVEN:
+                edges[speed].append(link)
 
     def _add_states(self) -> None:
         equations, edges = self._equations, self._running
-        for number, slot in enumerate(equations.state_slots):
-            edges["projected", slot].append(self._first_state + number)
-        for index in range(len(equations.travels) + len(equations.powers)):
-            edges["integral", index].append(self._first_state + len(equations.state_slots) + index)
-        for index, (slot, reference) in enumerate(equations.drives):
-            edges["drive", index] += [reference, ("y", slot)]
+        integrals = [(Store.INTEGRAL, index) for index in range(len(equations.travels) + len(equations.powers))]
+        for reference, state in enumerate([*equations.exchanged, *integrals], self._first_state):
+            edges[state].append(reference)
+        for speed, acceleration in equations.drives.items():
+            edges[acceleration.value].append(speed)
             if not equations.ramps:
-                edges["projected", slot].append(reference)
+                edges[speed].append(acceleration.value)
 
     def _add_start(self) -> None:
         equations, edges = self._equations, self._starting
-        for slot, unknown in enumerate(equations.unknowns):
-            edges["projected", slot] += self._places(unknown.initial)
-            if unknown.role in (Role.MASSLESS, Role.MASSLESS_TEMPERATURE):
-                edges["y", slot] += self._places(unknown.rate)
-            if unknown.role is Role.STATE and slot in equations.links:
-                self._tie(edges, slot)
-        for slot, reference in [*equations.drives, *((b.slot, b.reference) for b in equations.bindings)]:
-            edges["projected", slot].append(reference)
+        for unknown in equations.unknowns:
+            edges[unknown] += self._places(unknown.initial)
+            if unknown.role is Role.STATE:
+                # A massless shaft that is out of balance at the start jumps, and winds its springs.
+                edges[unknown] += (speed for speed in equations.jacobian[unknown] if speed.may_lack_mass)
+            if unknown.role is Role.STATE and unknown in equations.links:
+                self._tie(edges, equations.links[unknown])
+        for speed, acceleration in equations.drives.items():
+            edges[speed].append(acceleration.value)
+        for binding in equations.bindings:
+            edges[binding.unknown].append(binding.reference)
 
     def _reach(self, formulas: Iterable[Node], edges: Edges) -> tuple[int, ...] | None:
         waiting = self._places(*formulas)
@@ -104,3 +112,31 @@ class Dependencies:
             seen |= new
             waiting += new
         return tuple(sorted(place for place in seen if isinstance(place, int)))
+
+
+def _floating(equations: Equations) -> list[Unknown]:
+    """The massless speeds and temperatures that no mesh fixes, so that they follow their loads at once.
+
+    Each mesh fixes one speed. Those that some largest matching of meshes to speeds leaves over are the floating ones.
+    """
+    meshes: dict[Unknown, list[Unknown]] = {unknown: [] for unknown in equations.unknowns if unknown.may_lack_mass}
+    for mesh in equations.meshes:
+        for speed in equations.links[mesh].weights:
+            meshes.get(speed, []).append(mesh)
+    fixes: dict[Unknown, Unknown] = {}
+    floating: dict[Unknown, None] = {}
+    for speed in meshes:
+        came_from: dict[Unknown, tuple[Unknown, Unknown] | None] = {speed: None}
+        waiting, path = deque([speed]), None
+        while waiting and path is None:
+            other = waiting.popleft()
+            for mesh in meshes[other]:
+                if mesh not in fixes:
+                    path = other, mesh
+                elif fixes[mesh] not in came_from and fixes[mesh] not in floating:
+                    came_from[fixes[mesh]] = other, mesh
+                    waiting.append(fixes[mesh])
+        floating |= dict.fromkeys(came_from if path is None else ())
+        while path is not None:
+            fixes[path[1]], path = path[0], came_from[path[0]]
+    return list(floating)

@@ -9,8 +9,8 @@ Name = TypeVar("Name", bound=Hashable)
 HUB_DEGREE = 24  # a node with more neighbours, such as a shared oil sump, would tie the whole order together
 
 
-def elimination_order(neighbours: Mapping[Name, list[Name]], early: Set[Name]) -> tuple[list[Name], int]:
-    """Reverse Cuthill-McKee, with each `early` unknown just ahead of its first neighbour, and how many hubs end it."""
+def elimination_order(neighbours: Mapping[Name, list[Name]], early: Set[Name]) -> list[Name]:
+    """Reverse Cuthill-McKee, with each `early` unknown just ahead of its first neighbour, and the hubs last."""
     hubs = [name for name, others in neighbours.items() if len(others) > HUB_DEGREE]
     placed = set(hubs)
     by_degree = sorted(neighbours, key=lambda name: len(neighbours[name]))
@@ -24,7 +24,7 @@ def elimination_order(neighbours: Mapping[Name, list[Name]], early: Set[Name]) -
     for name in swept:
         order |= dict.fromkeys(other for other in neighbours[name] if other in early and name not in early)
         order[name] = None
-    return [name for name in order if name not in hubs] + hubs, len(hubs)
+    return [name for name in order if name not in hubs] + hubs
 
 
 def _sweep(seed: Name, neighbours: Mapping[Name, list[Name]], placed: set[Name]) -> list[Name]:

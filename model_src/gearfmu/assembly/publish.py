@@ -1,52 +1,88 @@
-"""Number an assembled drivetrain's outputs and Model Exchange variables, and describe them as an Interface."""
+"""A drivetrain's outputs and Model Exchange variables, and their description as an Interface."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from gearfmu.assembly.dependencies import Dependencies
+from gearfmu.assembly.joints import Joints
+from gearfmu.assembly.parts import Member
 from gearfmu.assembly.system import Equations
 from gearfmu.drivetrain.interface import Interface, Terminal, Variable
 from gearfmu.drivetrain.netlist import Drivetrain
-from gearfmu.language.declarations import Domain
-from gearfmu.language.graph import Node
+from gearfmu.language import Output, Port, Symbol, where
+from gearfmu.language.declarations import HEAT, Domain
+from gearfmu.language.graph import Node, Store
 
 TIME = Variable("time", "independent", "Simulation time", "s")
 RATE_UNITS = {"rad": "rad/s", "rad/s": "rad/s2", "m/s": "m/s2", "J": "W"}
 
 
-@dataclass
 class Published:
-    """What the assembly wants the importer to see."""
+    """What the importer is to see of the nodes, the blocks and the energy."""
 
-    outputs: list[tuple[Variable, Node]] = field(default_factory=list)
-    integrals: list[tuple[str, str]] = field(default_factory=list)  # name and unit of each travel, then each energy
-    terminals: dict[str, Domain] = field(default_factory=dict)
+    def __init__(self, joints: Joints, members: Sequence[Member]) -> None:
+        self.joints, self.equations, self.graph = joints, joints.equations, joints.graph
+        self.outputs: list[tuple[Variable, Node]] = []
+        self.integrals: list[tuple[str, str]] = []  # name and unit of each travel, then of each energy
+        for node, domain in joints.domains.items():
+            self._add_node(node, domain)
+        supplied = self._integral("energy.supplied", "J")
+        lost = [self._add_member(member) for member in members]
+        self.equations.stored_at_start.place.index = len(self.integrals)
+        gained = self.graph.apply("-", self.equations.stored, self.equations.stored_at_start)
+        self._add("energy.supplied", "Mechanical and electrical energy taken in since the start", "J", supplied)
+        self._add("energy.stored", "Change of kinetic, elastic and magnetic energy since the start", "J", gained)
+        self._add("energy.lost", "Energy turned into heat since the start", "J", self.graph.total(lost))
 
-    def add(self, name: str, description: str, unit: str, value: Node, *, boolean: bool = False) -> None:
+    def _add(self, name: str, description: str, unit: str, value: Node, *, boolean: bool = False) -> None:
         value.name = value.name or name
         self.outputs.append((Variable(name, "output", description, unit, "boolean" if boolean else "real"), value))
 
-    def add_node(
-        self, node: str, domain: Domain, given: str | None, across: Node, reaction: Node, travel: Node | None
-    ) -> None:
-        if given == domain.across:
-            words = domain.through.replace("_", " ").capitalize()
-            self.add(f"{node}.{domain.through}", f"{words} from {node} to the outside", domain.through_unit, reaction)
+    def _integral(self, name: str, unit: str) -> Node:
+        self.integrals.append((name, unit))
+        return self.graph.leaf(Store.INTEGRAL, len(self.integrals) - 1)
+
+    def _add_node(self, node: str, domain: Domain) -> None:
+        unknown = self.joints.nodes[node]
+        if unknown in self.joints.reactions:
+            text = f"{domain.through.replace('_', ' ').capitalize()} from {node} to the outside"
+            self._add(f"{node}.{domain.through}", text, domain.through_unit, self.joints.reactions[unknown])
         else:
-            self.add(f"{node}.{domain.across}", f"{domain.across.capitalize()} of {node}", domain.across_unit, across)
-        if travel is not None:
-            name = f"{node}.{domain.travel}"
-            self.add(name, f"{domain.travel.capitalize()} of {node}, from 0 at the start", domain.travel_unit, travel)
-            self.integrals.append((name, domain.travel_unit))
-        if given:
-            self.terminals[node] = domain
+            self._add(unknown.name, f"{domain.across.capitalize()} of {node}", domain.across_unit, unknown.value)
+        if domain.travel:
+            self.equations.travels.append(unknown)
+            name, text = f"{node}.{domain.travel}", f"{domain.travel.capitalize()} of {node}, from 0 at the start"
+            self._add(name, text, domain.travel_unit, self._integral(name, domain.travel_unit))
+
+    def _add_member(self, member: Member) -> Node:
+        """Returns the energy that it has lost."""
+        part = member.part
+        lost = self._integral(f"{part.name}.energy_lost", "J") if member.loss else self.graph.zero
+        for name, output in part.block.declared(Output).items():
+            value = member.outputs.get(name, lost)
+            self._add(member.label(name), output.description, output.unit, value, boolean=output.boolean)
+        for name, port in part.block.declared(Port).items():
+            if port.domain is not HEAT and not self.joints.drivetrain.bare:
+                through, unit = port.domain.through, port.domain.through_unit
+                text = f"{through.capitalize()} that {part.name} exerts on {part.nodes[name]}"
+                self._add(f"{part.name}.{name}.{through}", text, unit, self._exerted(member, name))
+        return lost
+
+    def _exerted(self, member: Member, port: str) -> Node:
+        effort = Symbol(member.exerted.get(port, self.graph.zero))
+        if port not in member.inertias:
+            return effort.node
+        shaft, inertia = member.ends[port], Symbol(self.graph.total(member.inertias[port]))
+        share = where(inertia != 0, inertia / Symbol(shaft.mass), 0)
+        return (effort - share * Symbol(shaft.row)).node
 
 
 def publish(drivetrain: Drivetrain, settables: list[Variable], published: Published, equations: Equations) -> Interface:
     variables = [TIME, *settables]
-    unknowns = [equations.unknowns[slot] for slot in equations.state_slots]
+    unknowns = equations.exchanged
     states = [(unknown.name, unknown.unit) for unknown in unknowns] + published.integrals
     first_state = len(variables) + len(published.outputs)
-    dependencies = Dependencies(equations, first_state, sum(v.causality == "input" for v in settables))
+    dependencies = Dependencies(equations, first_state)
 
     def append(variable: Variable, *formulas: Node) -> int:
         running, starting = dependencies.running(formulas), dependencies.starting(formulas)
@@ -59,7 +95,7 @@ def publish(drivetrain: Drivetrain, settables: list[Variable], published: Publis
         append(Variable(f"solver.states.{name}", "local", f"Model Exchange's state for {name}", unit), *value)
         for (name, unit), value in zip(states, values, strict=True)
     ]
-    rates = [unknown.rate for unknown in unknowns] + [equations.unknowns[slot].value for slot in equations.travels]
+    rates = [unknown.row for unknown in unknowns] + [speed.value for speed in equations.travels]
     derivative_references = []
     for (name, unit), state, rate in zip(states, state_references, rates + equations.powers, strict=True):
         rate_unit = RATE_UNITS.get(unit, f"({unit})/s" if "/" in unit else f"{unit}/s")
@@ -78,7 +114,8 @@ def publish(drivetrain: Drivetrain, settables: list[Variable], published: Publis
             references[f"{node}.{domain.through}"],
             tuple(references[f"{node}.{signal}"] for signal in (domain.across, domain.travel) if signal),
         )
-        for node, domain in published.terminals.items()
+        for node, domain in published.joints.domains.items()
+        if node in drivetrain.inputs
     )
     return Interface(
         drivetrain.name,

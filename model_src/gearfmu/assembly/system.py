@@ -1,4 +1,4 @@
-"""A drivetrain assembled into one set of equations, E y' = F(y, modes). Code is generated from this alone."""
+"""A drivetrain assembled into one set of equations, mass * y' = row(y, modes). Code is generated from this alone."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,62 +13,102 @@ Made = TypeVar("Made")
 
 
 class Role(IntEnum):
-    """What an unknown is. The speeds come first."""
+    """What an entry of y is."""
 
-    HEAVY = 0  # the speed of a shaft that has inertia
-    MASSLESS = 1
-    DRIVEN = 2  # a speed that the importer gives
-    STATE = 3  # a block's own state
-    TEMPERATURE = 4
-    MASSLESS_TEMPERATURE = 5
-    EFFORT = 6  # the torque in a mesh or friction element, which has no derivative
+    SPEED = 0
+    DRIVEN = 1  # a speed that the importer gives
+    STATE = 2  # a block's own
+    TEMPERATURE = 3
+    EFFORT = 4  # the torque in a mesh or friction element
+    INPUT = 5  # an input's present value; of a speed input, the acceleration
 
 
-@dataclass
+@dataclass(eq=False)
 class Unknown:
-    """One entry of y, with its row of the equations."""
+    """One entry of y, with its row of the equations. With a mass of 0 the row is a balance that must hold."""
 
     name: str
     owner: str  # the block or node to name in an error
     role: Role
     unit: str
     value: Node
-    rate: Node  # its row of F
-    mass: Node  # its entry of E; zero if massless
+    row: Node
+    mass: Node
     initial: Node
     small: Node  # the least that its error is measured against
-    size: Node
+    nominal: Node
     limit: float | None = None
+    may_lack_mass: bool = False
+    loss: int = 0  # the power that takes what a state's energy loses in a jump
+
+    @property
+    def slot(self) -> int:
+        """Its place in y."""
+        return self.value.place.index
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Link:
     """A weighted sum of speeds that is, or may be, held at zero."""
 
     owner: str
-    weights: tuple[tuple[int, Node], ...]
+    weights: dict[Unknown, Node]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class FrictionElement:
-    slot: int
+    effort: Unknown
+    mode: Node
+    direction: Node
     guards: tuple[Node, Node]
     sticks: Node
     one_way: bool
+    last_resort: bool
+
+
+@dataclass(eq=False)
+class Flag:
+    """A mode that is 0 or 1, and keeps its value while its guard is positive."""
+
+    owner: str
+    value: Node
+    guard: Node
+    has_memory: bool = False
+    tie: int | None = None  # its value while the guard is exactly 0, if that matters
+
+
+@dataclass(eq=False)
+class TableMode:
+    """The row of a table that its argument is in. The guards are the distances to that row's two knots."""
+
+    owner: str
+    row: Node
+    segment: tuple[Node, ...]  # the row's first x, last x, first y and slope
+    points: tuple[Node, ...]  # the xs, then the ys
+    guards: tuple[Node, Node]
+
+
+class Shape(IntEnum):
+    """How a function depends on a Feature."""
+
+    PERIODIC = 0  # a sine's angle
+    TRANSITION = 1  # the argument of tanh, atan or exp, which change most around 0
+    DIVISOR = 2
 
 
 @dataclass(frozen=True)
-class Switch:
-    owner: str
-    guard: Node
-    follows_effort: bool  # its guard depends on a mesh or lock torque, so it takes part in the search for modes
+class Feature:
+    """An argument that may move only so far in one step, lest the step miss what its function does."""
+
+    shape: Shape
+    argument: Node
 
 
 @dataclass(frozen=True)
 class Binding:
     """A parameter that fixes an unknown's start value if the file gave it or it differs from its default."""
 
-    slot: int
+    unknown: Unknown
     reference: int
     given: bool
     default: float
@@ -82,40 +122,61 @@ class Rule:
     wording: str
 
 
+@dataclass(frozen=True)
+class Load:
+    """An effort that a block sets against a motion."""
+
+    effort: Node
+    link: Link
+
+
 @dataclass
 class Equations:
-    """Slots index `unknowns`, which stand in an order that keeps their factors sparse."""
+    """y is the `unknowns`, in an order that keeps their factors sparse, and then the `inputs`."""
 
     graph: Graph
     stored: Node
+    stored_at_start: Node
     unknowns: list[Unknown] = field(default_factory=list)
-    hub_count: int = 0
-    slopes: dict[tuple[int, int], Node] = field(default_factory=dict)  # dF/dy by row and column
-    links: dict[int, Link] = field(default_factory=dict)  # of each effort, and of each state that starts still
-    meshes: list[int] = field(default_factory=list)
+    inputs: list[Unknown] = field(default_factory=list)  # in the order of their references, from 1
+    jacobian: dict[Unknown, dict[Unknown, Node]] = field(default_factory=dict)  # by row, then by column
+    links: dict[Unknown, Link] = field(default_factory=dict)  # of each effort, and of each state that starts still
+    locked: dict[Unknown, Node] = field(default_factory=dict)  # of each effort: whether it holds its link
+    meshes: list[Unknown] = field(default_factory=list)
     frictions: list[FrictionElement] = field(default_factory=list)  # in the order in which they take load
-    switches: list[Switch] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)  # those with memory last
+    tables: list[TableMode] = field(default_factory=list)
+    features: list[Feature] = field(default_factory=list)
     firm: list[Link] = field(default_factory=list)
     needs_inertia: list[Link] = field(default_factory=list)
-    loads: list[tuple[int, int]] = field(default_factory=list)  # slot, and reference of the torque input on it
-    drives: list[tuple[int, int]] = field(default_factory=list)  # slot, and reference of its speed input
+    torque_inputs: dict[Unknown, Unknown] = field(default_factory=dict)  # by the shaft that each acts on
+    drives: dict[Unknown, Unknown] = field(default_factory=dict)  # the input of each driven speed
     bindings: list[Binding] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
-    efforts: list[Node] = field(default_factory=list)  # their peak sets the resolution of torques
-    travels: list[int] = field(default_factory=list)  # slots whose integrals, angles and positions, are kept
+    loads: list[Load] = field(default_factory=list)
+    travels: list[Unknown] = field(default_factory=list)  # speeds whose integrals, angles and positions, are kept
     powers: list[Node] = field(default_factory=list)  # the supply, then each loss. Their integrals follow the travels
     outputs: dict[int, Node] = field(default_factory=dict)
     ramps: bool = False  # whether speed inputs move over a step, as they must if there is any inertia
 
     @property
-    def guards(self) -> list[Node]:
-        return [switch.guard for switch in self.switches] + [g for element in self.frictions for g in element.guards]
+    def entries(self) -> list[Unknown]:
+        return self.unknowns + self.inputs
 
     @property
-    def state_slots(self) -> list[int]:
+    def guards(self) -> list[Node]:
+        pairs = [*(table.guards for table in self.tables), *(element.guards for element in self.frictions)]
+        return [flag.guard for flag in self.flags] + [guard for pair in pairs for guard in pair]
+
+    @property
+    def differential(self) -> list[Unknown]:
+        """The unknowns that have, or may have, a derivative of their own."""
+        return [unknown for unknown in self.unknowns if unknown.mass is not self.graph.zero]
+
+    @property
+    def exchanged(self) -> list[Unknown]:
         """The unknowns that Model Exchange integrates. Travels and energies follow them in its state vector."""
-        algebraic = (Role.EFFORT,) if self.ramps else (Role.EFFORT, Role.DRIVEN)
-        return [slot for slot, unknown in enumerate(self.unknowns) if unknown.role not in algebraic]
+        return [unknown for unknown in self.differential if self.ramps or unknown.role is not Role.DRIVEN]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Expressions of the solver's language as C, each with its Python type."""
 
 import ast
+import functools
+import math
 
 from gearfmu.codegen.c_text import c_string
 
@@ -12,16 +14,34 @@ C_TYPES = {
     "None": "void",
     "list[float]": "double *",
     "list[int]": "int *",
+    "tuple[float, ...]": "const double *",
 }
 # Names that C or a system's headers have taken.
-_RENAMED = {"switch": "switched", "small": "least", "ERROR": "FAILED", "HUGE": "VAST", "SIZE": "SLOT_COUNT"}
-_FUNCTIONS = {"abs": "fabs", "min": "smaller", "max": "larger", "raised": "pow"}
-_ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "/", ast.Mod: "%"}
+_RENAMED = {
+    "small": "least",
+    "ERROR": "FAILED",
+    "HUGE": "VAST",
+    "SIZE": "SLOT_COUNT",
+    "INPUT": "GIVEN",
+    "NOTHING": "UNHELD",
+}
+_FUNCTIONS = {"abs": "fabs", "raised": "pow"} | {
+    name: name for name in ("sin", "cos", "tan", "atan", "exp", "log", "sqrt", "tanh", "ceil", "floor")
+}
+_EXTREMES = {"min": ("smaller", "fewer"), "max": ("larger", "more")}  # of floats, and of ints
+ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
+_WHOLE = {ast.FloorDiv: "quotient", ast.Mod: "modulo"}
+_FORMATS = {"str": "%s", "int": "%d"}
+_NUMBERS = ("float", "int", "bool")
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 
 
 def c_name(name: str) -> str:
     return _RENAMED.get(name, name)
+
+
+def unprintable(node: ast.AST) -> NotImplementedError:
+    return NotImplementedError(f"the solver's language has no `{ast.unparse(node)}`")
 
 
 def _wider(*kinds: str) -> str:
@@ -33,7 +53,7 @@ class Expressions:
         self.globals: dict[str, str] = {}
         self.locals: dict[str, str] = {}
         self.fields: dict[tuple[str, str], str] = {}
-        self.returns = {"isfinite": "bool"}
+        self.returns = {"isfinite": "bool", "copy": "None", "wipe": "None", "hush": "None"}
         self.used: set[str] = set()
 
     def code(self, node: ast.expr) -> str:
@@ -49,16 +69,20 @@ class Expressions:
 
     def test(self, node: ast.expr) -> str:
         """The truth of a value, spelled out so that compilers do not take a number there for a slip."""
+        if isinstance(node, ast.BoolOp):
+            return (" && " if isinstance(node.op, ast.And) else " || ").join(f"({self.test(v)})" for v in node.values)
         code, kind = self.typed(node)
+        if kind not in _NUMBERS:
+            raise unprintable(node)
         return code if kind == "bool" else f"({code}) != 0"
 
     def typed(self, node: ast.expr) -> tuple[str, str]:
         match node:
             case ast.Constant(str(text)):
                 return c_string(text), "str"
-            case ast.Constant(value):
+            case ast.Constant(int() | float() as value) if abs(value) < (2**31 if isinstance(value, int) else math.inf):
                 return repr(value).lower(), type(value).__name__
-            case ast.Name(name):
+            case ast.Name(name) if name in self.locals or name in self.globals:
                 self.used.add(name)
                 return c_name(name), self.locals.get(name) or self.globals[name]
             case ast.Attribute(value=owner, attr=name):
@@ -67,8 +91,9 @@ class Expressions:
                 member = f"{code[1:]}.{c_name(name)}" if code.startswith("&") else f"{code}->{c_name(name)}"
                 return member if kind in C_TYPES else f"&{member}", kind
             case ast.Subscript(value=array, slice=index):
-                code, kind = self.typed(array)
-                return f"{code}[{self.code(index)}]", kind.removeprefix("list[").removesuffix("]")
+                (code, kind), (place, place_kind) = self.typed(array), self.typed(index)
+                if kind.endswith("]") and place_kind == "int" and not isinstance(index, ast.UnaryOp):
+                    return f"{code}[{place}]", kind.partition("[")[2].rstrip("]., ")
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 return f"!({self.test(operand)})", "bool"
             case ast.UnaryOp(op=ast.USub(), operand=operand):
@@ -77,22 +102,26 @@ class Expressions:
             case ast.BinOp(left=left, op=operator, right=right):
                 (a, a_kind), (b, b_kind) = self.enclosed(left), self.enclosed(right)
                 kind = _wider(a_kind, b_kind, "int")
-                if isinstance(operator, ast.Div) and kind != "float":
-                    return f"(double){a} / {b}", "float"
-                return f"{a} {_ARITHMETIC[type(operator)]} {b}", kind
-            case ast.Compare(left=left, ops=[comparison], comparators=[right]):
+                if a_kind in _NUMBERS and b_kind in _NUMBERS:
+                    if isinstance(operator, ast.Div) and kind != "float":
+                        return f"(double){a} / {b}", "float"
+                    if type(operator) in ARITHMETIC:
+                        return f"{a} {ARITHMETIC[type(operator)]} {b}", kind
+                    if type(operator) in _WHOLE and kind == "int":
+                        return f"{_WHOLE[type(operator)]}({a}, {b})", kind
+            case ast.Compare(left=left, ops=[comparison], comparators=[right]) if type(comparison) in _COMPARISONS:
                 (a, kind), b, sign = self.enclosed(left), self.operand(right), _COMPARISONS[type(comparison)]
-                return f"strcmp({a}, {b}) {sign} 0" if kind == "str" else f"{a} {sign} {b}", "bool"
-            case ast.BoolOp(op=joint, values=values):
-                return (" && " if isinstance(joint, ast.And) else " || ").join(
-                    f"({self.test(v)})" for v in values
-                ), "bool"
+                if kind in (*_NUMBERS, "str"):
+                    return f"strcmp({a}, {b}) {sign} 0" if kind == "str" else f"{a} {sign} {b}", "bool"
+            # Python's `and` and `or` give one of their operands, so as values they must be of Booleans.
+            case ast.BoolOp(values=values) if all(self.typed(value)[1] == "bool" for value in values):
+                return self.test(node), "bool"
             case ast.IfExp(test=test, body=then, orelse=otherwise):
                 (a, a_kind), (b, b_kind) = self.enclosed(then), self.enclosed(otherwise)
                 return f"({self.test(test)}) ? {a} : {b}", _wider(a_kind, b_kind)
-            case ast.Call(func=ast.Name(name), args=arguments):
+            case ast.Call(func=ast.Name(name), args=[_, *_] as arguments, keywords=[]):
                 return self.call(name, arguments)
-        raise NotImplementedError(f"the solver's language has no `{ast.unparse(node)}`")
+        raise unprintable(node)
 
     def call(self, name: str, arguments: list[ast.expr]) -> tuple[str, str]:
         if name == "say":
@@ -102,10 +131,17 @@ class Expressions:
         if name == "divide":
             return f"((double){self.operand(arguments[0])} / {self.operand(arguments[1])})", "float"
         codes, kinds = zip(*map(self.typed, arguments), strict=True)
-        code = f"{_FUNCTIONS.get(name, name)}({', '.join(codes)})"
-        if name in ("min", "max") and "float" not in kinds:
-            return f"(int){code}", "int"
-        return code, self.returns.get(name, "float")
+        if name in _EXTREMES and len(codes) > 1:
+            function = _EXTREMES[name]["float" not in kinds]
+            return functools.reduce(lambda a, b: f"{function}({a}, {b})", codes), _wider(*kinds, "int")
+        if name in _FUNCTIONS:
+            numbers = (
+                code if kind == "float" else f"(double)({code})" for code, kind in zip(codes, kinds, strict=True)
+            )
+            return f"{_FUNCTIONS[name]}({', '.join(numbers)})", "float"
+        if name not in self.returns:
+            raise unprintable(ast.Name(name))
+        return f"{name}({', '.join(codes)})", self.returns[name]
 
     def formatted(self, text: ast.expr) -> str:
         """A string or f-string as the arguments of printf."""
@@ -117,8 +153,11 @@ class Expressions:
                 case ast.FormattedValue(value=value, format_spec=ast.JoinedStr([ast.Constant(str(specification))])):
                     pattern += f"%{specification}"
                     arguments.append(self.code(value))
-                case ast.FormattedValue(value=value):
-                    code, kind = self.typed(value)
-                    pattern += {"str": "%s", "int": "%d"}[kind]
-                    arguments.append(code)
+                case ast.FormattedValue(value=value, conversion=-1, format_spec=None) if (
+                    self.typed(value)[1] in _FORMATS
+                ):
+                    pattern += _FORMATS[self.typed(value)[1]]
+                    arguments.append(self.code(value))
+                case _:
+                    raise unprintable(part)
         return ", ".join([c_string(pattern), *arguments])

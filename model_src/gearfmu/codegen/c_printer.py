@@ -3,34 +3,42 @@
 import ast
 import textwrap
 
-from gearfmu.codegen.c_expressions import C_TYPES, Expressions, c_name
+from gearfmu.codegen.c_expressions import ARITHMETIC, C_TYPES, Expressions, c_name, unprintable
 from gearfmu.codegen.c_text import c_string
 from gearfmu.codegen.linking import module_constants
 
-LARGEST_QUICK_INVERSE = 32
 LARGEST_INLINED = 8  # unknowns. Past this, inlining costs more compile time than it saves
 
 PREAMBLE = """\
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 
 #ifdef __GNUC__
 #define INLINED static inline __attribute__((always_inline))
-#define APART static __attribute__((noinline))
+#define COLD static __attribute__((noinline))
 #else
 #define INLINED static inline
-#define APART static
+#define COLD static
 #endif
 
 #define MESSAGE_SIZE 2048
 #define say(m, ...) snprintf((m)->message + strlen((m)->message), MESSAGE_SIZE - strlen((m)->message), __VA_ARGS__)
 #define hush(m) ((m)->message[0] = 0)
-#define wipe(m) memset(m, 0, sizeof *(m))
+/* An Instance's Work comes last. It is made anew from the rest, and so is neither saved nor wiped. */
+#define STATE_SIZE offsetof(Instance, work)
+#define wipe(m) memset(m, 0, STATE_SIZE)
+#define copy(source, target, count) memmove(target, source, (size_t)(count) * sizeof(double))
 
-static double smaller(double a, double b) { return b < a ? b : a; }
-static double larger(double a, double b) { return b > a ? b : a; }
+static inline double smaller(double a, double b) { return b < a ? b : a; }
+static inline double larger(double a, double b) { return b > a ? b : a; }
+static inline int fewer(int a, int b) { return b < a ? b : a; }
+static inline int more(int a, int b) { return b > a ? b : a; }
+/* Python rounds a quotient down, where C rounds it toward zero. */
+static inline int modulo(int a, int b) { return a % b != 0 && (a < 0) != (b < 0) ? a % b + b : a % b; }
+static inline int quotient(int a, int b) { return (a - modulo(a, b)) / b; }
 """
 
 
@@ -51,17 +59,19 @@ def _comment(definition: ast.FunctionDef | ast.ClassDef) -> str:
 class _Printer(Expressions):
     def __init__(self, module: ast.Module) -> None:
         super().__init__()
-        self.module, self.constants = module, module_constants(module, LARGEST_QUICK_INVERSE=LARGEST_QUICK_INVERSE)
-        self.is_small = self.constants["DENSE_SIZE"] in range(1, LARGEST_INLINED + 1)
+        self.module, self.constants = module, module_constants(module)
+        self.counters: set[str] = set()
+        self.is_small = self.constants.get("UNKNOWN_COUNT") in range(1, LARGEST_INLINED + 1)
         self.functions = [statement for statement in module.body if isinstance(statement, ast.FunctionDef)]
-        self.globals["LARGEST_QUICK_INVERSE"] = "int"
         self.returns |= {
             function.name: ast.unparse(function.returns or ast.Constant(None)) for function in self.functions
         }
 
     def text(self) -> str:
-        constants = [f"enum {{ {LARGEST_QUICK_INVERSE = } }};"]
-        constants += [self.constant(s) for s in self.module.body if isinstance(s, ast.Assign | ast.AnnAssign)]
+        for statement in self.module.body:
+            if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.ClassDef | ast.FunctionDef):
+                raise unprintable(statement)
+        constants = [self.constant(s) for s in self.module.body if isinstance(s, ast.Assign | ast.AnnAssign)]
         structs = [self.struct(s) for s in self.module.body if isinstance(s, ast.ClassDef)]
         prototypes = [f"{self.signature(function)};" for function in self.functions]
         sections = [
@@ -78,7 +88,7 @@ class _Printer(Expressions):
         value = self.constants[name]
         if isinstance(statement, ast.AnnAssign) and isinstance(value, tuple):
             kind = ast.unparse(statement.annotation).removeprefix("tuple[").removesuffix(", ...]")
-            self.globals[name] = f"list[{kind}]"
+            self.globals[name] = f"tuple[{kind}, ...]"
             items = ", ".join(c_string(item) if kind == "str" else repr(item) for item in value)
             # C has no empty arrays. No loop reaches the filler.
             items = items or ('""' if kind == "str" else "0")
@@ -86,7 +96,9 @@ class _Printer(Expressions):
             return f"static {C_TYPES[kind]} const {c_name(name)}[] = {{{items}}};"
         self.globals[name] = type(value).__name__
         return (
-            f"enum {{ {c_name(name)} = {value} }};" if isinstance(value, int) else f"#define {c_name(name)} ({value!r})"
+            f"enum {{ {c_name(name)} = {value:d} }};"
+            if isinstance(value, int)
+            else f"#define {c_name(name)} ({value!r})"
         )
 
     def struct(self, definition: ast.ClassDef) -> str:
@@ -114,14 +126,17 @@ class _Printer(Expressions):
         return self.code(size) if eval(ast.unparse(size), {}, self.constants) else "1"
 
     def signature(self, function: ast.FunctionDef) -> str:
-        self.locals = {a.arg: ast.unparse(a.annotation) for a in function.args.args if a.annotation}
+        given = function.args
+        self.locals = {a.arg: ast.unparse(a.annotation) for a in given.args if a.annotation}
+        if len(self.locals) < len(given.args) or given.defaults or given.vararg or given.kwarg or given.kwonlyargs:
+            raise unprintable(given)
         arguments = ", ".join(_declaration(kind, name) for name, kind in self.locals.items())
         return f"{self.linkage(function)} {_declaration(self.returns[function.name], function.name)}({arguments})"
 
     def linkage(self, function: ast.FunctionDef) -> str:
         marks = list(map(ast.unparse, function.decorator_list))
-        if "apart" in marks:
-            return "APART"
+        if "cold" in marks:
+            return "COLD"
         return "INLINED" if "hot" in marks and self.is_small else "static inline"
 
     def function(self, function: ast.FunctionDef) -> str:
@@ -140,32 +155,52 @@ class _Printer(Expressions):
 
     def statement(self, statement: ast.stmt) -> list[str]:
         match statement:
-            case ast.Assign(targets=[ast.Name(name)], value=ast.Call(func=ast.Name("floats"), args=[size])):
-                self.globals[name] = "list[float]"
-                return [f"double {name}[{self.length(size)}] = {{0}};"]
-            case ast.Assign(targets=[target], value=value):
+            case ast.Assign(targets=[ast.Name() | ast.Attribute() | ast.Subscript() as target], value=value):
                 code, kind = self.typed(value)
                 if isinstance(target, ast.Name):
                     self.declare(target.id, kind)
-                return [f"{self.code(target)} = {code};"]
-            case ast.AugAssign(target=target, op=ast.Add() | ast.Sub() as operator, value=value):
-                return [f"{self.code(target)} {'+' if isinstance(operator, ast.Add) else '-'}= {self.code(value)};"]
+                return [f"{self.assignable(target, kind)} = {code};"]
+            case ast.AugAssign(target=target, op=ast.Add() | ast.Sub() | ast.Mult() as operator, value=value):
+                code, kind = self.typed(value)
+                return [f"{self.assignable(target, kind)} {ARITHMETIC[type(operator)]}= {code};"]
             case ast.If(test=test, body=body, orelse=otherwise):
                 lines = self.nested(f"if ({self.test(test)})", body)
                 return lines[:-1] + self.nested("} else", otherwise) if otherwise else lines
-            case ast.For(target=ast.Name(name), iter=ast.Call(func=ast.Name("range"), args=[*first, end]), body=body):
-                self.declare(name, "int")
-                start, counter = self.code(first[0]) if first else "0", c_name(name)
-                return self.nested(f"for ({counter} = {start}; {counter} < {self.operand(end)}; {counter}++)", body)
-            case ast.While(test=test, body=body):
+            case ast.For(ast.Name(name), ast.Call(ast.Name("range"), [_] | [_, _] as bounds, []), body, []):
+                return self.loop(name, bounds, body)
+            case ast.While(test=test, body=body, orelse=[]):
                 return self.nested(f"while ({self.test(test)})", body)
-            case ast.Return(value=ast.expr() as value):
-                return [f"return {self.code(value)};"]
+            case ast.Return(value=value):
+                return [f"return {self.code(value)};" if value else "return;"]
+            case ast.Pass():
+                return []
             case ast.Break() | ast.Continue():
                 return [f"{ast.unparse(statement)};"]
             case ast.Expr(value=ast.Call() as call):
                 return [f"{self.code(call)};"]
-        raise NotImplementedError(f"the solver's language has no `{ast.unparse(statement)}`")
+        raise unprintable(statement)
+
+    def loop(self, name: str, bounds: list[ast.expr], body: list[ast.stmt]) -> list[str]:
+        """As in Python the bounds are found once. The counter exists only inside, and cannot be set there."""
+        (*first, (end, _)) = typed = [self.typed(bound) for bound in bounds]
+        if name in self.locals or any(kind != "int" for _, kind in typed):
+            raise TypeError(f"the loop over `{name}` needs a counter of its own, and whole bounds")
+        self.locals[name] = "int"
+        self.counters.add(name)
+        counter, last = c_name(name), f"{name}_end"
+        start = first[0][0] if first else "0"
+        lines = self.nested(f"for (int {counter} = {start}, {last} = {end}; {counter} < {last}; {counter}++)", body)
+        self.counters.remove(name)
+        del self.locals[name]
+        return lines
+
+    def assignable(self, target: ast.expr, kind: str) -> str:
+        code, own = self.typed(target)
+        is_counter = isinstance(target, ast.Name) and target.id in self.counters
+        is_array = own not in ("float", "int", "bool") and not isinstance(target, ast.Name)
+        if is_counter or is_array or (own, kind) in (("int", "float"), ("bool", "float"), ("bool", "int")):
+            raise TypeError(f"in C, `{ast.unparse(target)}` cannot be given this {kind}")
+        return code
 
     def declare(self, name: str, kind: str) -> None:
         if self.locals.setdefault(name, kind) != kind:

@@ -3,17 +3,40 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 from gearfmu.language.graph import Node, Pace, reachable
 
-Statement = tuple[str, tuple[Node, ...]]  # a line with a {} for each formula
 Condition = tuple[Node, bool]
 
 _INFIX = {"+": 5, "-": 5, "*": 6, "<": 4, "<=": 4, "==": 4, "!=": 4, "and": 2, "or": 1}
+_FUNCTIONS = {"/": "divide", "bend": "abs"}
 _CHOICE, _NOT, _SIGN, _ATOM = 0, 3, 7, 8
 DEEPEST = 40  # parsers limit nesting
+
+
+@dataclass(frozen=True)
+class Statement:
+    line: str  # with {index} for the index, and a {} for each formula
+    index: int
+    formulas: tuple[Node, ...]
+
+    @classmethod
+    def filling(cls, array: str, index: int, formula: Node) -> "Statement":
+        return cls(f"{array}[{{index}}] = {{}}", index, (formula,))
+
+
+class Constants(dict[Node, int]):
+    """The place in `m.constant` of each formula that is slower than the routine which reads it."""
+
+    @staticmethod
+    def array_of(node: Node) -> str:
+        return "c" if node.operands else node.place.store.value[0]
+
+    def index_of(self, node: Node) -> int:
+        return self.setdefault(node, len(self)) if node.operands else node.place.index
 
 
 def literal(value: float) -> str:
@@ -23,12 +46,19 @@ def literal(value: float) -> str:
 
 
 class Body:
-    """The lines that carry out some statements. Formulas slower than `pace` are read from `constants`."""
+    """The lines that carry out some statements. In a loop, `indices` has the text of the index of all that is read."""
 
-    def __init__(self, statements: Sequence[Statement], pace: Pace, constants: dict[Node, int], *, named: bool) -> None:
-        self.statements, self.pace, self.constants, self.is_named = statements, pace, constants, named
+    def __init__(
+        self,
+        statements: Sequence[Statement],
+        pace: Pace,
+        constants: Constants,
+        indices: Mapping[Node, str] | None = None,
+    ) -> None:
+        self.statements, self.pace, self.constants = statements, pace, constants
+        self.indices, self.is_named = indices or {}, indices is None
         self.names: set[str] = set()
-        roots = [node for _, nodes in statements for node in nodes]
+        roots = [node for statement in statements for node in statement.formulas]
         self.nodes = reachable(roots, self.is_computed)
         self.uses = Counter(roots + [a for node in self.nodes if self.is_computed(node) for a in node.operands])
         self.conditions = self.find_conditions(roots)
@@ -65,7 +95,10 @@ class Body:
             tests = [f"{'' if holds else 'not '}({self.texts[node][0]})" for node, holds in conditions]
             lines += [f"if {' and '.join(tests)}:"] if tests else []
             lines += [f"{'    ' if tests else ''}{line}" for _, line in group]
-        return lines + [line.format(*(self.texts[node][0] for node in nodes)) for line, nodes in self.statements]
+        return lines + [
+            statement.line.format(*(self.texts[node][0] for node in statement.formulas), index=statement.index)
+            for statement in self.statements
+        ]
 
     def named(self, node: Node) -> str:
         """Give a value a local: its own name in the model where it has one, made safe for both languages."""
@@ -79,14 +112,16 @@ class Body:
     def spelled(self, node: Node) -> tuple[str, int, int]:
         if isinstance(node.value, float):
             return literal(node.value), _SIGN if node.value < 0 else _ATOM, 0
-        if isinstance(node.value, tuple):
-            field, index = node.value
-            if isinstance(index, range):
-                return str(index.start), _ATOM, 0
-            return ("y" if field == "y" else f"m.{field}") + ("" if index is None else f"[{index}]"), _ATOM, 0
         if not self.is_computed(node):
-            return f"c[{self.constants.setdefault(node, len(self.constants))}]", _ATOM, 0
+            index = self.indices.get(node) or self.constants.index_of(node)
+            return f"{self.constants.array_of(node)}[{index}]", _ATOM, 0
         return (*self.operation(node), 1 + max(self.texts[operand][2] for operand in node.operands))
+
+    def truth(self, node: Node) -> str:
+        text, tightness, _ = self.texts[node]
+        if not self.is_computed(node):
+            return f"{text} != 0"
+        return text if tightness > _INFIX["and"] else f"({text})"
 
     def operation(self, node: Node) -> tuple[str, int]:
         def operand(place: int, least: int) -> str:
@@ -94,6 +129,10 @@ class Body:
             return text if tightness >= least else f"({text})"
 
         operation = node.operation
+        if operation in ("and", "or"):
+            # A flag is an int, and a hoisted condition a float. Python would pass these on as they are.
+            a, b = (self.truth(operand) for operand in node.operands)
+            return f"{a} {operation} {b}", _INFIX[operation]
         if operation in _INFIX:
             tightness = _INFIX[operation]
             return f"{operand(0, tightness + (tightness == 4))} {operation} {operand(1, tightness + 1)}", tightness
@@ -104,6 +143,4 @@ class Body:
         if operation == "not":
             return f"not {operand(0, _ATOM)}", _NOT
         arguments = ", ".join(operand(place, 0) for place in range(len(node.operands)))
-        if operation.startswith("table_"):
-            arguments = f"m, {arguments}"
-        return f"{'divide' if operation == '/' else operation}({arguments})", _ATOM
+        return f"{_FUNCTIONS.get(operation, operation)}({arguments})", _ATOM

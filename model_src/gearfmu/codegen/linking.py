@@ -11,17 +11,26 @@ from gearfmu.codegen.tables import tables
 # Each builds on those before it.
 SOLVER_MODULES = (
     "instance",
-    "linear",
-    "locks",
+    "sparse",
+    "kinematics",
+    "balance_matrix",
+    "balance",
     "scales",
-    "instant",
-    "rosenbrock",
-    "relaxing",
-    "slips",
+    "jumps",
+    "friction",
     "modes",
+    "errors",
+    "ladders",
+    "exponential",
+    "drift",
+    "runge_kutta",
+    "watching",
     "events",
+    "statistics",
+    "control",
     "stepping",
     "starting",
+    "inputs",
     "exchange",
     "calls",
     "exchange_calls",
@@ -50,18 +59,16 @@ def link(system: System) -> ast.Module:
     body += (
         instance + ast.parse("\n".join(routines.sources)).body + [statement for module in rest for statement in module]
     )
-    if any("table_value(" in source or "table_slope(" in source for source in routines.sources):
-        body += solver_statements("tables.py")
     return ast.Module(body, [])
 
 
-def module_constants(module: ast.Module, **predefined: object) -> dict[str, object]:
+def module_constants(module: ast.Module) -> dict[str, object]:
     """The value of every name that the module assigns at its top."""
-    values = predefined
+    values: dict[str, object] = {}
     for statement in module.body:
         match statement:
             case ast.AnnAssign(target=ast.Name(name), value=ast.Constant(value)):
                 values[name] = value
-            case ast.Assign(targets=[ast.Name(name)]):
-                values[name] = eval(ast.unparse(statement.value), {}, values)
+            case ast.Assign([ast.Name(name)], formula) | ast.AnnAssign(ast.Name(name), _, ast.expr() as formula):
+                values[name] = eval(ast.unparse(formula), {}, values)
     return values

@@ -1,89 +1,125 @@
 """The functions that `solver/model.pyi` declares, for one drivetrain."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Iterable, Sequence
 
 from gearfmu.assembly.system import Equations, Role
 from gearfmu.codegen.formulas import Statement
 from gearfmu.codegen.routines import Routines
-from gearfmu.codegen.tables import all_links, slope_entries
-from gearfmu.language.graph import Node, Pace
+from gearfmu.codegen.tables import all_links, checked, has_large_modes, jacobian_entries, watched
+from gearfmu.language.calculus import gradients, tangents, variations
+from gearfmu.language.graph import Node, Pace, Store
+from gearfmu.language.symbols import Symbol
 
-_AT_Y = "m: Instance, y: list[float]"
+_CHANGES = {Store.UNKNOWN: Store.CHANGE, Store.INTEGRAL: Store.INTEGRAL_CHANGE}
 
 
-def _fill(array: str, nodes: Iterable[Node]) -> list[Statement]:
-    return [(f"{array}[{index}] = {{}}", (node,)) for index, node in enumerate(nodes)]
+def _fill(array: str, nodes: Iterable[Node], start: int = 0) -> list[Statement]:
+    return [Statement.filling(array, index, node) for index, node in enumerate(nodes, start)]
+
+
+def _set(field: str, node: Node) -> Statement:
+    return Statement(f"m.{field} = {{}}", 0, (node,))
 
 
 def model_routines(equations: Equations) -> Routines:
     routines, graph, unknowns = Routines(), equations.graph, equations.unknowns
-    slopes = [equations.slopes[entry] for entry in slope_entries(equations)]
-    rates = _fill("rate", (unknown.rate for unknown in unknowns))
+    jacobian = _fill("m.jacobian", (derivative for _, _, derivative in jacobian_entries(equations)))
+    inputs = {given.value for given in equations.inputs}
 
-    def slopes_at(*paces: Pace) -> list[Statement]:
-        return [statement for statement in _fill("m.slope", slopes) if statement[1][0].pace in paces]
+    @functools.cache
+    def change(leaf: Node) -> Node:
+        store = _CHANGES.get(leaf.place.store)
+        return graph.leaf(store, leaf.place.index) if store else graph.zero
+
+    def sizes(nodes: Sequence[Node]) -> list[Node]:
+        # An input has no round-off, so a guard on inputs alone is exact.
+        return tangents(nodes, lambda leaf: graph.zero if leaf in inputs else change(leaf), absolute=True)
+
+    def jacobian_at(*paces: Pace) -> list[Statement]:
+        return [statement for statement in jacobian if statement.formulas[0].pace in paces]
 
     def rules(moving: bool) -> list[Statement]:
         return [
-            (f"if not ({{}}): break_rule(m, {number}, {{}})", (rule.holds, rule.value))
+            Statement("if not ({}): break_rule(m, {index}, {})", number, (rule.holds, rule.value))
             for number, rule in enumerate(equations.rules)
-            if (rule.holds.pace > Pace.PARAMETER) == moving
+            if (rule.holds.pace > Pace.PARAMETER) == moving and rule.holds is not graph.one
         ]
 
-    def magnitude(nodes: Iterable[Node]) -> Node:
-        return graph.total([graph.apply("abs", node) for node in dict.fromkeys(nodes)])
+    def moving(name: str, arrays: str, statements: list[Statement], mark: str = "@cold") -> None:
+        routines.write(name, ["y", *arrays.split()], Pace.MOTION, statements, mark)
 
-    def moving(name: str, arguments: str, summary: str, statements: list[Statement], mark: str = "") -> None:
-        routines.write(f"{name}({_AT_Y}{arguments})", summary, Pace.MOTION, statements, mark)
-
-    moving("find_rates", ", rate: list[float]", "F in E y' = F.", rates, "@hot")
-    linearised = rates + slopes_at(Pace.MOTION) + _fill("m.power", equations.powers)
-    moving(
-        "linearise", ", rate: list[float]", "F, the slopes that change within a mode, and powers.", linearised, "@hot"
-    )
-    watched = _fill("guard", equations.guards) + _fill("power", equations.powers)
-    watched.append(("m.defect = {}", (_defect(equations),)))
-    moving("watch", ", guard: list[float], power: list[float]", "Guards, powers and the laws' defect.", watched, "@hot")
-    sizes = [
-        *_fill("m.size", (graph.apply("abs", unknown.size) for unknown in unknowns)),
-        ("m.speed_size = {}", (magnitude(unknown.value for unknown in unknowns if unknown.role <= Role.DRIVEN),)),
-        ("m.effort_size = {}", (magnitude(equations.efforts),)),
-        *rules(moving=True),
-    ]
-    moving("find_sizes", "", "The magnitudes that errors and resolutions are measured against.", sizes, "@hot")
-    sticking = _fill("m.sticks", (element.sticks for element in equations.frictions))
-    moving("find_sticking", "", "Whether each friction element can stick.", sticking)
-    moving("find_stored_at_start", "", "The stored energy.", [("m.stored_at_start = {}", (equations.stored,))])
-    outputs: list[Statement] = [(f"m.values[{number}] = {{}}", (node,)) for number, node in equations.outputs.items()]
-    moving("find_outputs", "", "Every output.", outputs)
+    values, loads = watched(equations), checked(equations)
+    outputs, first_output = list(equations.outputs.values()), min(equations.outputs)
+    moving("find_rows", "rows", _fill("rows", (unknown.row for unknown in unknowns)), "@hot")
+    moving("find_jacobian", "", jacobian_at(Pace.MOTION), "")
+    moving("find_watched", "watched", _fill("watched", values), "@hot")
+    moving("find_watched_changes", "change changes", _fill("changes", tangents(values, change)), "@hot")
+    moving("find_watched_sizes", "change sizes", _fill("sizes", sizes(values)))
+    moving("find_loads", "change loads changes", _fill("loads", loads) + _fill("changes", tangents(loads, change)))
+    moving("find_load_sizes", "change sizes", _fill("sizes", sizes(loads)))
+    moving("check_rules", "", rules(moving=True), "@hot")
+    moving("find_sticking", "", _fill("m.sticks", (element.sticks for element in equations.frictions)))
+    moving("find_stored", "", [_set("stored", equations.stored)])
+    moving("find_passivity", "", [_set("active_loads", _active_loads(equations))])
+    moving("find_outputs", "values", _fill("values", outputs, first_output), "")
+    moving("find_output_changes", "change changes", _fill("changes", tangents(outputs, change), first_output))
 
     # The slower routines come last, as each computes what the faster ones have hoisted.
-    routines.write("derive_mode_constants(m: Instance)", "What a mode fixes.", Pace.MODE, slopes_at(Pace.MODE))
+    routines.write("derive_mode_constants", [], Pace.MODE, jacobian_at(Pace.MODE) + _mode_traits(equations), "@cold")
     fixed = [
         *rules(moving=False),
         *_fill("m.mass", (unknown.mass for unknown in unknowns)),
         *_fill("m.initial", (unknown.initial for unknown in unknowns)),
         *_fill("m.small", (unknown.small for unknown in unknowns)),
-        *_fill("m.weight", (weight for link in all_links(equations).values() for _, weight in link.weights)),
-        *slopes_at(Pace.NEVER, Pace.PARAMETER),
+        *_fill("m.nominal", (unknown.nominal for unknown in equations.exchanged)),
+        *_fill("m.weight", (weight for link in all_links(equations).values() for weight in link.weights.values())),
+        *_fill("m.point", (point for table in equations.tables for point in table.points)),
+        *jacobian_at(Pace.NEVER, Pace.PARAMETER),
     ]
-    routines.write("derive_constants(m: Instance)", "What the parameters fix.", Pace.PARAMETER, fixed)
+    routines.write("derive_constants", [], Pace.PARAMETER, fixed, "@cold")
     return routines
 
 
-def _defect(equations: Equations) -> Node:
-    """Each friction law's residual over that torque's size, squared and summed. A law that is linear has none."""
+def _mode_traits(equations: Equations) -> list[Statement]:
+    """Which parts of the equations are not linear in a mode, and which guards can change in it."""
+    entries = [entry for entry in jacobian_entries(equations) if entry[1].role is not Role.INPUT]
+    varying = list(zip(entries, variations([derivative for _, _, derivative in entries]), strict=True))
+    # A state's row takes no part in the balance of efforts and massless unknowns.
+    in_efforts = [
+        varies
+        for (row, column, _), varies in varying
+        if column.role is Role.EFFORT and row.role in (Role.SPEED, Role.EFFORT)
+    ]
+    in_massless = [
+        varies
+        for (row, column, _), varies in varying
+        if row.may_lack_mass or column.may_lack_mass or row.role is Role.EFFORT
+    ]
+
+    def count(conditions: Iterable[Node]) -> Node:
+        return equations.graph.total(list(dict.fromkeys(conditions)))
+
+    return [
+        _set("nonlinear_terms", count(varies for _, varies in varying)),
+        _set("nonlinear_efforts", count(in_efforts)),
+        _set("nonlinear_massless", count(in_massless)),
+        *_fill("m.guard_moves", variations(equations.guards)),
+    ]
+
+
+def _active_loads(equations: Equations) -> Node:
+    """How many efforts fall as a speed that they resist rises. Any such can feed a vibration."""
     graph = equations.graph
-    least = graph.apply("*", graph.constant(1e6), graph.leaf(("effort_resolution", None), Pace.MODE))
-    rows: dict[int, list[Node]] = {element.slot: [] for element in equations.frictions}
-    for (row, _), slope in equations.slopes.items():
-        rows.get(row, []).append(slope)
-    squares = []
-    for element in equations.frictions:
-        effort = equations.unknowns[element.slot]
-        size = graph.total([least, graph.leaf(("peak", element.slot), Pace.MOTION), graph.apply("abs", effort.value)])
-        share = graph.apply("/", effort.rate, size)
-        squares.append(
-            graph.apply("where", graph.varies(rows[element.slot]), graph.apply("*", share, share), graph.zero)
-        )
-    return graph.total(squares)
+    if not has_large_modes(equations):
+        return graph.zero
+    laws = [(load.effort, load.link) for load in equations.loads]
+    laws += [(element.effort.row, equations.links[element.effort]) for element in equations.frictions]
+    return graph.total(
+        [
+            (Symbol(gradient[speed.value]) * Symbol(weight) < 0).node
+            for (_, link), gradient in zip(laws, gradients([effort for effort, _ in laws]), strict=True)
+            for speed, weight in link.weights.items()
+            if speed.value in gradient
+        ]
+    )

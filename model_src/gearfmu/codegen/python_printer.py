@@ -1,24 +1,25 @@
 """Print the linked module as Python, doing beforehand what the C compiler does by itself: folding and unrolling."""
 
 import ast
+from collections import Counter
 from typing import Any, TypeVar
 
 from gearfmu.codegen.linking import module_constants, solver_statements
-from gearfmu.solver.primitives import LARGEST_QUICK_INVERSE
 
 Tree = TypeVar("Tree", bound=ast.AST)
 
 MOST_UNROLLED = 12
+ASSIGNED_ONCE = "assigned once"  # a key beside the known names
 
 
 def print_python(module: ast.Module) -> str:
-    constants = module_constants(module, LARGEST_QUICK_INVERSE=LARGEST_QUICK_INVERSE)
+    constants = module_constants(module)
     parts = [ast.unparse(statement) for statement in solver_statements("primitives.py")]
     for statement in module.body:
         if isinstance(statement, ast.ClassDef):
             statement = _with_slots(statement)
         elif isinstance(statement, ast.FunctionDef) and _is_worth_specialising(statement):
-            statement = _specialised(statement, dict(constants))
+            statement = _specialised(statement, {**constants, ASSIGNED_ONCE: _assigned_once(statement)})
         elif isinstance(statement, ast.AnnAssign) and isinstance(statement.value, ast.Constant):
             parts.append(f"{ast.unparse(statement.target)} = {statement.value.value!a}")
             continue
@@ -31,6 +32,13 @@ def _is_worth_specialising(function: ast.FunctionDef) -> bool:
     """The hot parts of the solver are. The rest reads better as written, and generated routines need nothing."""
     is_generated = any(getattr(declared, "name", "") == function.name for declared in solver_statements("model.pyi"))
     return "hot" in map(ast.unparse, function.decorator_list) and not is_generated
+
+
+def _assigned_once(function: ast.FunctionDef) -> set[str]:
+    """The locals that one statement sets. Only those may be replaced by their values."""
+    stores = Counter(n.id for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
+    stores.update(argument.arg for argument in function.args.args)
+    return {name for name, count in stores.items() if count == 1}
 
 
 def _with_slots(definition: ast.ClassDef) -> ast.ClassDef:
@@ -78,19 +86,20 @@ def _turns(loop: ast.For, known: dict[str, Any]) -> range | None:
 
 def _folded(node: Any, known: dict[str, Any]) -> Any:
     match node:
-        # A local array is as short as the loops that are unrolled, so its entries can be locals.
-        case ast.Assign(
-            targets=[ast.Name(array)], value=ast.Call(func=ast.Name("floats"), args=[ast.Constant(int(size))])
-        ):
-            known[f"{array}[]"] = True
-            return ast.parse("\n".join(f"{array}{index} = 0.0" for index in range(size))).body
-        case ast.Subscript(value=ast.Name(array), slice=ast.Constant(int(index))) if f"{array}[]" in known:
-            return ast.Name(f"{array}{index}", node.ctx)
+        case ast.Assign(targets=[ast.Name(name)], value=value) if name in known[ASSIGNED_ONCE]:
+            known.pop(name, None)
+            if isinstance(value, ast.Constant):
+                known[name] = value.value
+                return []
         case ast.Subscript(value=ast.Name(table), slice=ast.Constant(int(index))) if table in known:
-            entries = known[table][index : index + 1]
+            entries = known[table][index : index + 1] if index >= 0 else ()
             return ast.Constant(entries[0]) if entries and not isinstance(entries[0], str) else node
         case ast.BinOp(left=ast.Constant(), right=ast.Constant()) | ast.UnaryOp(operand=ast.Constant()):
             return ast.Constant(eval(ast.unparse(node)))
+        case ast.BinOp(
+            left=ast.BinOp(op=ast.Add(), right=ast.Constant(int(a))) as inner, op=ast.Add(), right=ast.Constant(int(b))
+        ):
+            return ast.BinOp(inner.left, ast.Add(), ast.Constant(a + b))
         case ast.Compare(left=ast.Constant(), comparators=[ast.Constant()]):
             return ast.Constant(eval(ast.unparse(node)))
         case ast.BoolOp(op=operator, values=[ast.Constant(first), *rest]):

@@ -1,18 +1,17 @@
-"""Write statements as functions. In a large train, those that differ only in their indices become loops.
+"""Write statements as functions. In a large train, those of one shape that differ only in their places become loops.
 
 Straight code for hundreds of like blocks would overflow the processor's cache, and take minutes to compile.
 """
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 
-from gearfmu.codegen.formulas import Body, Statement
+from gearfmu.codegen.formulas import Body, Constants, Statement
 from gearfmu.language.graph import Node, Pace
 
 FEWEST_TURNS = 12  # of a loop
 LONGEST_PIECE = 200  # statements in one function, since a compiler's time grows faster than that length
-_INDEX = re.compile(r"(?<=\[)\d+(?=\])|(?<=\(m, )\d+")
 
 
 class Routines:
@@ -21,71 +20,98 @@ class Routines:
     def __init__(self) -> None:
         self.sources: list[str] = []
         self.tables: dict[str, list[int]] = {}
-        self.constants: dict[Node, int] = {}
+        self.constants = Constants()
 
-    def write(self, signature: str, summary: str, pace: Pace, statements: Sequence[Statement], mark: str = "") -> None:
+    def write(
+        self, name: str, arrays: Sequence[str], pace: Pace, statements: Sequence[Statement], mark: str = ""
+    ) -> None:
+        """A function of the instance and of these arrays of floats."""
         if pace is not Pace.MOTION:
-            hoisted = [(f"c[{index}] = {{}}", (node,)) for node, index in self.constants.items() if node.pace is pace]
-            statements = [*hoisted, *statements]
+            hoisted = [(index, node) for node, index in self.constants.items() if node.pace is pace]
+            statements = [*(Statement.filling("c", index, node) for index, node in hoisted), *statements]
         straight, loops = self._sorted_out(statements, pace)
         pieces = [
-            Body(straight[start : start + LONGEST_PIECE], pace, self.constants, named=True).lines()
+            Body(straight[start : start + LONGEST_PIECE], pace, self.constants).lines()
             for start in range(0, len(straight), LONGEST_PIECE)
         ]
         if len(pieces) > 1 or loops:
-            name, arguments = signature.split("(", 1)
-            passed = ", ".join(re.findall(r"(\w+):", arguments))
-            for number, lines in enumerate(pieces + loops, 1):
-                self._function("@apart", f"{name}_{number}({arguments}", lines)
-            pieces, mark = [[f"{name}_{number}({passed})" for number in range(1, len(pieces + loops) + 1)]], ""
-        self._function(mark, signature, pieces[0] if pieces else [], summary)
+            names = [f"{name}_{number}" for number in range(1, len(pieces + loops) + 1)]
+            for piece, lines in zip(names, pieces + loops, strict=True):
+                self._function("@cold", piece, arrays, lines)
+            pieces, mark = [[f"{piece}({', '.join(['m', *arrays])})" for piece in names]], ""
+        self._function(mark, name, arrays, pieces[0] if pieces else ["pass"])
 
-    def _function(self, mark: str, signature: str, lines: list[str], summary: str = "") -> None:
-        head = [f'"""{summary}"""'] if summary else []
-        head += ["c = m.constant"] if any(re.search(r"\bc\[", line) for line in lines) else []
-        self.sources.append("\n    ".join([f"{mark}\ndef {signature} -> None:", *head, *lines]))
+    def _function(self, mark: str, name: str, arrays: Sequence[str], lines: list[str]) -> None:
+        arguments = ", ".join(["m: Instance", *(f"{array}: list[float]" for array in arrays)])
+        head = ["c = m.constant"] if any("c[" in line for line in lines) else []
+        self.sources.append("\n    ".join([f"{mark}\ndef {name}({arguments}) -> None:", *head, *lines]))
 
     def _sorted_out(self, statements: Sequence[Statement], pace: Pace) -> tuple[list[Statement], list[list[str]]]:
         """The statements that stay straight, which must run first, and a loop for each shape of the rest."""
-        parts = [part for statement in statements for part in _term_by_term(statement)]
+        parts = [part for statement in statements for part in _term_by_term(statement, pace)]
         if len(parts) < 3 * FEWEST_TURNS:
             return list(statements), []
-        shapes: dict[str, list[tuple[int, list[int]]]] = defaultdict(list)
+        shapes: dict[Hashable, list[tuple[int, list[Node]]]] = defaultdict(list)
         for number, part in enumerate(parts):
-            if part[1]:  # else it starts a sum, before any loop adds to that
-                text = "\n".join(Body([part], pace, self.constants, named=False).lines())
-                shapes[_INDEX.sub("{}", text)].append((number, list(map(int, _INDEX.findall(text)))))
-        looped = {shape: uses for shape, uses in shapes.items() if len(uses) >= FEWEST_TURNS}
-        gone = {number for uses in looped.values() for number, _ in uses}
+            if part.formulas:  # else it starts a sum, before any loop adds to that
+                shape, read = self._shape(part, pace)
+                shapes[shape].append((number, read))
+        looped = [uses for uses in shapes.values() if len(uses) >= FEWEST_TURNS]
+        gone = {number for uses in looped for number, _ in uses}
         if not gone:
             return list(statements), []
-        loops = [self._loop(shape, [row for _, row in uses]) for shape, uses in looped.items()]
+        loops = [self._loop([(parts[number], read) for number, read in uses], pace) for uses in looped]
         return [part for number, part in enumerate(parts) if number not in gone], loops
 
-    def _loop(self, shape: str, rows: list[list[int]]) -> list[str]:
-        table, columns = f"INDICES_{len(self.tables) + 1}", list(zip(*rows, strict=True))
+    def _shape(self, statement: Statement, pace: Pace) -> tuple[Hashable, list[Node]]:
+        """A statement's graph without the places of what it reads, and the nodes that it reads."""
+        numbers: dict[Node, int] = {}
+        read: list[Node] = []
+        shape: list[Hashable] = [statement.line]
+        waiting = list(statement.formulas)
+        while waiting:
+            node = waiting.pop()
+            if node in numbers:
+                shape.append(numbers[node])
+                continue
+            numbers[node] = len(numbers)
+            if node.operands and node.pace is pace:
+                shape.append(node.operation)
+                waiting += node.operands
+            elif node.operation == "constant":
+                shape.append(repr(node.value))
+            else:
+                shape.append((self.constants.array_of(node),))
+                read.append(node)
+        return tuple(shape), read
+
+    def _loop(self, uses: Sequence[tuple[Statement, list[Node]]], pace: Pace) -> list[str]:
+        (first, read), table = uses[0], f"INDICES_{len(self.tables) + 1}"
+        rows = [(statement.index, *map(self.constants.index_of, nodes)) for statement, nodes in uses]
+        columns = list(zip(*rows, strict=True))
         places = {column: place for place, column in enumerate(dict.fromkeys(c for c in columns if len(set(c)) > 1))}
         if places:
             self.tables[table] = [index for row in zip(*places, strict=True) for index in row]
-        indices = (f"{table}[row + {places[column]}]" if column in places else column[0] for column in columns)
-        lines = [f"row = {len(places)} * turn"] * bool(places) + shape.format(*indices).splitlines()
+        target, *indices = (f"{table}[row + {places[c]}]" if c in places else str(c[0]) for c in columns)
+        placed = dict(zip(read, indices, strict=True))
+        body = Body([replace(first, line=first.line.replace("{index}", target))], pace, self.constants, placed)
+        lines = [f"row = {len(places)} * turn"] * bool(places) + body.lines()
         return [f"for turn in range({len(rows)}):", *(f"    {line}" for line in lines)]
 
 
-def _term_by_term(statement: Statement) -> Iterator[Statement]:
+def _term_by_term(statement: Statement, pace: Pace) -> Iterator[Statement]:
     """A long sum as one statement for each term, so that these can form loops too."""
-    line, (formula, *_) = statement
-    terms, waiting = [], [("+", formula)]
+    terms, waiting = [], [("+", statement.formulas[0])]
     while waiting:
         sign, node = waiting.pop()
-        if node.operation in ("+", "-") and node.pace is formula.pace:
+        if node.operation in ("+", "-") and node.pace is pace:
             second = sign if node.operation == "+" else {"+": "-", "-": "+"}[sign]
             waiting += [(second, node.operands[1]), (sign, node.operands[0])]
         else:
             terms.append((sign, node))
-    target = line.removesuffix(" = {}")
-    if len(terms) < FEWEST_TURNS or target == line:
+    target = statement.line.removesuffix(" = {}")
+    if len(terms) < FEWEST_TURNS or target == statement.line:
         yield statement
     else:
-        yield f"{target} = 0.0", ()
-        yield from ((f"{target} {sign}= {{}}", (term,)) for sign, term in terms)
+        yield Statement(f"{target} = 0.0", statement.index, ())
+        yield from (Statement(f"{target} {sign}= {{}}", statement.index, (term,)) for sign, term in terms)

@@ -1,43 +1,66 @@
 """The sizes and tables that `solver/model.pyi` declares, for one drivetrain."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
 from itertools import accumulate
 
-from gearfmu.assembly import friction
-from gearfmu.assembly.system import Equations, Link, Role, System
-from gearfmu.language.graph import Pace, reachable
+from gearfmu.assembly.system import Equations, Link, Role, Shape, System, Unknown
+from gearfmu.language import record
+from gearfmu.language.graph import Node, Pace, is_moving, leaves
 
 Tables = dict[str, int | float | list[int] | list[float] | list[str]]
 
+# Up to this many coordinates a mode is stepped with dense matrices.
+MOST_DENSE = 40
 
-def slope_entries(equations: Equations) -> list[tuple[int, int]]:
-    """Row and column of each slope, column by column."""
-    entries = (entry for entry, slope in equations.slopes.items() if slope is not equations.graph.zero)
-    return sorted(entries, key=lambda entry: entry[::-1])
+
+def jacobian_entries(equations: Equations) -> list[tuple[Unknown, Unknown, Node]]:
+    """Row, column and value of each entry, column by column."""
+    entries = ((row, *entry) for row, columns in equations.jacobian.items() for entry in columns.items())
+    return sorted(entries, key=lambda entry: (entry[1].slot, entry[0].slot))
 
 
 def all_links(equations: Equations) -> dict[int, Link]:
+    """By number: that of an effort or state is its slot, and the further ones follow the slots."""
     further = enumerate([*equations.firm, *equations.needs_inertia], len(equations.unknowns))
-    return {**equations.links, **dict(further)}
+    return {unknown.slot: link for unknown, link in equations.links.items()} | dict(further)
+
+
+def watched(equations: Equations) -> list[Node]:
+    return [*equations.guards, *equations.powers, *(feature.argument for feature in equations.features)]
+
+
+def checked(equations: Equations) -> list[Node]:
+    """The efforts whose error a step must hold, besides that of its coordinates."""
+    inputs = {given.value for given in equations.inputs}
+    return [e for e in dict.fromkeys(load.effort for load in equations.loads) if is_moving(e) and e not in inputs]
+
+
+def has_large_modes(equations: Equations) -> bool:
+    return len(equations.differential) > MOST_DENSE
 
 
 def tables(system: System) -> Tables:
     equations = system.equations
-    shared: Tables = {role.name: int(role) for role in Role}
-    shared |= {name: getattr(friction, name) for name in ("FREE", "STUCK", "STARTING", "SLIDING", "AT_REST")}
-    return shared | _variables(system) | _unknowns(equations) | _matrices(equations) | _modes(equations)
+    shared: Tables = {member.name: int(member) for member in (*Role, *Shape)}
+    shared |= {name: getattr(record, name) for name in ("FREE", "STUCK", "STARTING", "SLIDING")}
+    parts = (_given, _unknowns, _jacobian, _links, _modes)
+    return shared | _variables(system) | {name: table for part in parts for name, table in part(equations).items()}
 
 
 def _starts(columns: Iterable[Sized]) -> list[int]:
     return list(accumulate(map(len, columns), initial=0))
 
 
+def _slots(name: str, unknowns: Iterable[Unknown]) -> Tables:
+    slots = [unknown.slot for unknown in unknowns]
+    return {f"{name}_COUNT": len(slots), f"{name}_SLOT": slots}
+
+
 def _variables(system: System) -> Tables:
-    interface, equations = system.interface, system.equations
+    interface = system.interface
     settable = interface.variables[: len(system.extremes) + 1]
     references = {variable.name: reference for reference, variable in enumerate(settable)}
     return {
-        "INPUT_COUNT": sum(variable.causality == "input" for variable in settable),
         "FIRST_OUTPUT": len(settable),
         "PUBLIC_COUNT": len(interface.public),
         "VARIABLE_COUNT": len(interface.variables),
@@ -50,20 +73,6 @@ def _variables(system: System) -> Tables:
         "TOLERANCE": references["solver.tolerance"],
         "FIXED_STEP": references["solver.fixed_step"],
         "SPEED_LAG": references.get("solver.speed_lag", 0),
-        "RAMPS": int(equations.ramps),
-        "DRIVE_COUNT": len(equations.drives),
-        "DRIVE_SLOT": [slot for slot, _ in equations.drives],
-        "DRIVE_REFERENCE": [reference for _, reference in equations.drives],
-        "LOAD_COUNT": len(equations.loads),
-        "LOAD_SLOT": [slot for slot, _ in equations.loads],
-        "LOAD_REFERENCE": [reference for _, reference in equations.loads],
-        "BINDING_COUNT": len(equations.bindings),
-        "BINDING_SLOT": [binding.slot for binding in equations.bindings],
-        "BINDING_REFERENCE": [binding.reference for binding in equations.bindings],
-        "BINDING_GIVEN": [int(binding.given) for binding in equations.bindings],
-        "BINDING_DEFAULT": [binding.default for binding in equations.bindings],
-        "RULE_SUBJECT": [rule.subject for rule in equations.rules],
-        "RULE_WORDING": [rule.wording for rule in equations.rules],
         "STATE_COUNT": len(interface.states),
         "STATE_REFERENCES": list(interface.states),
         "DERIVATIVE_REFERENCES": list(interface.derivatives),
@@ -72,78 +81,100 @@ def _variables(system: System) -> Tables:
     }
 
 
-def _unknowns(equations: Equations) -> Tables:
-    unknowns = equations.unknowns
-    efforts = [slot for slot, unknown in enumerate(unknowns) if unknown.role is Role.EFFORT]
-    massless = [slot for slot, u in enumerate(unknowns) if u.role in (Role.MASSLESS, Role.MASSLESS_TEMPERATURE)]
-    jumps = bool(equations.drives) and not equations.ramps
-    guards_see_inputs = any(
-        isinstance(node.value, tuple) and node.value[0] in ("held", "drive") for node in reachable(equations.guards)
-    )
+def _given(equations: Equations) -> Tables:
+    driven = {acceleration: speed.slot for speed, acceleration in equations.drives.items()}
+    loaded = {torque: speed.slot for speed, torque in equations.torque_inputs.items()}
     return {
-        "SIZE": len(unknowns),
-        "FIRST_HUB": len(unknowns) - equations.hub_count,
-        "ROLE": [int(unknown.role) for unknown in unknowns],
-        "OWNER": [part.owner for part in (*unknowns, *equations.firm, *equations.needs_inertia)] or ["the model"],  # type: ignore[attr-defined]
-        "LIMIT": [float(unknown.limit or 0) for unknown in unknowns],
-        "EFFORT_COUNT": len(efforts),
-        "EFFORT_SLOT": efforts,
-        "MASSLESS_COUNT": len(massless),
-        "MASSLESS_SLOT": massless,
-        "INPUTS_ACT_AT_ONCE": int(bool(efforts or massless or guards_see_inputs or (jumps and equations.guards))),
-        "TRAVEL_COUNT": len(equations.travels),
-        "TRAVEL_SLOT": equations.travels,
-        "POWER_COUNT": len(equations.powers),
-        "STATE_SLOT_COUNT": len(equations.state_slots),
-        "STATE_SLOT": equations.state_slots,
+        "INPUT_COUNT": len(equations.inputs),
+        "DRIVEN_SLOT": [driven.get(given, -1) for given in equations.inputs],
+        "LOADED_SLOT": [loaded.get(given, -1) for given in equations.inputs],
+        "DRIVE_COUNT": len(driven),
+        "RAMPS": int(equations.ramps),
+        **_slots("BINDING", (binding.unknown for binding in equations.bindings)),
+        "BINDING_REFERENCE": [binding.reference for binding in equations.bindings],
+        "BINDING_GIVEN": [int(binding.given) for binding in equations.bindings],
+        "BINDING_DEFAULT": [binding.default for binding in equations.bindings],
+        "RULE_SUBJECT": [rule.subject for rule in equations.rules],
+        "RULE_WORDING": [rule.wording for rule in equations.rules],
     }
 
 
-def _matrices(equations: Equations) -> Tables:
-    size, entries, links = len(equations.unknowns), slope_entries(equations), all_links(equations)
-    slope_columns: list[list[int]] = [[] for _ in range(size)]
-    for row, column in entries:
-        slope_columns[column].append(row)
-    # A friction law's row is left out, since its defect tells when its slopes are too old.
-    varying = [
-        number
-        for number, entry in enumerate(entries)
-        if equations.slopes[entry].pace is Pace.MOTION and equations.unknowns[entry[0]].role is not Role.EFFORT
-    ]
-
-    link_columns: list[list[tuple[int, int]]] = [[] for _ in range(size + len(links) - len(equations.links))]
-    weights = [(column, speed) for column, link in links.items() for speed, _ in link.weights]
-    for weight, (column, speed) in enumerate(weights):
-        link_columns[column].append((speed, weight))
-        if column < size:
-            link_columns[speed].append((column, weight))
+def _unknowns(equations: Equations) -> Tables:
+    unknowns = equations.unknowns
+    owners: Sequence[Unknown | Link] = (*unknowns, *equations.firm, *equations.needs_inertia)
     return {
-        "SLOPE_COUNT": len(entries),
-        "SLOPE_START": _starts(slope_columns),
-        "SLOPE_ROW": [row for row, _ in entries],
+        "UNKNOWN_COUNT": len(unknowns),
+        "SIZE": len(equations.entries),
+        "ROLE": [int(entry.role) for entry in equations.entries],
+        "OWNER": [part.owner for part in owners] or ["the model"],
+        "LIMIT": [float(unknown.limit or 0) for unknown in unknowns],
+        "LOSS": [unknown.loss for unknown in unknowns],
+        "MOST_COORDINATES": len(equations.differential),
+        "MOST_DENSE": min(len(equations.differential), MOST_DENSE),
+        **_slots("EFFORT", (unknown for unknown in unknowns if unknown.role is Role.EFFORT)),
+        **_slots("MASSLESS", (unknown for unknown in unknowns if unknown.may_lack_mass)),
+        **_slots("DIRECT", (unknown for unknown in equations.differential if unknown.role > Role.DRIVEN)),
+        **_slots("EXCHANGED", equations.exchanged),
+        **_slots("TRAVEL", equations.travels),
+        "POWER_COUNT": len(equations.powers),
+        "LOAD_COUNT": len(checked(equations)),
+        "FEATURE_COUNT": len(equations.features),
+        "FEATURE_SHAPE": [int(feature.shape) for feature in equations.features],
+    }
+
+
+def _jacobian(equations: Equations) -> Tables:
+    entries, size = jacobian_entries(equations), len(equations.unknowns)
+    columns: list[list[int]] = [[] for _ in equations.entries]
+    for row, column, _ in entries:
+        columns[column.slot].append(row.slot)
+    varying = [n for n, (_, column, value) in enumerate(entries) if value.pace is Pace.MOTION and column.slot < size]
+    return {
+        "ENTRY_COUNT": len(entries),
+        "COLUMN_START": _starts(columns),
+        "ENTRY_ROW": [row.slot for row, _, _ in entries],
+        "ENTRY_COLUMN": [column.slot for _, column, _ in entries],
         "VARYING_COUNT": len(varying),
         "VARYING_ENTRY": varying,
-        "VARYING_COLUMN": [entries[number][1] for number in varying],
         # Room for any pivots in a small model, and for several times the usual fill in a large one.
-        "CAPACITY": min(size * size, 6 * len(entries) + 4096),
+        "CAPACITY": min(size * size, 8 * len(entries) + 16384),
+    }
+
+
+def _links(equations: Equations) -> Tables:
+    size, links = len(equations.unknowns), all_links(equations)
+    columns: list[list[tuple[int, int]]] = [[] for _ in range(size + len(links) - len(equations.links))]
+    weights = [(column, speed.slot) for column, link in links.items() for speed in link.weights]
+    for weight, (column, speed) in enumerate(weights):
+        columns[column].append((speed, weight))
+        if column < size:
+            columns[speed].append((column, weight))
+    return {
         "WEIGHT_COUNT": len(weights),
-        "LINK_START": _starts(link_columns),
-        "LINK_ROW": [row for column in link_columns for row, _ in column],
-        "LINK_WEIGHT": [weight for column in link_columns for _, weight in column],
+        "LINK_START": _starts(columns),
+        "LINK_ROW": [row for column in columns for row, _ in column],
+        "LINK_WEIGHT": [weight for column in columns for _, weight in column],
         "FIRM_COUNT": len(equations.firm),
-        "NEEDY_COUNT": len(equations.needs_inertia),
+        "NEEDS_INERTIA_COUNT": len(equations.needs_inertia),
+        **_slots("MESH", equations.meshes),
+        **_slots("STILL", (unknown for unknown in equations.links if unknown.role is Role.STATE)),
     }
 
 
 def _modes(equations: Equations) -> Tables:
+    flags, tables_, frictions = equations.flags, equations.tables, equations.frictions
+    solved = {unknown.value for unknown in equations.unknowns if unknown.may_lack_mass or unknown.role is Role.EFFORT}
+    paired = [*(table.owner for table in tables_), *(element.effort.owner for element in frictions)]
     return {
-        "MESH_COUNT": len(equations.meshes),
-        "MESH_SLOT": equations.meshes,
-        "SWITCH_COUNT": len(equations.switches),
-        "SWITCH_OWNER": [switch.owner for switch in equations.switches],
-        "SWITCH_FOLLOWS_EFFORT": [int(switch.follows_effort) for switch in equations.switches],
-        "FRICTION_COUNT": len(equations.frictions),
-        "FRICTION_SLOT": [element.slot for element in equations.frictions],
-        "ONE_WAY": [int(element.one_way) for element in equations.frictions],
+        "FLAG_COUNT": len(flags),
+        "FIRST_MEMORY": sum(not flag.has_memory for flag in flags),
+        "TIE": [-1 if flag.tie is None else flag.tie for flag in flags],
+        "TABLE_COUNT": len(tables_),
+        "TABLE_START": _starts(table.points for table in tables_),
+        "POINT_COUNT": sum(len(table.points) for table in tables_),
+        **_slots("FRICTION", (element.effort for element in frictions)),
+        "ONE_WAY": [int(element.one_way) for element in frictions],
         "GUARD_COUNT": len(equations.guards),
+        "GUARD_OWNER": [flag.owner for flag in flags] + [owner for owner in paired for _ in range(2)],
+        "GUARD_IS_SOLVED": [int(not solved.isdisjoint(leaves(guard))) for guard in equations.guards],
     }

@@ -89,9 +89,9 @@ SOLVER = (
     _real(
         "solver.tolerance",
         "parameter",
-        "Error allowed in one internal step, relative to each speed's peak",
+        "Error allowed in one internal step, relative to each quantity's own peak",
         "1",
-        1e-5,
+        1e-7,
         Bounds(at_least=1e-12, at_most=1e-2),
     ),
     _real(

@@ -2,7 +2,7 @@
 
 from gearfmu.language.block import Block, LossyBlock
 from gearfmu.language.declarations import Choice, Flag, Input, Output, Parameter, Port, Shaft, Slide, Table, Thermal
-from gearfmu.language.equations import Friction, State
+from gearfmu.language.record import Friction, State
 from gearfmu.language.symbols import (
     Motion,
     Scalar,

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from gearfmu.language.declarations import Declaration, Output, Thermal, ThermalEnd
-from gearfmu.language.equations import Constraint, Equations, Friction, Resolution, Rule, State, Storage, Switch
-from gearfmu.language.symbols import Motion, Scalar, Symbol
+from gearfmu.language.declarations import Declaration, Output, Port, Thermal, ThermalEnd
+from gearfmu.language.graph import Store
+from gearfmu.language.record import Constraint, Friction, Record, Resolution, Rule, State, Storage, Switch
+from gearfmu.language.symbols import Motion, Scalar, Symbol, where
 
 Declared = TypeVar("Declared", bound=Declaration[Any])
 
@@ -28,7 +29,7 @@ class Block:
     def __init__(self, quantities: Mapping[str, object], resolution: Resolution) -> None:
         vars(self).update(quantities)
         self.resolution = resolution
-        self.record = Equations()
+        self.record = Record(resolution.real_time.node.graph)
 
     @classmethod
     def declared(cls, kind: type[Declared]) -> dict[str, Declared]:
@@ -51,7 +52,7 @@ class Block:
 
     def constrain(self, name: str, motion: Motion) -> Symbol:
         """Hold `motion` at zero. Returns the effort against it that this takes."""
-        effort = Symbol.named(name)
+        effort = self.record.named("locks", name)
         self.record.constraints.append(Constraint(name, _motion(motion, "constrain"), effort))
         self.resist(motion, effort)
         return effort
@@ -73,26 +74,28 @@ class Block:
         At rest both limits are `static_ratio` times as large. With `lower` None it never slides backward. While
         `sticks` is 0 the effort is `otherwise`. Of redundant locks, one that is a `last_resort` takes load last.
         """
-        effort, stuck = Symbol.named(name), Symbol.named(f"{name}_stuck")
-        element = Friction(name, slip, effort, stuck, lower, upper, static_ratio, sticks, otherwise, last_resort)
+        effort, mode = self.record.named("locks", name), self.record.named("modes", name, Store.FRICTION_MODE)
+        element = Friction(name, slip, effort, mode, lower, upper, static_ratio, sticks, otherwise, last_resort)
         self.record.frictions.append(element)
         self.resist(_motion(slip, "friction"), effort, firm=lower is None)
         return element
 
-    def state(self, name: str, unit: str, *, small: Scalar, initial: Scalar = 0.0) -> State:
+    def state(self, name: str, unit: str, *, small: Scalar = 0.0, initial: Scalar = 0.0) -> State:
         """A quantity to integrate. Its error is held to a fraction of its peak, or of `small` if that is more."""
-        state = State(name, unit, initial, small)
+        state = State(self.record.named("states", name), name, unit, initial, small)
         self.record.states.append(state)
         return state
 
-    def latch(self, name: str, value: Symbol, resolution: Scalar) -> Symbol:
-        """1 while `value` is positive. The solver stops where it changes, by more than `resolution`."""
-        return self.switch(name, turn_on=value / resolution, turn_off=-value / resolution)
+    def latch(self, name: str, value: Symbol, resolution: Scalar = 0.0) -> Symbol:
+        """1 while `value` is positive, once it has passed `resolution`."""
+        is_on = self.record.named("latches or switches", name, Store.FLAG)
+        self.record.switches.append(Switch(name, is_on, where(is_on, value, resolution - value), has_memory=False))
+        return is_on
 
     def switch(self, name: str, *, turn_on: Symbol, turn_off: Symbol) -> Symbol:
         """A mode with memory, which starts at 0. It changes when the argument for that change rises past 1."""
-        is_on = Symbol.named(name)
-        self.record.switches.append(Switch(name, is_on, turn_on, turn_off))
+        is_on = self.record.named("latches or switches", name, Store.FLAG)
+        self.record.switches.append(Switch(name, is_on, 1 - where(is_on, turn_off, turn_on), has_memory=True))
         return is_on
 
     def need_inertia(self, speed: Motion) -> None:
@@ -100,13 +103,18 @@ class Block:
         self.record.needs_inertia.append(_motion(speed, "need_inertia"))
 
     def inner_shaft(self, name: str) -> Motion:
-        """The speed of a massless member that has no port, such as a set's planet."""
-        speed = self.record.inner_shafts[name] = Symbol.named(name)
-        return Motion(speed.expression, {name: 1.0})
+        """The speed of a member that has no port, such as a set's planet."""
+        if isinstance(getattr(type(self), name, None), Port):
+            raise ValueError(f"the inner shaft '{name}' has the name of a port")
+        speed = self.record.inner_shafts[name] = self.record.named("inner shafts", name)
+        return Motion(speed.node, {name: 1.0})
 
-    def accelerate(self, speed: Motion, inertia: Symbol, initial: Symbol) -> None:
-        """Put an inertia or mass on a port. `initial` is the parameter that holds its start speed."""
-        (port,) = _motion(speed, "accelerate").weights
+    def accelerate(self, speed: Motion, inertia: Scalar, initial: Symbol) -> None:
+        """Put an inertia or mass on a motion. `initial` is the parameter that holds its start speed."""
+        (port, weight), *others = _motion(speed, "accelerate").weights.items()
+        if others or isinstance(weight, Symbol) or weight != 1:
+            port = f"body_{len(self.record.storages) + 1}"
+            self.constrain(f"{port}_effort", speed - self.inner_shaft(port))
         self.record.storages.append(Storage(port, inertia, initial))
         self.store(0.5 * inertia * speed * speed)
 

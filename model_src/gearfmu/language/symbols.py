@@ -4,64 +4,74 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NoReturn
 
-import casadi
+from gearfmu.language.graph import Graph, Node, Pace
 
-LONGEST_WRITTEN_OUT = 8
-
-
-def raw(value: Scalar) -> Any:
-    """The CasADi expression behind a symbol or number."""
-    return value.expression if isinstance(value, Symbol) else casadi.SX(float(value))
+_NUMBERS = Graph()  # holds what is computed from plain numbers, until that meets a drivetrain's symbols
 
 
-def _binary(operation: int, reflected: bool = False) -> Callable[[Symbol, Scalar], Symbol]:
-    def apply(self: Symbol, other: Scalar) -> Symbol:
-        left, right = (other, self) if reflected else (self, other)
-        return Symbol(casadi.SX.binary(operation, raw(left), raw(right)))
+def node_of(value: Scalar, graph: Graph) -> Node:
+    """A symbol or number as a node of `graph`."""
+    if not isinstance(value, Symbol):
+        return graph.constant(value)
+    node = value.node
+    if node.graph is graph:
+        return node
+    if node.graph is not _NUMBERS:
+        raise ValueError("a symbol was kept from an earlier model. Make each one inside `equations`")
+    if isinstance(node.value, float):
+        return graph.constant(node.value)
+    return graph.apply(node.operation, *(node_of(Symbol(operand), graph) for operand in node.operands))
 
-    return apply
+
+def applied(operation: str, *operands: Scalar) -> Symbol:
+    graphs = (operand.node.graph for operand in operands if isinstance(operand, Symbol))
+    graph = next((graph for graph in graphs if graph is not _NUMBERS), _NUMBERS)
+    return Symbol(graph.apply(operation, *(node_of(operand, graph) for operand in operands)))
+
+
+def _binary(operation: str, reflected: bool = False) -> Callable[[Symbol, Scalar], Symbol]:
+    return lambda self, other: applied(operation, other, self) if reflected else applied(operation, self, other)
 
 
 class Symbol:
     """A quantity whose value is known only when the FMU runs. A comparison gives a symbol that is 1 or 0."""
 
-    def __init__(self, expression: Any) -> None:
-        self.expression = expression
+    def __init__(self, node: Node) -> None:
+        self.node = node
 
-    @staticmethod
-    def named(name: str) -> Symbol:
-        return Symbol(casadi.SX.sym(name))
-
-    __add__ = _binary(casadi.OP_ADD)
-    __radd__ = _binary(casadi.OP_ADD, reflected=True)
-    __sub__ = _binary(casadi.OP_SUB)
-    __rsub__ = _binary(casadi.OP_SUB, reflected=True)
-    __mul__ = _binary(casadi.OP_MUL)
-    __rmul__ = _binary(casadi.OP_MUL, reflected=True)
-    __truediv__ = _binary(casadi.OP_DIV)
-    __rtruediv__ = _binary(casadi.OP_DIV, reflected=True)
-    __pow__ = _binary(casadi.OP_POW)
-    __rpow__ = _binary(casadi.OP_POW, reflected=True)
-    __lt__ = _binary(casadi.OP_LT)
-    __gt__ = _binary(casadi.OP_LT, reflected=True)
-    __le__ = _binary(casadi.OP_LE)
-    __ge__ = _binary(casadi.OP_LE, reflected=True)
-    __and__ = _binary(casadi.OP_AND)
-    __or__ = _binary(casadi.OP_OR)
+    __add__ = _binary("+")
+    __radd__ = _binary("+", reflected=True)
+    __sub__ = _binary("-")
+    __rsub__ = _binary("-", reflected=True)
+    __mul__ = _binary("*")
+    __rmul__ = _binary("*", reflected=True)
+    __truediv__ = _binary("/")
+    __rtruediv__ = _binary("/", reflected=True)
+    __pow__ = _binary("raised")
+    __rpow__ = _binary("raised", reflected=True)
+    __lt__ = _binary("<")
+    __gt__ = _binary("<", reflected=True)
+    __le__ = _binary("<=")
+    __ge__ = _binary("<=", reflected=True)
+    __and__ = _binary("and")
+    __rand__ = _binary("and", reflected=True)
+    __or__ = _binary("or")
+    __ror__ = _binary("or", reflected=True)
     # Python's own == would be silently False, and pick one arm of a `where` for good.
-    __eq__ = _binary(casadi.OP_EQ)  # type: ignore[assignment]
-    __ne__ = _binary(casadi.OP_NE)  # type: ignore[assignment]
+    __eq__ = _binary("==")  # type: ignore[assignment]
+    __ne__ = _binary("!=")  # type: ignore[assignment]
 
     def __neg__(self) -> Symbol:
-        return Symbol(-self.expression)
+        return applied("neg", self)
 
     def __abs__(self) -> Symbol:
-        return Symbol(casadi.fabs(self.expression))
+        return applied("abs", self)
 
     def __invert__(self) -> Symbol:
-        return Symbol(casadi.logic_not(self.expression))
+        return applied("not", self)
 
     def __bool__(self) -> NoReturn:
         raise TypeError(
@@ -79,45 +89,41 @@ Scalar = Symbol | float
 class Motion(Symbol):
     """A weighted sum of speeds, such as a slip. It keeps its weights, since they are also the torques' lever arms."""
 
-    def __init__(self, expression: Any, weights: Mapping[str, Scalar]) -> None:
-        super().__init__(expression)
+    def __init__(self, node: Node, weights: Mapping[str, Scalar]) -> None:
+        super().__init__(node)
         self.weights = weights  # by port, or by the name of an inner shaft
 
-    @property
-    def reach(self) -> Symbol:
-        """The sum of the weights' sizes, by which a resolution of speeds becomes this motion's own."""
-        return Symbol(sum((casadi.fabs(raw(weight)) for weight in self.weights.values()), raw(0)))
-
     def __add__(self, other: Scalar) -> Any:
-        total = Symbol.__add__(self, other)
+        total = applied("+", self, other)
         if not isinstance(other, Motion):
             return total
         names = {**self.weights, **other.weights}
-        return Motion(total.expression, {n: self.weights.get(n, 0.0) + other.weights.get(n, 0.0) for n in names})
+        return Motion(total.node, {n: self.weights.get(n, 0.0) + other.weights.get(n, 0.0) for n in names})
 
     def __sub__(self, other: Scalar) -> Any:
         return self + -other
 
     def __mul__(self, factor: Scalar) -> Motion:
-        product = Symbol.__mul__(self, factor)
-        return Motion(product.expression, {name: _plain(factor) * weight for name, weight in self.weights.items()})
+        product = applied("*", self, factor)
+        return Motion(product.node, {name: _plain(factor) * weight for name, weight in self.weights.items()})
 
     def __rmul__(self, factor: Scalar) -> Motion:
         return self * factor
 
     def __truediv__(self, divisor: Scalar) -> Motion:
-        return self * (1.0 / _plain(divisor))
+        quotient = applied("/", self, divisor)
+        return Motion(quotient.node, {name: weight / _plain(divisor) for name, weight in self.weights.items()})
 
     def __neg__(self) -> Motion:
-        return Motion(-self.expression, {name: -weight for name, weight in self.weights.items()})
+        return Motion(applied("neg", self).node, {name: -weight for name, weight in self.weights.items()})
 
 
 def _plain(value: Scalar) -> Scalar:
-    return Symbol(value.expression) if isinstance(value, Motion) else value
+    return Symbol(value.node) if isinstance(value, Motion) else value
 
 
 def _function(name: str) -> Callable[[Scalar], Symbol]:
-    return lambda value: Symbol(getattr(casadi, name)(raw(value)))
+    return lambda value: applied(name, value)
 
 
 sin = _function("sin")
@@ -135,44 +141,42 @@ def radians(degrees: Symbol) -> Symbol:
 
 
 def where(condition: Scalar, then: Scalar, otherwise: Scalar) -> Symbol:
-    """`then` if the condition holds. One that changes as the train moves should come from `Block.latch`."""
-    return Symbol(casadi.if_else(raw(condition), raw(then), raw(otherwise)))
+    """`then` if the condition holds. The solver stops where it changes."""
+    return applied("where", condition, then, otherwise)
 
 
 def minimum(a: Scalar, b: Scalar) -> Symbol:
-    # Not fmin, whose slope at a tie is that of neither side.
-    return where(Symbol(raw(a)) < b, a, b)
+    return applied("min", a, b)
 
 
 def maximum(a: Scalar, b: Scalar) -> Symbol:
-    return where(Symbol(raw(a)) > b, a, b)
+    return applied("max", a, b)
 
 
 def clip(value: Scalar, lowest: Scalar, highest: Scalar) -> Symbol:
     return minimum(maximum(value, lowest), highest)
 
 
-class Row(tuple[Symbol, ...]):
-    """The entries of a table parameter. A long one is searched as the FMU runs, not written out as choices."""
-
-    name: str
-    search: Callable[[Symbol, Row, Row], Symbol]
-
-
-def interpolate(x: Symbol, xs: Sequence[Symbol], ys: Sequence[Symbol]) -> Symbol:
+def interpolate(x: Symbol, xs: Sequence[Scalar], ys: Sequence[Scalar]) -> Symbol:
     """Linear between the points, with the end values held outside. `xs` must rise."""
-
-    if len(xs) != len(ys):
+    if len(xs) != len(ys) or not len(xs):
         raise ValueError(f"`interpolate` got {len(xs)} arguments for {len(ys)} values")
+    for earlier, later in pairwise(xs):
+        if not isinstance(earlier, Symbol) and not isinstance(later, Symbol) and later < earlier:
+            raise ValueError(f"the arguments of `interpolate` must rise, but {later:g} follows {earlier:g}")
 
     def between(first: int, last: int) -> Symbol:
         if last - first == 1:
-            return ys[first] + (x - xs[first]) * ((ys[last] - ys[first]) / (xs[last] - xs[first]))
+            return ys[first] + (x - xs[first]) * applied("/", ys[last] - ys[first], xs[last] - xs[first])
         middle = (first + last) // 2
         return where(x < xs[middle], between(first, middle), between(middle, last))
 
-    if len(xs) > LONGEST_WRITTEN_OUT and isinstance(xs, Row) and isinstance(ys, Row):
-        return xs.search(x, xs, ys)
     if len(xs) == 1:
-        return ys[0]
+        return where(1, ys[0], x)
+    if _pace(x) is Pace.MOTION and max(map(_pace, (*xs, *ys))) <= Pace.PARAMETER:
+        return applied("lookup", x, *xs, *ys)
     return where(x < xs[0], ys[0], where(x < xs[-1], between(0, len(xs) - 1), ys[-1]))
+
+
+def _pace(value: Scalar) -> Pace:
+    return value.node.pace if isinstance(value, Symbol) else Pace.NEVER

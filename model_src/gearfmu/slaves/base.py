@@ -77,9 +77,9 @@ class _Branch:
 
 
 def _saved(holder: Any) -> Any:
-    """A copy of the model's memory, in types that JSON has."""
+    """A copy of the model's memory, in types that JSON has. Its Work follows from the rest."""
     if hasattr(holder, "__slots__"):
-        return {slot: _saved(getattr(holder, slot)) for slot in holder.__slots__}
+        return {slot: _saved(getattr(holder, slot)) for slot in holder.__slots__ if slot != "work"}
     return holder.copy() if isinstance(holder, list) else holder
 
 
@@ -295,6 +295,7 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
             raise ValueError(f"This is not a state of {self.model_name}. It must come from the same model.")
         self._start_time, self._stage = state["start_time"], state["stage"]
         _restore(self._memory, state["memory"])
+        self.model.model_resume(self._memory)
 
     save_state = _get_fmu_state
     restore_state = _set_fmu_state

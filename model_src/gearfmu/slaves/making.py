@@ -9,7 +9,19 @@ from gearfmu.assembly.system import System
 from gearfmu.slaves import base
 
 _DECLARED = ("name", "causality", "kind", "unit", "start", "minimum", "maximum", "choices", "description")
-_MODEL_NAMES = ("Instance", "model_reset", "model_set", "model_begin", "model_refresh", "model_start", "model_step")
+_MODEL_NAMES = (
+    "Instance",
+    "model_reset",
+    "model_set",
+    "model_begin",
+    "model_refresh",
+    "model_start",
+    "model_step",
+    "model_resume",
+    "model_set_slope",
+    "model_follow",
+    "model_statistic",
+)
 
 
 def _class_attributes(system: System, model_source: str) -> dict[str, Any]:

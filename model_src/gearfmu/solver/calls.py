@@ -1,30 +1,29 @@
 """What the FMI shell and the slaves call. A status other than OK comes with `m.message`."""
 
-from gearfmu.solver.exchange import read_states, write_derivatives, write_states
-from gearfmu.solver.instance import ERROR, OK, Instance, complain
-from gearfmu.solver.locks import project
+from gearfmu.solver.balance_matrix import factor_balance
+from gearfmu.solver.exchange import evaluate_states, write_derivatives, write_states
+from gearfmu.solver.inputs import end_ramps, follow_inputs
+from gearfmu.solver.instance import ERROR, HAS_LARGE_MODES, IS_PLAIN, OK, Instance, complain
+from gearfmu.solver.kinematics import choose_locks
+from gearfmu.solver.ladders import set_unit
 from gearfmu.solver.model import (
     DRIVE_COUNT,
-    DRIVE_REFERENCE,
-    DRIVE_SLOT,
-    EFFORT_COUNT,
     FIRST_OUTPUT,
     HIGHEST,
     INPUT_COUNT,
-    INPUTS_ACT_AT_ONCE,
     LOWEST,
     NAME,
     PUBLIC_COUNT,
-    RAMPS,
     RULE,
     START,
     VARIABLE_COUNT,
     WHOLE,
     find_outputs,
 )
-from gearfmu.solver.modes import follow_inputs
-from gearfmu.solver.primitives import apart, ceil, hot, isfinite, say, wipe
+from gearfmu.solver.primitives import ceil, cold, divide, hot, isfinite, say, wipe
+from gearfmu.solver.runge_kutta import factor_stiff
 from gearfmu.solver.starting import initialise
+from gearfmu.solver.statistics import follow_output
 from gearfmu.solver.stepping import advance
 
 LONGEST_STEP = 1e12  # s
@@ -35,6 +34,22 @@ def model_reset(m: Instance) -> None:
     wipe(m)
     for reference in range(FIRST_OUTPUT):
         m.values[reference] = START[reference]
+
+
+def model_resume(m: Instance) -> None:
+    """Make the Work of a state that has been restored."""
+    w = m.work
+    w.links.is_full = False
+    w.projector.is_full = False
+    w.balance.is_full = False
+    w.stiff.is_full = False
+    if m.is_prepared:
+        choose_locks(m)
+        if not IS_PLAIN:
+            factor_balance(m)
+        if HAS_LARGE_MODES and m.stiff_length > 0.0:
+            factor_stiff(m)
+        set_unit(m, m.unit)
 
 
 @hot
@@ -49,7 +64,7 @@ def model_set(m: Instance, reference: int, value: float) -> int:
     return refuse_value(m, reference, value, is_open)
 
 
-@apart
+@cold
 def refuse_value(m: Instance, reference: int, value: float, is_open: bool) -> int:
     complain(m)
     if reference < 0 or reference >= VARIABLE_COUNT:
@@ -61,6 +76,39 @@ def refuse_value(m: Instance, reference: int, value: float, is_open: bool) -> in
     else:
         say(m, f"{NAME[reference]} is calculated, so it cannot be set to {value:.15g}.")
     return ERROR
+
+
+def model_set_slope(m: Instance, reference: int, slope: float) -> int:
+    """From now on, the input moves at this rate over each step, from the value that it has been given."""
+    if reference > 0 and reference <= INPUT_COUNT and isfinite(slope):
+        m.given_slope[reference - 1] = slope
+        return OK
+    complain(m)
+    if reference > 0 and reference <= INPUT_COUNT:
+        say(m, f"The derivative of {NAME[reference]} = {slope:.15g} must be finite.")
+    else:
+        say(m, f"The value reference {reference} is no input, so it has no derivative to set.")
+    return ERROR
+
+
+def model_follow(m: Instance, reference: int) -> int:
+    """Keep the statistics of an output from now on."""
+    if not m.is_started or m.is_exchange or reference < FIRST_OUTPUT or reference >= PUBLIC_COUNT:
+        complain(m)
+        say(m, f"Only an output of a co-simulation that has started has statistics, not the reference {reference}.")
+        return ERROR
+    if model_refresh(m) == ERROR:
+        return ERROR
+    follow_output(m, reference)
+    return OK
+
+
+def model_statistic(m: Instance, reference: int, kind: int) -> float:
+    """NaN if the output is not followed."""
+    for place in range(m.followed_count):
+        if m.followed[place] == reference:
+            return m.statistic[4 * (reference - FIRST_OUTPUT) + kind]
+    return divide(0.0, 0.0)
 
 
 def model_begin(m: Instance, time: float, exchange: bool) -> None:
@@ -85,31 +133,21 @@ def model_refresh(m: Instance) -> int:
         if initialise(m) == ERROR:
             return ERROR
         write_states(m)
-    if m.is_exchange:
-        return evaluate(m)
-    find_outputs(m, m.y)
-    return check_values(m, PUBLIC_COUNT)
-
-
-@apart
-def evaluate(m: Instance) -> int:
-    """Model Exchange's outputs, derivatives and indicators, from its states and inputs."""
-    read_states(m)
-    if write_derivatives(m, m.instant) == ERROR:
+    if m.is_exchange and evaluate_states(m) == ERROR:
         return ERROR
-    find_outputs(m, m.trial)
-    return check_values(m, VARIABLE_COUNT)
+    find_outputs(m, m.now.y, m.values)
+    return check_values(m, VARIABLE_COUNT if m.is_exchange else PUBLIC_COUNT)
 
 
 def model_refresh_locals(m: Instance) -> int:
-    """Bring every variable up to date. In Co-Simulation that is extra work, done aside from the run."""
+    """Bring every variable up to date."""
     if model_refresh(m) == ERROR:
         return ERROR
     if m.is_exchange:
         return OK
     write_states(m)
-    m.spare.ready = False
-    return ERROR if write_derivatives(m, m.spare) == ERROR else check_values(m, VARIABLE_COUNT)
+    write_derivatives(m)
+    return check_values(m, VARIABLE_COUNT)
 
 
 @hot
@@ -123,14 +161,13 @@ def check_values(m: Instance, end: int) -> int:
     return OK
 
 
-@apart
+@cold
 def refuse_result(m: Instance, reference: int) -> int:
     complain(m)
     say(m, f"{NAME[reference]} is not finite. Check the inputs and parameters.")
     return ERROR
 
 
-@hot
 def model_step(m: Instance, time: float, step: float) -> int:
     # Masters add up their steps, so the communication point carries round-off.
     if not (step >= 0.0 and step < LONGEST_STEP and abs(time - m.time) <= 1e-3 * step + 1e-9 * abs(time) + 1e-12):
@@ -139,25 +176,23 @@ def model_step(m: Instance, time: float, step: float) -> int:
         return OK
     m.time = time
     m.is_fresh = False
-    if take_inputs(m, step) and INPUTS_ACT_AT_ONCE and follow_inputs(m) == ERROR:
+    if follow_inputs(m, step) == ERROR:
         return ERROR
     parts = 1.0 if m.fixed_step == 0.0 else max(1.0, ceil(step / m.fixed_step - 1e-6))
     status = OK if parts <= MOST_FIXED_STEPS else refuse_parts(m, step)
     done = 0.0
     while done < parts and status != ERROR:
-        if m.fixed_step > 0.0:
-            m.step_size = step
         outcome = advance(m, step if parts == 1.0 else step / parts)
         status = status if outcome == OK else outcome
         done += 1.0
-    m.time = time + step
-    if RAMPS:
-        for drive in range(DRIVE_COUNT):
-            m.y[DRIVE_SLOT[drive]] = m.values[DRIVE_REFERENCE[drive]]
+    if status != ERROR:
+        m.time = time + step
+        if DRIVE_COUNT > 0:
+            end_ramps(m, step)
     return status
 
 
-@apart
+@cold
 def refuse_step(m: Instance, time: float, step: float) -> int:
     complain(m)
     if step >= 0.0 and step < LONGEST_STEP:
@@ -167,28 +202,7 @@ def refuse_step(m: Instance, time: float, step: float) -> int:
     return ERROR
 
 
-@hot
-def take_inputs(m: Instance, step: float) -> bool:
-    """Hold the inputs for this step. Returns whether they differ from the last step's."""
-    values = m.values
-    held = m.held
-    changed = False
-    for index in range(INPUT_COUNT):
-        changed = changed or held[index] != values[index + 1]
-        held[index] = values[index + 1]
-    for drive in range(DRIVE_COUNT):
-        if RAMPS:
-            acceleration = (values[DRIVE_REFERENCE[drive]] - m.y[DRIVE_SLOT[drive]]) / step
-            changed = changed or acceleration != m.drive[drive]
-            m.drive[drive] = acceleration
-        else:
-            m.y[DRIVE_SLOT[drive]] = values[DRIVE_REFERENCE[drive]]
-    if not RAMPS and DRIVE_COUNT > 0 and EFFORT_COUNT > 0 and changed:
-        project(m)
-    return changed
-
-
-@apart
+@cold
 def refuse_parts(m: Instance, step: float) -> int:
     complain(m)
     say(m, f"solver.fixed_step = {m.fixed_step:.15g} s is too short for a step of {step:.15g} s.")

@@ -1,82 +1,153 @@
-"""Where in an attempted step a mode ends, judged by the parabola through each guard's start, middle and end."""
+"""Find where in a step a guard is first violated. Its quartic says where to look, and the step's own motion decides."""
 
-from gearfmu.solver.instance import Instance
-from gearfmu.solver.model import GUARD_COUNT
-from gearfmu.solver.primitives import apart, hot, sqrt
+from gearfmu.solver.balance import observe
+from gearfmu.solver.instance import HUGE, Instance
+from gearfmu.solver.model import GUARD_COUNT, find_watched
+from gearfmu.solver.primitives import cold, copy, divide, hot
+from gearfmu.solver.watching import visit, watched_roughness
 
-# Guards count in resolutions. An event is found when a step ends with one between these two.
-DUE = -1.0
-TOO_LATE = -1000.0
-AIM = -100.0
-
-
-def crossing(m: Instance, guard: int) -> float:
-    """The first fraction of the step, which may be above 1, at which a guard reaches the aim. 0 if it never does."""
-    start = m.guard[guard]
-    curve = 2.0 * (start - 2.0 * m.guard_middle[guard] + m.guard_end[guard])
-    slope = m.guard_end[guard] - start - curve
-    height = start - AIM
-    discriminant = slope * slope - 4.0 * curve * height
-    if not (height > 0.0 and discriminant > 0.0):
-        return 0.0
-    if slope <= 0.0:
-        return 2.0 * height / (sqrt(discriminant) - slope)
-    return (slope + sqrt(discriminant)) / (-2.0 * curve) if curve < 0.0 else 0.0
-
-
-def is_levelling(m: Instance, guard: int) -> bool:
-    """Whether a guard may only be decaying toward zero. A long step overshoots a decay, which is no event."""
-    start = m.guard[guard]
-    return start > -TOO_LATE and m.guard_end[guard] > -0.2 * start and m.guard_middle[guard] < 0.3 * start
-
-
-def dip(m: Instance, guard: int) -> float:
-    """The fraction at which a guard that ends well may have been violated on the way, or 1."""
-    start = m.guard[guard]
-    curve = 2.0 * (start - 2.0 * m.guard_middle[guard] + m.guard_end[guard])
-    slope = m.guard_end[guard] - start - curve
-    if slope < 0.0 and -slope < 2.0 * curve and start - slope * slope / (4.0 * curve) < TOO_LATE:
-        return -slope / (2.0 * curve)
-    return 1.0
+NOWHERE = 2.0
+UNCLEAR = -1.0  # the step is too long to tell
+SAMPLES = 16
+DOUBT = 0.03  # of the roughness: how far a quartic may be from its guard
+MOST_PROBES = 60
+FIXED_PROBES = 6
 
 
 @hot
-def safe_fraction(m: Instance) -> float:
-    """How much of the step may be kept. `has_crossed` tells whether a guard is violated at its end."""
-    fraction = 1.0
-    m.has_crossed = False
-    start = m.guard
-    middle = m.guard_middle
-    end = m.guard_end
-    for guard in range(GUARD_COUNT):
-        # A parabola stays above the lowest of its Bezier points.
-        if end[guard] < DUE or 4.0 * middle[guard] - start[guard] - end[guard] < 2.0 * TOO_LATE:
-            fraction = min(fraction, examine(m, guard, fraction))
-    return fraction
+def find_event(m: Instance) -> float:
+    """The share of the step at which the first event comes, NOWHERE or UNCLEAR."""
+    w = m.work
+    share = NOWHERE
+    for live in range(m.live_count):
+        guard = m.live_guard[live]
+        start = m.now.watched[guard]
+        middle = w.middle.watched[guard]
+        end = w.end.watched[guard]
+        rough = watched_roughness(m, guard)
+        lowest = min(start, middle, end) - 0.125 * abs(start + end - 2.0 * middle) - 0.5 * rough
+        if not lowest >= m.margin[guard]:
+            # In a stiff step a rough guard is a transient, which no quartic follows.
+            is_transient = w.kept * m.fastest > 2.0 and rough > 0.3 * (abs(middle - start) + abs(end - middle))
+            if not abs(lowest) < HUGE or (is_transient and not w.is_forced and not w.is_tiny):
+                w.nearest_guard = guard
+                return UNCLEAR
+            share = examine(m, guard, rough, share)
+            if share == UNCLEAR:
+                return UNCLEAR
+    return share
 
 
-@apart
-def examine(m: Instance, guard: int, earliest: float) -> float:
-    fraction = 1.0
-    if m.guard_end[guard] < TOO_LATE:
-        fraction = crossing(m, guard)
-        if m.fixed_step == 0.0 and m.relaxing == 0.0 and is_levelling(m, guard):
-            fraction = 0.5 * fraction
-    elif m.aim == 0.0 or m.guard_middle[guard] < TOO_LATE:
-        fraction = dip(m, guard)
-    if m.guard_end[guard] < DUE:
-        m.has_crossed = True
-    if fraction <= 0.0:
-        return 1.0
-    if fraction <= earliest:
-        m.nearest_guard = guard
-    return fraction
+def fit_quartic(m: Instance, guard: int, is_rough: bool) -> None:
+    """By powers of the share of the step, and above the margin."""
+    w = m.work
+    start = m.now.watched[guard]
+    chord = w.end.watched[guard] - start
+    bend = 2.0 * (start + w.end.watched[guard]) - 4.0 * w.middle.watched[guard]
+    early = w.kept * m.now.slope[guard] - chord + bend if is_rough else 0.0
+    late = w.kept * w.end.slope[guard] - chord - bend if is_rough else 0.0
+    w.quartic[0] = start - m.margin[guard]
+    w.quartic[1] = chord - bend + early
+    w.quartic[2] = bend - 4.0 * early + late
+    w.quartic[3] = 5.0 * early - 3.0 * late
+    w.quartic[4] = 2.0 * (late - early)
 
 
-def retry_fraction(fraction: float, overshoots: int) -> float:
-    """After repeated misses aim short: a guard that jumps is no parabola, and a short step finds the event better."""
-    if overshoots == 0:
-        return fraction
-    if fraction > 0.9:
-        return 1.5 * fraction - 0.5
-    return fraction if overshoots == 1 else 0.2 * fraction
+def quartic_at(c: list[float], x: float) -> float:
+    return c[0] + x * (c[1] + x * (c[2] + x * (c[3] + x * c[4])))
+
+
+def quartic_slope(c: list[float], x: float) -> float:
+    return c[1] + x * (2.0 * c[2] + x * (3.0 * c[3] + x * 4.0 * c[4]))
+
+
+def lowest_between(c: list[float], low: float, high: float) -> float:
+    for _ in range(20):
+        x = 0.5 * (low + high)
+        if quartic_slope(c, x) < 0.0:
+            low = x
+        else:
+            high = x
+    return high
+
+
+@cold
+def examine(m: Instance, guard: int, rough: float, earliest: float) -> float:
+    """Look for this guard's event before the `earliest` found so far, and return the earlier of the two."""
+    w = m.work
+    c = w.quartic
+    limit = min(earliest, 1.0)
+    last = w.end if earliest == NOWHERE else w.event
+    last_value = last.watched[guard] - m.margin[guard]
+    fit_quartic(m, guard, rough > 0.0)
+    safe = 0.0
+    for sample in range(1, SAMPLES + 1):
+        x = limit * sample / SAMPLES
+        before = limit * (sample - 1) / SAMPLES
+        is_dip = quartic_slope(c, before) < 0.0 and quartic_slope(c, x) > 0.0
+        x = lowest_between(c, before, x) if is_dip else x
+        expected = quartic_at(c, x)
+        if x < limit and expected < (DOUBT * rough if is_dip else 0.0):
+            if not visit(m, w.probe, x * w.kept, False):
+                return UNCLEAR
+            find_watched(m, w.probe.y, w.probe.watched)
+            value = w.probe.watched[guard] - m.margin[guard]
+            if value < 0.0:
+                return locate(m, guard, safe, x)
+            has_left_zero = c[0] > 4.0 * m.band[guard]
+            if not abs(value - expected) <= value + m.band[guard] and has_left_zero and not (w.is_forced or w.is_tiny):
+                return UNCLEAR
+            safe = x
+    if last_value < (0.0 if earliest == NOWHERE else -8.0 * m.band[guard]):
+        return locate(m, guard, safe, limit)
+    return earliest
+
+
+def first_root(c: list[float], low: float, high: float) -> float:
+    """Where the quartic is zero, by Newton's method within a bracket."""
+    x = 0.5 * (low + high)
+    for _ in range(40):
+        value = quartic_at(c, x)
+        if value < 0.0:
+            high = x
+        else:
+            low = x
+        better = x - divide(value, quartic_slope(c, x))
+        if abs(better - x) <= 1e-9 * x:
+            return better
+        x = better if better > low and better < high else 0.5 * (low + high)
+    return x
+
+
+def locate(m: Instance, guard: int, low: float, high: float) -> float:
+    """Close in on an event between two shares of the step, and leave the point just past it in `event`."""
+    w = m.work
+    p = w.probe
+    is_fixed = m.fixed_step > 0.0
+    variation = abs(w.quartic[1]) + abs(w.quartic[2]) + abs(w.quartic[3]) + abs(w.quartic[4])
+    gap = max(m.band[guard], (1e-8 if is_fixed else 1e-15) * variation)
+    w.nearest_guard = guard
+    w.quartic[0] += 3.0 * gap
+    x = first_root(w.quartic, low, high)
+    is_found = False
+    for probe in range(FIXED_PROBES if is_fixed else MOST_PROBES):
+        if not (x > low and x < high) or probe % 4 == 3:
+            x = 0.5 * (low + high)
+        if not visit(m, p, x * w.kept, False):
+            return UNCLEAR
+        observe(m, p)
+        value = p.watched[guard] - m.margin[guard]
+        if value < 0.0:
+            high = x
+            is_found = True
+            copy(p.watched, w.event.watched, GUARD_COUNT)
+        else:
+            low = x
+        if (value < 0.0 and value >= -8.0 * gap) or high - low <= 1e-15 * high:
+            break
+        x -= divide(value + 3.0 * gap, w.kept * p.slope[guard])
+    if not is_found:
+        if not visit(m, p, high * w.kept, False):
+            return UNCLEAR
+        find_watched(m, p.y, w.event.watched)
+    return high

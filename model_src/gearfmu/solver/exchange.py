@@ -1,74 +1,94 @@
 """Model Exchange: the importer integrates the states, and the model gives their rates in the present modes."""
 
-from gearfmu.solver.events import DUE
-from gearfmu.solver.instance import ERROR, OK, Factors, Instance, complain
-from gearfmu.solver.instant import accelerate
-from gearfmu.solver.locks import project
+from gearfmu.solver.balance import observe, solve_point
+from gearfmu.solver.instance import ERROR, FIRST_POWER, INTEGRAL_COUNT, OK, Instance, complain
+from gearfmu.solver.kinematics import project
 from gearfmu.solver.model import (
     DERIVATIVE_REFERENCES,
-    DRIVE_COUNT,
-    DRIVE_REFERENCE,
-    DRIVE_SLOT,
-    DRIVEN,
+    DRIVEN_SLOT,
+    EXCHANGED_COUNT,
+    EXCHANGED_SLOT,
+    FLAG_COUNT,
     GUARD_COUNT,
     INDICATOR_REFERENCES,
     INPUT_COUNT,
     POWER_COUNT,
     RAMPS,
-    ROLE,
-    SIZE,
     SPEED_LAG,
     STATE_REFERENCES,
-    STATE_SLOT,
-    STATE_SLOT_COUNT,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
-    find_rates,
+    UNKNOWN_COUNT,
 )
-from gearfmu.solver.primitives import say
+from gearfmu.solver.modes import is_tied
+from gearfmu.solver.primitives import cold, say
+from gearfmu.solver.scales import BAND
 
 
 def read_states(m: Instance) -> None:
     """Take the importer's states and inputs. Its round-off is projected away, so what is stuck stays stuck."""
-    for state in range(STATE_SLOT_COUNT):
-        m.y[STATE_SLOT[state]] = m.values[STATE_REFERENCES[state]]
-    for integral in range(TRAVEL_COUNT + POWER_COUNT):
-        m.integral[integral] = m.values[STATE_REFERENCES[STATE_SLOT_COUNT + integral]]
-    for index in range(INPUT_COUNT):
-        m.held[index] = m.values[index + 1]
-    for drive in range(DRIVE_COUNT):
-        if RAMPS:
-            m.drive[drive] = (m.values[DRIVE_REFERENCE[drive]] - m.y[DRIVE_SLOT[drive]]) / m.values[SPEED_LAG]
-        else:
-            m.y[DRIVE_SLOT[drive]] = m.values[DRIVE_REFERENCE[drive]]
-    project(m)
+    y = m.now.y
+    for state in range(EXCHANGED_COUNT):
+        if m.mass[EXCHANGED_SLOT[state]] > 0.0:
+            y[EXCHANGED_SLOT[state]] = m.values[STATE_REFERENCES[state]]
+    for integral in range(INTEGRAL_COUNT):
+        m.integral[integral] = m.values[STATE_REFERENCES[EXCHANGED_COUNT + integral]]
+    for given in range(INPUT_COUNT):
+        give(m, given, m.values[given + 1], y)
+    project(m, y)
+
+
+def give(m: Instance, given: int, value: float, y: list[float]) -> None:
+    """With no step to ramp over, a shaft that carries inertia follows its speed input with a lag."""
+    speed = DRIVEN_SLOT[given]
+    if speed < 0:
+        y[UNKNOWN_COUNT + given] = value
+    elif RAMPS:
+        y[UNKNOWN_COUNT + given] = (value - y[speed]) / m.values[SPEED_LAG]
+    else:
+        y[speed] = value
 
 
 def write_states(m: Instance) -> None:
-    for state in range(STATE_SLOT_COUNT):
-        m.values[STATE_REFERENCES[state]] = m.y[STATE_SLOT[state]]
-    for integral in range(TRAVEL_COUNT + POWER_COUNT):
-        m.values[STATE_REFERENCES[STATE_SLOT_COUNT + integral]] = m.integral[integral]
+    for state in range(EXCHANGED_COUNT):
+        m.values[STATE_REFERENCES[state]] = m.now.y[EXCHANGED_SLOT[state]]
+    for integral in range(INTEGRAL_COUNT):
+        m.values[STATE_REFERENCES[EXCHANGED_COUNT + integral]] = m.integral[integral]
 
 
-def write_derivatives(m: Instance, f: Factors) -> int:
-    """Write the derivatives and event indicators. `trial` is left as y with its lock torques up to date."""
-    y = m.trial
-    for slot in range(SIZE):
-        y[slot] = m.y[slot]
-    if not accelerate(m, f, y, m.guard_end):
+def write_rates(m: Instance, y: list[float], rate: list[float], watched: list[float], values: list[float]) -> None:
+    """The states' derivatives, or from changes of those three arrays the derivatives' changes."""
+    for state in range(EXCHANGED_COUNT):
+        slot = EXCHANGED_SLOT[state]
+        values[DERIVATIVE_REFERENCES[state]] = rate[slot] if m.mass[slot] > 0.0 else 0.0
+    for travel in range(TRAVEL_COUNT):
+        values[DERIVATIVE_REFERENCES[EXCHANGED_COUNT + travel]] = y[TRAVEL_SLOT[travel]]
+    for power in range(POWER_COUNT):
+        values[DERIVATIVE_REFERENCES[EXCHANGED_COUNT + TRAVEL_COUNT + power]] = watched[FIRST_POWER + power]
+
+
+def indicator_unit(m: Instance, guard: int) -> float:
+    """The guard's own size, so that the indicator is of order 1."""
+    return m.band[guard] / BAND if m.band[guard] > 1e-200 else 1.0
+
+
+def write_derivatives(m: Instance) -> None:
+    p = m.now
+    write_rates(m, p.y, p.rate, p.watched, m.values)
+    for guard in range(GUARD_COUNT):
+        indicator = (p.watched[guard] - m.margin[guard]) / indicator_unit(m, guard)
+        # To an importer 0 is past the event. Here that is so only for a comparison that has the other value at a tie.
+        is_safe = indicator == 0.0 and not (guard < FLAG_COUNT and is_tied(m, guard))
+        m.values[INDICATOR_REFERENCES[guard]] = BAND if is_safe else indicator
+
+
+@cold
+def evaluate_states(m: Instance) -> int:
+    read_states(m)
+    if not solve_point(m, m.now):
         complain(m)
         say(m, "no torques agree with the friction in the gears. Put a SpringDamper before the load.")
         return ERROR
-    find_rates(m, y, m.right)
-    for state in range(STATE_SLOT_COUNT):
-        slot = STATE_SLOT[state]
-        is_speed = ROLE[slot] <= DRIVEN
-        m.values[DERIVATIVE_REFERENCES[state]] = m.acceleration[slot] if is_speed else m.right[slot] / m.mass[slot]
-    for travel in range(TRAVEL_COUNT):
-        m.values[DERIVATIVE_REFERENCES[STATE_SLOT_COUNT + travel]] = y[TRAVEL_SLOT[travel]]
-    for power in range(POWER_COUNT):
-        m.values[DERIVATIVE_REFERENCES[STATE_SLOT_COUNT + TRAVEL_COUNT + power]] = m.power[power]
-    for guard in range(GUARD_COUNT):
-        m.values[INDICATOR_REFERENCES[guard]] = m.guard_end[guard] - DUE
+    observe(m, m.now)
+    write_derivatives(m)
     return OK

@@ -1,26 +1,32 @@
 """What the FMI shell calls for Model Exchange alone."""
 
-from gearfmu.solver.calls import evaluate, model_refresh
-from gearfmu.solver.events import DUE
-from gearfmu.solver.exchange import read_states, write_states
-from gearfmu.solver.instance import ERROR, HUGE, OK, Instance, complain
+from gearfmu.solver.balance import respond, update_jacobian
+from gearfmu.solver.calls import model_refresh
+from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rates, write_states
+from gearfmu.solver.instance import ERROR, FIRST_FRICTION_GUARD, HUGE, OK, Instance, clear_y, complain
+from gearfmu.solver.kinematics import project
 from gearfmu.solver.model import (
-    FIRST_OUTPUT,
+    DRIVE_COUNT,
+    EXCHANGED_COUNT,
+    EXCHANGED_SLOT,
+    FRICTION_COUNT,
     GUARD_COUNT,
+    INDICATOR_REFERENCES,
     INPUT_COUNT,
     NAME,
     PUBLIC_COUNT,
     SIZE,
+    SLIDING,
     STATE_COUNT,
     STATE_REFERENCES,
-    VARIABLE_COUNT,
+    find_output_changes,
+    find_watched_changes,
 )
-from gearfmu.solver.modes import settle
+from gearfmu.solver.modes import needs_settling, settle
 from gearfmu.solver.primitives import say
-from gearfmu.solver.scales import measure
+from gearfmu.solver.scales import AT_REST, measure
 
 KNOWN_COUNT = INPUT_COUNT + STATE_COUNT
-NUDGE = 1e-6
 
 
 def model_set_time(m: Instance, time: float) -> int:
@@ -45,33 +51,35 @@ def model_set_state(m: Instance, state: int, value: float) -> int:
 
 def model_event(m: Instance) -> int:
     read_states(m)
-    m.relaxing = 0.0  # the importer's integrator follows massless parts itself
+    m.is_fresh = False
     if settle(m) == ERROR:
         return ERROR
+    watch_for_rest(m)
     write_states(m)
-    m.is_fresh = False
     return OK
+
+
+def watch_for_rest(m: Instance) -> None:
+    """Once an element moves, its event comes just before rest. A speed input may bring it there, and no further."""
+    for element in range(FRICTION_COUNT if DRIVE_COUNT > 0 else 0):
+        guard = FIRST_FRICTION_GUARD + 2 * element
+        if m.mode[element] == SLIDING and m.now.watched[guard] > 2.0 * AT_REST * m.band[guard]:
+            m.is_fresh = m.is_fresh and m.margin[guard] == m.band[guard]
+            m.margin[guard] = m.band[guard]
 
 
 def model_complete(m: Instance) -> int:
     """After an accepted step of the importer's integrator."""
     if model_refresh(m) == ERROR:
         return ERROR
-    m.event_due = False
-    for guard in range(GUARD_COUNT):
-        m.event_due = m.event_due or m.guard_end[guard] < DUE
+    m.event_due = needs_settling(m)
     if m.event_due:
-        return OK  # new resolutions now could hide the event
+        return OK  # New margins now could hide the event
     for slot in range(SIZE):
-        m.y[slot] = m.trial[slot]
-    scale = m.speed_scale + m.effort_scale
+        m.is_fresh = m.is_fresh and abs(m.now.y[slot]) <= m.scale[slot]
     status = measure(m)
-    m.is_fresh = scale == m.speed_scale + m.effort_scale
+    watch_for_rest(m)
     return status
-
-
-def known_reference(known: int) -> int:
-    return known + 1 if known < INPUT_COUNT else STATE_REFERENCES[known - INPUT_COUNT]
 
 
 def model_seed(m: Instance, reference: int, value: float) -> int:
@@ -94,28 +102,27 @@ def model_unseed(m: Instance) -> None:
 
 
 def model_differentiate(m: Instance) -> int:
-    """A central difference in fixed modes, where the equations are smooth and mostly linear."""
-    status = model_refresh(m)
-    steepest = 0.0
-    for known in range(KNOWN_COUNT):
-        m.knowns[known] = m.values[known_reference(known)]
-        nominal = 1.0 if known < INPUT_COUNT else m.nominal[known - INPUT_COUNT]
-        if status == OK:
-            steepest = max(steepest, abs(m.seeds[known]) / (abs(m.knowns[known]) + nominal))
-    nudge = NUDGE / steepest if steepest > 1.0 / HUGE else 1.0
-    for reference in range(VARIABLE_COUNT):
-        m.slopes[reference] = 0.0
-    for side in range(2):
-        offset = nudge if side == 0 else -nudge
-        for known in range(KNOWN_COUNT):
-            m.values[known_reference(known)] = m.knowns[known] + offset * m.seeds[known]
-        if status == OK:
-            status = evaluate(m)
-        for reference in range(FIRST_OUTPUT, VARIABLE_COUNT):
-            value = m.values[reference]
-            m.slopes[reference] = value if side == 0 else (m.slopes[reference] - value) / (2.0 * nudge)
-    for known in range(KNOWN_COUNT):
-        m.values[known_reference(known)] = m.knowns[known]
+    """Put every variable's exact derivative along the seeds, with the modes held, in `work.derivative`."""
+    w = m.work
+    y = m.now.y
+    if model_refresh(m) == ERROR:
+        return ERROR
+    update_jacobian(m, y)
+    clear_y(w.change)
+    for state in range(STATE_COUNT):
+        w.derivative[STATE_REFERENCES[state]] = m.seeds[INPUT_COUNT + state]
+        if state >= EXCHANGED_COUNT:
+            m.integral_change[state - EXCHANGED_COUNT] = m.seeds[INPUT_COUNT + state]
+        elif m.mass[EXCHANGED_SLOT[state]] > 0.0:
+            w.change[EXCHANGED_SLOT[state]] = m.seeds[INPUT_COUNT + state]
+    for given in range(INPUT_COUNT):
+        give(m, given, m.seeds[given], w.change)
+    project(m, w.change)
+    respond(m, w.change, w.response)
+    find_output_changes(m, y, w.change, w.derivative)
+    find_watched_changes(m, y, w.change, w.changes)
+    write_rates(m, w.change, w.response, w.changes, w.derivative)
+    for guard in range(GUARD_COUNT):
+        w.derivative[INDICATOR_REFERENCES[guard]] = w.changes[guard] / indicator_unit(m, guard)
     model_unseed(m)
-    m.is_fresh = False
-    return status
+    return OK

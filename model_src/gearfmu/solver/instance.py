@@ -3,53 +3,197 @@
 from gearfmu.solver.model import (
     CAPACITY,
     CONSTANT_COUNT,
-    DRIVE_COUNT,
+    EFFORT_COUNT,
+    ENTRY_COUNT,
+    FEATURE_COUNT,
+    FIRST_OUTPUT,
+    FLAG_COUNT,
     FRICTION_COUNT,
     GUARD_COUNT,
     INPUT_COUNT,
+    LOAD_COUNT,
+    MASSLESS_COUNT,
+    MOST_COORDINATES,
+    MOST_DENSE,
+    POINT_COUNT,
     POWER_COUNT,
+    PUBLIC_COUNT,
     RULE_SUBJECT,
     RULE_WORDING,
     SIZE,
-    SLOPE_COUNT,
     STATE_COUNT,
-    SWITCH_COUNT,
+    TABLE_COUNT,
     TRAVEL_COUNT,
+    UNKNOWN_COUNT,
     VARIABLE_COUNT,
     VARYING_COUNT,
     WEIGHT_COUNT,
 )
-from gearfmu.solver.primitives import LARGEST_QUICK_INVERSE, floats, hush, ints, say
+from gearfmu.solver.primitives import cold, copy, floats, hot, hush, ints, say
 
 OK = 0
 WARNING = 1
 ERROR = 3
 HUGE = 1e300
-DENSE_SIZE = SIZE if SIZE <= LARGEST_QUICK_INVERSE else 0
+
+# With no efforts and nothing massless, the unknowns are the coordinates of every mode.
+IS_PLAIN = EFFORT_COUNT + MASSLESS_COUNT == 0
+HAS_DENSE_MODES = MOST_COORDINATES == MOST_DENSE or not IS_PLAIN
+HAS_LARGE_MODES = MOST_COORDINATES > MOST_DENSE
+
+FIRST_TABLE_GUARD = FLAG_COUNT
+FIRST_FRICTION_GUARD = FLAG_COUNT + 2 * TABLE_COUNT
+FIRST_POWER = GUARD_COUNT
+FIRST_FEATURE = GUARD_COUNT + POWER_COUNT
+WATCHED_COUNT = GUARD_COUNT + POWER_COUNT + FEATURE_COUNT
+INTEGRAL_COUNT = TRAVEL_COUNT + POWER_COUNT
+OUTPUT_COUNT = PUBLIC_COUNT - FIRST_OUTPUT
+
+MATRIX_SIZE = MOST_DENSE * MOST_DENSE if HAS_DENSE_MODES else 0
+LADDER_COUNT = 1 if GUARD_COUNT + INPUT_COUNT == 0 else 16 if MOST_DENSE <= 16 else 4
+LEVEL_COUNT = 128
+MOST_RUNGS = 48  # that one step needs
+POOL_SIZE = max(4 * MATRIX_SIZE * MOST_RUNGS, min(4096 * MATRIX_SIZE, 10000))
+DIRECTION_CAPACITY = min(MASSLESS_COUNT * UNKNOWN_COUNT * 3, 16 * UNKNOWN_COUNT + 16384)
 
 
 class Factors:
     """A sparse LU factorisation, as a list of row operations: target -= multiple * source."""
 
     def __init__(self) -> None:
-        self.ready = False
+        self.is_ready = False
         self.is_full = False
+        self.keeps_upper = False
         self.columns = 0
-        self.pivot_row = ints(SIZE)
-        self.pivot_inverse = floats(SIZE)
-        self.pivot_column = ints(SIZE)  # by row; -1 while the row is no pivot
-        self.lower_start = ints(SIZE + 1)  # L fills the list from the front, column by column
+        self.unknown = ints(UNKNOWN_COUNT)  # the slot that each column solves for
+        self.pivot_row = ints(UNKNOWN_COUNT)
+        self.pivot_inverse = floats(UNKNOWN_COUNT)
+        self.pivot_column = ints(UNKNOWN_COUNT)  # by row; -1 while the row is no pivot
+        self.lower_start = ints(UNKNOWN_COUNT + 1)  # L fills the list from the front, column by column
         self.upper_start = 0  # U fills it from the back
         self.target = ints(CAPACITY)
         self.source = ints(CAPACITY)
         self.multiple = floats(CAPACITY)
-        # The column being eliminated.
+        # The column being eliminated, and the sum of the sizes of what went into each entry.
         self.cancellation = 0.0
-        self.entry = floats(SIZE)
-        self.is_touched = ints(SIZE)
-        self.touched = ints(SIZE)
+        self.entry = floats(UNKNOWN_COUNT)
+        self.bulk = floats(UNKNOWN_COUNT)
+        self.touched = ints(UNKNOWN_COUNT)
         self.touched_count = 0
         self.earliest = 0
+
+
+class Point:
+    """The train at one instant."""
+
+    def __init__(self) -> None:
+        self.q = floats(MOST_COORDINATES)  # the coordinates of the mode
+        self.q_rate = floats(MOST_COORDINATES)
+        self.y = floats(SIZE)
+        self.rate = floats(SIZE)
+        self.watched = floats(WATCHED_COUNT)
+        self.slope = floats(WATCHED_COUNT)
+        self.is_unbalanced = False  # whether a load acts on a massless motion that nothing resists
+
+
+class Work:
+    """Scratch, and what follows from the rest of the Instance. A saved state leaves it out."""
+
+    def __init__(self) -> None:
+        # The kinematics of the mode.
+        self.links = Factors()
+        self.projector = Factors()
+        self.links_are_current = False
+        self.preference = floats(UNKNOWN_COUNT)  # of each speed, to be the one that a link fixes
+        self.ones = floats(UNKNOWN_COUNT)
+        self.partner = ints(UNKNOWN_COUNT)  # of a lock, the speed that it fixes, and the reverse. Else the slot itself
+        self.count = 0
+        self.coordinate = ints(MOST_COORDINATES)
+        self.floating_count = 0
+        self.floating = ints(MASSLESS_COUNT)  # the massless unknowns that no lock fixes
+
+        # Its balance.
+        self.balance = Factors()
+        self.held_by = ints(UNKNOWN_COUNT)
+        self.direction_count = 0
+        self.direction_start = ints(UNKNOWN_COUNT)
+        self.direction_end = ints(UNKNOWN_COUNT)
+        self.direction_fill = 0
+        self.direction_slot = ints(DIRECTION_CAPACITY)
+        self.direction_value = floats(DIRECTION_CAPACITY)
+        self.rows = floats(SIZE)
+        self.row_sizes = floats(SIZE)
+        self.answer = floats(SIZE)
+        self.answer_sizes = floats(SIZE)
+        self.vector = floats(SIZE)
+        self.vector_sizes = floats(SIZE)
+        self.previous = floats(SIZE)
+        self.change = floats(SIZE)
+        self.response = floats(SIZE)
+        self.changes = floats(WATCHED_COUNT)
+
+        # The search for modes.
+        self.wrong = ints(GUARD_COUNT)
+        self.suspect = ints(GUARD_COUNT)
+        self.was_tied = ints(FLAG_COUNT)
+        self.may_collide = ints(FRICTION_COUNT)
+        self.lagging = 0
+        self.jump = 0
+        self.was_kicked = False
+        self.jump_speed = floats(SIZE)
+        self.jump_travel = floats(SIZE)
+
+        # The step being tried.
+        self.method = 0
+        self.level = 0
+        self.length = 0.0  # what the method covers
+        self.kept = 0.0  # the part of that which ends at `end`
+        self.is_forced = False
+        self.is_tiny = False
+        self.has_event = False
+        self.has_loads = False
+        self.wants_freezing = False
+        self.nearest_guard = 0
+        self.worst_slot = 0
+        self.error = 0.0
+        self.energy = 0.0
+        self.middle = Point()
+        self.end = Point()
+        self.probe = Point()
+        self.event = Point()
+        self.z = floats(MOST_COORDINATES)
+        self.force = floats(MOST_COORDINATES)
+        self.term = floats(MOST_COORDINATES)
+        self.next_term = floats(MOST_COORDINATES)
+        self.first = floats(MOST_COORDINATES)  # the coefficients of the dense output
+        self.second = floats(MOST_COORDINATES)
+        self.third = floats(MOST_COORDINATES)
+        self.chord = floats(MOST_COORDINATES)
+        self.defect = floats(MOST_COORDINATES)
+        self.estimate = floats(MOST_COORDINATES)
+        self.stage = floats(7 * MOST_COORDINATES)
+        self.per_error = floats(MOST_COORDINATES)  # 1 over the error that each coordinate may have
+        self.swept = floats(MOST_COORDINATES)  # the integral of q - q0
+        self.gain = floats(INTEGRAL_COUNT)
+        self.load = floats(LOAD_COUNT)
+        self.load_error = floats(LOAD_COUNT)
+        self.quartic = floats(5)
+        self.stiff = Factors()
+
+        # The ladders' rungs.
+        self.level_length = floats(LEVEL_COUNT)
+        self.rung = ints(LADDER_COUNT * LEVEL_COUNT)  # 1 more than its place in the pool, or 0
+        self.pool_fill = 0
+        self.matrix = floats(MATRIX_SIZE)
+        self.product = floats(MATRIX_SIZE)
+        self.pool = floats(POOL_SIZE)
+
+        # Outputs inside a step, and their directional derivatives.
+        self.output_start = floats(PUBLIC_COUNT)
+        self.output_middle = floats(PUBLIC_COUNT)
+        self.output_end = floats(PUBLIC_COUNT)
+        self.kept_integral = floats(INTEGRAL_COUNT)
+        self.derivative = floats(VARIABLE_COUNT)
 
 
 class Instance:
@@ -57,99 +201,127 @@ class Instance:
         self.values = floats(VARIABLE_COUNT)
         self.is_exchange = False
         self.is_started = False
+        self.is_prepared = False  # whether there are modes, from which the Work follows
         self.is_fresh = False  # whether `values` holds the present outputs
         self.event_due = False
-        self.time = 0.0
-        self.held = floats(INPUT_COUNT)  # the inputs of the step under way or last done
-        self.drive = floats(DRIVE_COUNT)  # the acceleration of each speed input
-        self.y = floats(SIZE)
-        self.integral = floats(TRAVEL_COUNT + POWER_COUNT)
-        self.stored_at_start = 0.0
 
         # What follows from the parameters.
         self.constant = floats(CONSTANT_COUNT)
-        self.mass = floats(SIZE)
-        self.lightest = 0.0
-        self.massless_inertia = 0.0
-        self.initial = floats(SIZE)
-        self.small = floats(SIZE)
-        self.weight = floats(WEIGHT_COUNT)
-        self.fixed_step = 0.0
-        self.tolerance = 0.0
-        self.strictness = floats(SIZE)
+        self.mass = floats(UNKNOWN_COUNT)
+        self.inverse_mass = floats(UNKNOWN_COUNT)
+        self.initial = floats(UNKNOWN_COUNT)
+        self.small = floats(UNKNOWN_COUNT)
         self.nominal = floats(STATE_COUNT)
+        self.weight = floats(WEIGHT_COUNT)
+        self.point = floats(POINT_COUNT)
+        self.fixed_step = 0.0
         self.broken_rules = 0
 
-        # Modes.
-        self.switch = ints(SWITCH_COUNT)
+        # The motion. Over a step each input is origin + slope * elapsed.
+        self.time = 0.0
+        self.age = 0.0
+        self.elapsed = 0.0
+        self.given_slope = floats(INPUT_COUNT)
+        self.origin = floats(INPUT_COUNT)
+        self.slope = floats(INPUT_COUNT)
+        self.has_slopes = False
+        self.now = Point()
+        self.before = floats(SIZE)  # y as the last event found it
+        self.amount = floats(UNKNOWN_COUNT)  # how far each floating unknown is from its balance
+        self.integral = floats(INTEGRAL_COUNT + 1)  # and the stored energy at the start
+        self.stored = 0.0
+
+        # The modes, and what follows from them.
+        self.flag = ints(FLAG_COUNT)
+        self.row = ints(TABLE_COUNT)
+        self.segment = floats(4 * TABLE_COUNT)
         self.mode = ints(FRICTION_COUNT)
         self.direction = floats(FRICTION_COUNT)
         self.sticks = floats(FRICTION_COUNT)
-        self.locked = ints(SIZE)
-        self.is_binding = False  # while the start speeds are being found
-        self.pinned = ints(SIZE)
-        self.wrong = ints(SWITCH_COUNT + FRICTION_COUNT)
-        self.suspect = ints(SWITCH_COUNT + FRICTION_COUNT)
+        self.locked = ints(UNKNOWN_COUNT)
+        self.pinned = ints(UNKNOWN_COUNT)  # while the start speeds are being found
+        self.is_binding = False
         self.random = 0
+        self.creeps = False  # whether what breaks away would stop again under its sliding friction
+        self.nonlinear_terms = 0.0
+        self.nonlinear_efforts = 0.0
+        self.nonlinear_massless = 0.0
+        self.active_loads = 0.0
+        self.iterates = False
+        self.guard_moves = floats(GUARD_COUNT)
+        self.live_count = 0
+        self.live_guard = ints(GUARD_COUNT)
+        self.jacobian = floats(ENTRY_COUNT)
+        self.factored = floats(ENTRY_COUNT)  # the Jacobian in the balance's factors
 
         # Scales.
-        self.size = floats(SIZE)
         self.peak = floats(SIZE)
-        self.per_tolerance = floats(SIZE)  # 1 over the error that each unknown may have in a step
-        self.speed_size = 0.0
-        self.effort_size = 0.0
-        self.speed_scale = 0.0
-        self.effort_scale = 0.0
-        self.speed_resolution = 0.0
-        self.effort_resolution = 0.0
+        self.start = floats(SIZE)
+        self.excursion = floats(SIZE)  # the furthest that each has been from its start
+        self.scale = floats(SIZE)  # at least the peak; the sizes are found again when it is passed
+        self.size = floats(SIZE)  # what each one's round-off is a share of
+        self.rate_size = floats(SIZE)
+        self.amount_size = floats(UNKNOWN_COUNT)
+        self.share = floats(SIZE)  # what the root of the train's energy could give a speed, or a state's rate
+        self.softening = floats(UNKNOWN_COUNT)
+        self.band = floats(WATCHED_COUNT)  # the round-off of each
+        self.slope_band = floats(WATCHED_COUNT)
+        self.margin = floats(GUARD_COUNT)  # a guard below this is an event
+        self.load_peak = floats(LOAD_COUNT)
+        self.load_size = floats(LOAD_COUNT)
+        self.integral_peak = floats(INTEGRAL_COUNT)
 
-        # One step.
+        # The control of the step.
+        self.tolerance = 0.0
+        self.spent = 0.0
+        self.span = 0.0
         self.step_size = 0.0
+        self.first_step = 0.0  # what worked after the last change of the inputs
+        self.is_disturbed = False
+        self.follows_input = False
         self.patience = 0
-        self.relaxing = 0.0  # the length of the next step while massless parts settle, else 0
-        self.matrix_step = 0.0
-        self.rate = floats(SIZE)
-        self.acceleration = floats(SIZE)
-        self.right = floats(SIZE)
-        self.mass_rate = floats(SIZE)
-        self.stage1 = floats(SIZE)
-        self.stage2 = floats(SIZE)
-        self.stage3 = floats(SIZE)
-        self.stage4 = floats(SIZE)
-        self.stage5 = floats(SIZE)
-        self.middle = floats(SIZE)
-        self.mean_speed = floats(TRAVEL_COUNT)
-        self.trial = floats(SIZE)
-        self.guard = floats(GUARD_COUNT)
-        self.guard_middle = floats(GUARD_COUNT)
-        self.guard_end = floats(GUARD_COUNT)
-        self.power = floats(POWER_COUNT)
-        self.power_middle = floats(POWER_COUNT)
-        self.power_end = floats(POWER_COUNT)
-        self.defect = 0.0  # how far the friction torques are from their laws, squared
-        self.aim = 0.0  # the length of the next attempt while an event is being located, else 0
-        self.overshoots = 0
-        self.has_crossed = False
-        self.nearest_guard = 0
+        self.shortcut_wait = 0
+        self.poor_steps = 0
+        self.fastest = 0.0  # at least the size of any eigenvalue
+        self.vibration = 0.0  # the same of any imaginary part
+        self.frequency = floats(MOST_DENSE)  # of each coordinate
+        self.decay = floats(MOST_DENSE)
+        self.is_stiff = False
+        self.stiff_steps = 0
+        self.stiff_wait = 0
+        self.stiff_length = 0.0  # of the step in the stiff factors
 
-        # Matrices.
-        self.slope = floats(SLOPE_COUNT)
-        self.preference = floats(SIZE)  # of each row as a pivot
-        self.seen = floats(VARYING_COUNT)  # the varying slopes in the stepper's factors
-        self.slack = floats(VARYING_COUNT)  # the most that each one's drift, times its unknown's peak, may be
-        self.reuses = 0
-        self.inverse = floats(DENSE_SIZE * DENSE_SIZE)
-        self.stepper = Factors()
-        self.instant = Factors()
-        self.projector = Factors()
-        self.spare = Factors()
+        # Ladders: a frozen Jacobian each, for which exponentials are kept for steps of unit * 2^k.
+        self.unit = 0.0
+        self.misfits = 0
+        self.ladder = 0
+        self.base_level = 0
+        self.is_frozen_here = False
+        self.drift_wait = 0
+        self.drift_interval = 0
+        self.drift_entry = floats(VARYING_COUNT)
+        self.clock = 0
+        self.ladder_key = ints(LADDER_COUNT)
+        self.ladder_count = ints(LADDER_COUNT)
+        self.ladder_used = ints(LADDER_COUNT)
+        self.ladder_owed = ints(LADDER_COUNT)  # explicit steps to take before the exponential is worth building
+        self.ladder_age = ints(LADDER_COUNT)
+        self.ladder_wait = ints(LADDER_COUNT)
+        self.ladder_level = ints(LADDER_COUNT)
+        self.ladder_fastest = floats(LADDER_COUNT)
+        self.frozen = floats(LADDER_COUNT * MATRIX_SIZE)
 
-        # Directional derivatives.
+        # Statistics of the outputs that are followed: least, greatest, integral, and integral of the square.
+        self.followed_count = 0
+        self.followed = ints(OUTPUT_COUNT)
+        self.statistic = floats(4 * OUTPUT_COUNT)
+
+        # The seeds of a directional derivative.
         self.seeds = floats(INPUT_COUNT + STATE_COUNT)
-        self.knowns = floats(INPUT_COUNT + STATE_COUNT)
-        self.slopes = floats(VARIABLE_COUNT)
+        self.integral_change = floats(INTEGRAL_COUNT + 1)
 
         self.message = ""
+        self.work = Work()
 
 
 def complain(m: Instance) -> None:
@@ -159,6 +331,7 @@ def complain(m: Instance) -> None:
         say(m, f"At t = {m.time:.9g} s: ")
 
 
+@cold
 def break_rule(m: Instance, rule: int, value: float) -> None:
     if m.broken_rules == 0:
         complain(m)
@@ -166,3 +339,19 @@ def break_rule(m: Instance, rule: int, value: float) -> None:
         say(m, " ")
     m.broken_rules += 1
     say(m, f"{RULE_SUBJECT[rule]} = {value:.15g} must be {RULE_WORDING[rule]}.")
+
+
+def clear_y(y: list[float]) -> None:
+    for slot in range(SIZE):
+        y[slot] = 0.0
+
+
+@hot
+def copy_point(source: Point, target: Point) -> None:
+    copy(source.q, target.q, MOST_COORDINATES)
+    copy(source.q_rate, target.q_rate, MOST_COORDINATES)
+    copy(source.y, target.y, SIZE)
+    copy(source.rate, target.rate, SIZE)
+    copy(source.watched, target.watched, WATCHED_COUNT)
+    copy(source.slope, target.slope, WATCHED_COUNT)
+    target.is_unbalanced = source.is_unbalanced

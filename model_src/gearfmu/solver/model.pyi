@@ -2,22 +2,22 @@
 
 from gearfmu.solver.instance import Instance
 
-# Shared with the assembly: the roles of unknowns, and the modes of friction.
-HEAVY: int
-MASSLESS: int
+# Shared with the assembly: the roles of slots, the modes of friction, and the shapes of features.
+SPEED: int
 DRIVEN: int
 STATE: int
 TEMPERATURE: int
-MASSLESS_TEMPERATURE: int
 EFFORT: int
+INPUT: int
 FREE: int
 STUCK: int
 STARTING: int
 SLIDING: int
-AT_REST: float
+PERIODIC: int
+TRANSITION: int
+DIVISOR: int
 
 # Variables, by value reference: time, inputs, parameters, outputs, locals.
-INPUT_COUNT: int
 FIRST_OUTPUT: int
 PUBLIC_COUNT: int
 VARIABLE_COUNT: int
@@ -31,56 +31,12 @@ TOLERANCE: int
 FIXED_STEP: int
 SPEED_LAG: int
 
-# Unknowns.
-SIZE: int
-FIRST_HUB: int  # unknowns with very many neighbours come last
-ROLE: tuple[int, ...]
-OWNER: tuple[str, ...]  # of each slot, then of each further link
-LIMIT: tuple[float, ...]
-EFFORT_COUNT: int
-EFFORT_SLOT: tuple[int, ...]
-MASSLESS_COUNT: int
-MASSLESS_SLOT: tuple[int, ...]
-CONSTANT_COUNT: int
-
-# The Jacobian, by columns, and those of its entries that change within a mode.
-SLOPE_COUNT: int
-SLOPE_START: tuple[int, ...]
-SLOPE_ROW: tuple[int, ...]
-VARYING_COUNT: int
-VARYING_ENTRY: tuple[int, ...]
-VARYING_COLUMN: tuple[int, ...]
-CAPACITY: int  # of the factors
-
-# Links, by columns of a symmetric matrix: a speed lists the links that it is in, and a link its speeds.
-# Past the slots come the links that are firm, then those that need an inertia.
-WEIGHT_COUNT: int
-LINK_START: tuple[int, ...]
-LINK_ROW: tuple[int, ...]
-LINK_WEIGHT: tuple[int, ...]
-FIRM_COUNT: int
-NEEDY_COUNT: int
-MESH_COUNT: int
-MESH_SLOT: tuple[int, ...]
-
-# Modes. Each switch has one guard; then each friction element has two.
-SWITCH_COUNT: int
-SWITCH_OWNER: tuple[str, ...]
-SWITCH_FOLLOWS_EFFORT: tuple[int, ...]
-FRICTION_COUNT: int
-FRICTION_SLOT: tuple[int, ...]
-ONE_WAY: tuple[int, ...]
-GUARD_COUNT: int
-INPUTS_ACT_AT_ONCE: int  # whether a new input can change a mode, a lock's torque or a massless speed
-
-# What the importer gives.
-RAMPS: int
+# What the importer gives. For each input, the speed that it drives or the shaft that it loads, or -1.
+INPUT_COUNT: int
+DRIVEN_SLOT: tuple[int, ...]
+LOADED_SLOT: tuple[int, ...]
 DRIVE_COUNT: int
-DRIVE_SLOT: tuple[int, ...]
-DRIVE_REFERENCE: tuple[int, ...]
-LOAD_COUNT: int
-LOAD_SLOT: tuple[int, ...]
-LOAD_REFERENCE: tuple[int, ...]
+RAMPS: int
 BINDING_COUNT: int
 BINDING_SLOT: tuple[int, ...]
 BINDING_REFERENCE: tuple[int, ...]
@@ -89,15 +45,71 @@ BINDING_DEFAULT: tuple[float, ...]
 RULE_SUBJECT: tuple[str, ...]
 RULE_WORDING: tuple[str, ...]
 
-# Integrals: angles and positions, then the supplied energy and each lost one.
+# y is the unknowns, then the inputs.
+UNKNOWN_COUNT: int
+SIZE: int
+ROLE: tuple[int, ...]
+OWNER: tuple[str, ...]  # of each unknown, then of each further link
+LIMIT: tuple[float, ...]
+LOSS: tuple[int, ...]
+MOST_COORDINATES: int
+MOST_DENSE: int  # coordinates of a mode that is stepped with dense matrices
+EFFORT_COUNT: int
+EFFORT_SLOT: tuple[int, ...]
+MASSLESS_COUNT: int  # speeds and temperatures that have no mass, or may have none
+MASSLESS_SLOT: tuple[int, ...]
+DIRECT_COUNT: int  # states and temperatures, whose rates their own rows give
+DIRECT_SLOT: tuple[int, ...]
+CONSTANT_COUNT: int
+LOAD_COUNT: int
+
+# The Jacobian of the rows, by columns, and those of its entries that may change within a mode.
+ENTRY_COUNT: int
+COLUMN_START: tuple[int, ...]
+ENTRY_ROW: tuple[int, ...]
+ENTRY_COLUMN: tuple[int, ...]
+VARYING_COUNT: int
+VARYING_ENTRY: tuple[int, ...]
+CAPACITY: int  # of sparse factors
+
+# Links, by columns of a symmetric matrix: a speed lists the links that it is in, and a link its speeds.
+# Past the unknowns come the links that are firm, then those that need an inertia.
+WEIGHT_COUNT: int
+LINK_START: tuple[int, ...]
+LINK_ROW: tuple[int, ...]
+LINK_WEIGHT: tuple[int, ...]
+FIRM_COUNT: int
+NEEDS_INERTIA_COUNT: int
+MESH_COUNT: int
+MESH_SLOT: tuple[int, ...]
+STILL_COUNT: int
+STILL_SLOT: tuple[int, ...]
+
+# Modes. Each flag has one guard; then each table has two, and then each friction element.
+FLAG_COUNT: int
+FIRST_MEMORY: int
+TIE: tuple[int, ...]  # a flag's value while its guard is exactly 0, or -1 if either will do
+TABLE_COUNT: int
+TABLE_START: tuple[int, ...]
+POINT_COUNT: int
+FRICTION_COUNT: int
+FRICTION_SLOT: tuple[int, ...]
+ONE_WAY: tuple[int, ...]
+GUARD_COUNT: int
+GUARD_OWNER: tuple[str, ...]
+GUARD_IS_SOLVED: tuple[int, ...]  # whether it depends on an effort or a massless unknown
+
+# The guards, the powers and the features are *watched*. The integrals are the travels, then those of the powers.
+POWER_COUNT: int
+FEATURE_COUNT: int
+FEATURE_SHAPE: tuple[int, ...]
 TRAVEL_COUNT: int
 TRAVEL_SLOT: tuple[int, ...]
-POWER_COUNT: int
 
-# Model Exchange. Its states are the unknowns in STATE_SLOT, then the integrals.
+# Model Exchange. Its states are the exchanged unknowns, then the integrals.
 STATE_COUNT: int
-STATE_SLOT_COUNT: int
-STATE_SLOT: tuple[int, ...]
+EXCHANGED_COUNT: int
+EXCHANGED_SLOT: tuple[int, ...]
 STATE_REFERENCES: tuple[int, ...]
 DERIVATIVE_REFERENCES: tuple[int, ...]
 INDICATOR_COUNT: int
@@ -105,10 +117,20 @@ INDICATOR_REFERENCES: tuple[int, ...]
 
 def derive_constants(m: Instance) -> None: ...
 def derive_mode_constants(m: Instance) -> None: ...
-def find_rates(m: Instance, y: list[float], rate: list[float]) -> None: ...
-def linearise(m: Instance, y: list[float], rate: list[float]) -> None: ...
-def watch(m: Instance, y: list[float], guard: list[float], power: list[float]) -> None: ...
-def find_sizes(m: Instance, y: list[float]) -> None: ...
+def find_rows(m: Instance, y: list[float], rows: list[float]) -> None: ...
+def find_jacobian(m: Instance, y: list[float]) -> None: ...
+def find_watched(m: Instance, y: list[float], watched: list[float]) -> None: ...
+def check_rules(m: Instance, y: list[float]) -> None: ...
 def find_sticking(m: Instance, y: list[float]) -> None: ...
-def find_stored_at_start(m: Instance, y: list[float]) -> None: ...
-def find_outputs(m: Instance, y: list[float]) -> None: ...
+def find_stored(m: Instance, y: list[float]) -> None: ...
+def find_passivity(m: Instance, y: list[float]) -> None: ...
+def find_outputs(m: Instance, y: list[float], values: list[float]) -> None: ...
+
+# Derivatives along a change of y.
+def find_watched_changes(m: Instance, y: list[float], change: list[float], changes: list[float]) -> None: ...
+def find_output_changes(m: Instance, y: list[float], change: list[float], changes: list[float]) -> None: ...
+def find_loads(m: Instance, y: list[float], change: list[float], loads: list[float], changes: list[float]) -> None: ...
+
+# The same with no terms cancelling. From the sizes of y, these give the sizes that round-off is a share of.
+def find_watched_sizes(m: Instance, y: list[float], change: list[float], sizes: list[float]) -> None: ...
+def find_load_sizes(m: Instance, y: list[float], change: list[float], sizes: list[float]) -> None: ...

@@ -1,175 +1,268 @@
-"""The part of choosing modes that the torques decide: solve, flip a mode that the solution contradicts, repeat."""
+"""Find the modes that agree with the present speeds, states and inputs: solve, flip one that is contradicted, repeat.
 
-from gearfmu.solver.instance import ERROR, OK, Instance, complain
-from gearfmu.solver.instant import SOLVED, accelerate
-from gearfmu.solver.linear import lacks_room
-from gearfmu.solver.locks import along, choose_locks, project, reach
+Only then do the switches with memory change, so that none ever sees a solution that is rejected.
+"""
+
+from gearfmu.solver.balance import is_off_balance, observe, solve_point
+from gearfmu.solver.balance_matrix import NOTHING, SPRING, refactor_balance
+from gearfmu.solver.friction import (
+    any_breaks_away,
+    apply_locks,
+    break_away,
+    flip_element,
+    is_overloaded,
+    is_wrong,
+    jump_of,
+    mark_backing_locks,
+    review_slips,
+    review_sticking,
+    set_mode,
+    slip_of,
+    stick_next_saturated,
+)
+from gearfmu.solver.instance import (
+    ERROR,
+    FIRST_FRICTION_GUARD,
+    FIRST_TABLE_GUARD,
+    HUGE,
+    IS_PLAIN,
+    OK,
+    Instance,
+    complain,
+)
+from gearfmu.solver.jumps import NO_JUMP, find_jump, has_memory, take_jump
+from gearfmu.solver.kinematics import gather
 from gearfmu.solver.model import (
-    AT_REST,
-    DRIVEN,
     EFFORT_COUNT,
     EFFORT_SLOT,
+    FIRST_MEMORY,
+    FLAG_COUNT,
     FREE,
     FRICTION_COUNT,
     FRICTION_SLOT,
+    GUARD_COUNT,
+    GUARD_IS_SOLVED,
+    GUARD_OWNER,
     LIMIT,
     MASSLESS_COUNT,
     ONE_WAY,
     OWNER,
-    RAMPS,
-    ROLE,
     SIZE,
-    SLIDING,
     STARTING,
     STUCK,
-    SWITCH_COUNT,
-    SWITCH_FOLLOWS_EFFORT,
-    SWITCH_OWNER,
+    TABLE_COUNT,
+    TABLE_START,
+    TIE,
+    UNKNOWN_COUNT,
     derive_mode_constants,
+    find_jacobian,
+    find_watched,
 )
-from gearfmu.solver.primitives import apart, hot, say
-from gearfmu.solver.relaxing import RESTLESS, most_restless, start_relaxing
-from gearfmu.solver.scales import measure
-from gearfmu.solver.slips import follow_slips, set_mode, slip_of
+from gearfmu.solver.primitives import cold, copy, hot, say
+from gearfmu.solver.scales import AT_REST, find_sizes, measure, soften, widen_margins
+from gearfmu.solver.sparse import lacks_room
 
-MODE_COUNT = SWITCH_COUNT + FRICTION_COUNT
-ORDERLY_FLIPS = 8 + 2 * MODE_COUNT
-MOST_FLIPS = 2000 + 4 * MODE_COUNT
-MOST_BREAKAWAYS = 3
-CONTRADICTED = -0.5  # events come at -1, so a guard that is left alone here has some way to go
+ORDERLY_FLIPS = 12 + 2 * (FLAG_COUNT + TABLE_COUNT + FRICTION_COUNT)
+MOST_FLIPS = 2000 + 2 * ORDERLY_FLIPS
+MOST_BREAKAWAYS = 4 + FRICTION_COUNT
+MOST_NESTED = 64
+MOST_MEMORY_ROUNDS = 8 + 2 * (FLAG_COUNT - FIRST_MEMORY)
 
 
-@apart
+@cold
 def settle(m: Instance) -> int:
-    """Find modes that agree with the present speeds, states and inputs."""
-    for slot in range(SIZE):
+    y = m.now.y
+    for slot in range(UNKNOWN_COUNT):
         if LIMIT[slot] > 0.0:
-            m.y[slot] = max(-LIMIT[slot], min(LIMIT[slot], m.y[slot]))
-    if FRICTION_COUNT > 0 and follow_slips(m) == ERROR:
-        return ERROR
-    for mode in range(MODE_COUNT):
-        m.suspect[mode] = 0
+            y[slot] = max(-LIMIT[slot], min(LIMIT[slot], y[slot]))
+    for _ in range(MOST_MEMORY_ROUNDS):
+        if search(m) == ERROR:
+            return ERROR
+        if not update_memory(m):
+            return enter_mode(m)
+    return report_chatter(m)
 
+
+def search(m: Instance) -> int:
+    w = m.work
+    copy(m.now.y, m.before, SIZE)
+    for guard in range(GUARD_COUNT):
+        w.suspect[guard] = 0
+    for flag in range(FLAG_COUNT):
+        w.was_tied[flag] = 0
+    w.jump = NO_JUMP
+    w.was_kicked = False
+    w.lagging = 0
+    review_slips(m)
+    follow_plain_guards(m)
     breakaways = 0
+    tested = 0
     for flips in range(MOST_FLIPS):
-        derive_mode_constants(m)
-        m.stepper.ready = False
-        m.instant.ready = False
-        solved = accelerate(m, m.instant, m.y, m.guard)
+        is_solved = try_modes(m)
         if lacks_room(m):
             return ERROR
-        if flips == 0 and solved and m.relaxing == 0.0 and measure(m) == ERROR:
-            return ERROR
-        noise = acceleration_noise(m)
-        wrong = list_wrong(m, noise) if solved else 0
-        if solved and wrong == 0:
-            if breakaways == MOST_BREAKAWAYS or not break_away(m, noise):
-                start_relaxing(m)
-                return OK
-            breakaways += 1
-        else:
+        if flip_plain(m) or review_sticking(m):
+            continue
+        wrong = list_wrong(m, is_solved)
+        if wrong > 0 or not is_solved:
             flip_some(m, wrong, flips)
-            if FRICTION_COUNT > 0:
-                choose_locks(m)
-                project(m)
+        elif breakaways < (1 if m.creeps else MOST_BREAKAWAYS) and any_breaks_away(m):
+            break_away(m)
+            breakaways += 1
+        elif MASSLESS_COUNT == 0 or w.jump == NO_JUMP:
+            tested = stick_next_saturated(m, tested)
+            if tested == 0:
+                m.creeps = breakaways > 0 and any_breaks_away(m)
+                return OK
+        elif take_jump(m) == ERROR:
+            return ERROR
     return report_jam(m)
 
 
-@hot
-def follow_inputs(m: Instance) -> int:
-    """After the inputs changed, bring the torques up to date, and the modes if need be."""
-    if not accelerate(m, m.instant, m.y, m.guard):
-        return settle(m)
-    for switch in range(SWITCH_COUNT):
-        if m.guard[switch] < CONTRADICTED:
-            return settle(m)
-    for element in range(FRICTION_COUNT):
-        first = m.guard[SWITCH_COUNT + 2 * element]
-        least = AT_REST if m.mode[element] >= STARTING else CONTRADICTED
-        if first < least or m.guard[SWITCH_COUNT + 2 * element + 1] < CONTRADICTED:
-            return settle(m)
-    if MASSLESS_COUNT > 0 and most_restless(m, RESTLESS) >= 0:
-        status = OK if m.relaxing > 0.0 else measure(m)  # the new inputs may be far above the scale so far
-        start_relaxing(m)
-        return status
-    return OK
+def follow_plain_guards(m: Instance) -> None:
+    """Most modes need no solution to be found."""
+    for _ in range(MOST_NESTED):
+        derive_mode_constants(m)
+        find_watched(m, m.now.y, m.now.watched)
+        if not flip_plain(m):
+            break
+    review_sticking(m)
 
 
-def acceleration_noise(m: Instance) -> float:
-    """Accelerations below this decide nothing. If one matters after all, its slip soon calls for an event."""
-    largest = 0.1 * m.effort_scale / (m.lightest if RAMPS else m.massless_inertia)
-    for slot in range(SIZE):
-        if ROLE[slot] <= DRIVEN:
-            largest = max(largest, abs(m.acceleration[slot]))
-    return 1e-12 * largest
+def try_modes(m: Instance) -> bool:
+    """Solve at the present instant, in the modes as they stand."""
+    w = m.work
+    p = m.now
+    apply_locks(m)
+    derive_mode_constants(m)
+    soften(m)
+    m.iterates = m.nonlinear_efforts > 0.0 or (w.floating_count > 0 and m.nonlinear_massless > 0.0)
+    if IS_PLAIN:
+        find_jacobian(m, p.y)
+    else:
+        refactor_balance(m, p.y)
+    w.jump = NO_JUMP
+    if not ((IS_PLAIN or w.balance.is_ready) and solve_point(m, p)):
+        find_watched(m, p.y, p.watched)
+        return False
+    observe(m, p)
+    find_sizes(m)
+    if MASSLESS_COUNT > 0 and w.direction_count > 0:
+        find_jump(m)
+    return True
 
 
-def push_on(m: Instance, element: int) -> float:
-    """The acceleration of an element's slip."""
-    return along(m, FRICTION_SLOT[element], m.acceleration) / reach(m, FRICTION_SLOT[element])
+def is_violated(m: Instance, guard: int) -> bool:
+    """Of a flag's or a table's guard."""
+    return is_overloaded(m, guard) or (guard < FLAG_COUNT and is_tied(m, guard) and not m.work.was_tied[guard])
 
 
-def is_wrong(m: Instance, element: int, noise: float) -> bool:
-    if m.locked[FRICTION_SLOT[element]]:
-        return min(m.guard[SWITCH_COUNT + 2 * element], m.guard[SWITCH_COUNT + 2 * element + 1]) < CONTRADICTED
-    if m.mode[element] == STUCK:
-        return abs(push_on(m, element)) > noise
-    onward = m.direction[element] * push_on(m, element)
-    if m.mode[element] == STARTING:
-        return onward < -noise
-    return m.mode[element] == SLIDING and onward <= noise and abs(slip_of(m, element)) <= AT_REST
+def is_tied(m: Instance, flag: int) -> bool:
+    """Whether a comparison rests at exactly equal, with the value that it had on one side."""
+    p = m.now
+    return p.watched[flag] == 0.0 and TIE[flag] == 1 - m.flag[flag] and p.slope[flag] <= 0.0
 
 
-def list_wrong(m: Instance, noise: float) -> int:
-    """Put the contradicted modes in `m.wrong`, switches first, and return how many there are."""
+def flip_plain(m: Instance) -> bool:
+    """Flip all that the states and inputs alone contradict. Returns whether there were any."""
+    found = False
+    for guard in range(FIRST_FRICTION_GUARD):
+        if not GUARD_IS_SOLVED[guard] and not has_memory(guard) and is_violated(m, guard):
+            flip(m, guard)
+            found = True
+    return found
+
+
+def list_wrong(m: Instance, is_solved: bool) -> int:
+    """Put the guards of the contradicted modes in `wrong`, in the order in which to flip them. Returns how many."""
+    w = m.work
     count = 0
-    for mode in range(MODE_COUNT):
-        if m.guard[mode] < CONTRADICTED if mode < SWITCH_COUNT else is_wrong(m, mode - SWITCH_COUNT, noise):
-            m.wrong[count] = mode
+    for guard in range(FIRST_FRICTION_GUARD):
+        if not has_memory(guard) and is_violated(m, guard):
+            w.wrong[count] = guard
+            count += 1
+    soonest = HUGE
+    first = count
+    for element in range(FRICTION_COUNT if is_solved else 0):
+        if is_wrong(m, element):
+            w.wrong[count] = FIRST_FRICTION_GUARD + 2 * element
+            # Of the elements that a jump would reverse, the one that it meets first stops it.
+            speed = jump_of(m, element)
+            if speed != 0.0 and abs(slip_of(m, element) / speed) < soonest:
+                soonest = abs(slip_of(m, element) / speed)
+                w.wrong[count] = w.wrong[first]
+                w.wrong[first] = FIRST_FRICTION_GUARD + 2 * element
             count += 1
     return count
 
 
-def flip(m: Instance, mode: int) -> None:
-    element = mode - SWITCH_COUNT
-    if FRICTION_COUNT == 0 or (SWITCH_COUNT > 0 and mode < SWITCH_COUNT):
-        m.switch[mode] = 1 - m.switch[mode]
-    elif m.mode[element] != STUCK:
-        set_mode(m, element, STUCK, 0.0)
-    elif m.locked[FRICTION_SLOT[element]]:
-        set_mode(m, element, STARTING, 1.0 if m.guard[SWITCH_COUNT + 2 * element] < CONTRADICTED else -1.0)
-    elif push_on(m, element) > 0.0:
-        set_mode(m, element, STARTING, 1.0)
-    elif not ONE_WAY[element]:
-        set_mode(m, element, STARTING, -1.0)
+def flip(m: Instance, guard: int) -> None:
+    if guard < FLAG_COUNT:
+        if GUARD_IS_SOLVED[guard] and m.now.watched[guard] == 0.0:
+            m.work.was_tied[guard] = 1
+        m.flag[guard] = 1 - m.flag[guard]
+    elif TABLE_COUNT > 0 and guard < FIRST_FRICTION_GUARD:
+        follow_argument(m, guard)
+    elif FRICTION_COUNT > 0:
+        flip_element(m, (guard - FIRST_FRICTION_GUARD) // 2)
+
+
+def follow_argument(m: Instance, guard: int) -> None:
+    """Find the row of a table whose argument has left the last. Row r lies between the knots r and r + 1, from 1."""
+    table = (guard - FIRST_TABLE_GUARD) // 2
+    is_below = guard == FIRST_TABLE_GUARD + 2 * table
+    distance = m.now.watched[guard]
+    x = m.segment[4 * table] + distance if is_below else m.segment[4 * table + 1] - distance
+    low = 0 if is_below else m.row[table] + 1
+    high = m.row[table] - 1 if is_below else (TABLE_START[table + 1] - TABLE_START[table]) // 2
+    if abs(distance) == HUGE:  # A jump passes one knot at a time
+        low = high if is_below else low
+        high = low
+    while low < high:
+        middle = (low + high) // 2
+        if x < m.point[TABLE_START[table] + middle]:
+            high = middle
+        else:
+            low = middle + 1
+    set_row(m, table, low)
+
+
+def set_row(m: Instance, table: int, row: int) -> None:
+    length = (TABLE_START[table + 1] - TABLE_START[table]) // 2
+    first = TABLE_START[table] + max(row - 1, 0)
+    last = TABLE_START[table] + min(row, length - 1)
+    width = m.point[last] - m.point[first]
+    m.row[table] = row
+    m.segment[4 * table] = m.point[first]
+    m.segment[4 * table + 1] = m.point[last]
+    m.segment[4 * table + 2] = m.point[first + length]
+    m.segment[4 * table + 3] = (m.point[last + length] - m.point[first + length]) / width if width > 0.0 else 0.0
 
 
 def flip_some(m: Instance, wrong: int, flips: int) -> None:
     """Flipping the first wrong mode nearly always ends. Where it cycles, chance takes over."""
+    w = m.work
     if flips < ORDERLY_FLIPS and wrong > 0:
         # In a long train most modes do not depend on each other, so flip them together.
         for place in range(wrong if wrong > 8 and flips < 32 else 1):
-            flip(m, m.wrong[place])
+            flip(m, w.wrong[place])
         if 2 * flips >= ORDERLY_FLIPS:
-            m.suspect[m.wrong[0]] = 1
+            w.suspect[w.wrong[0]] = 1
     elif wrong > 0 and flips % ORDERLY_FLIPS > 0:
-        flip(m, m.wrong[draw(m, wrong)])
+        flip(m, w.wrong[draw(m, wrong)])
     else:
         shuffle(m)
 
 
 def shuffle(m: Instance) -> None:
     """Start the search again from a random guess at every mode that the speeds leave open."""
-    for element in range(FRICTION_COUNT):
-        if m.mode[element] == FREE and m.y[FRICTION_SLOT[element]] != 0.0 and m.defect > SOLVED:
-            m.suspect[SWITCH_COUNT + element] = 1  # a smooth law that could not be solved
     for effort in range(EFFORT_COUNT):
-        m.y[EFFORT_SLOT[effort]] = 0.0
-    for switch in range(SWITCH_COUNT):
-        if SWITCH_FOLLOWS_EFFORT[switch]:
-            m.switch[switch] = draw(m, 2)
+        m.before[EFFORT_SLOT[effort]] = 0.0
+    for flag in range(FIRST_MEMORY):
+        if GUARD_IS_SOLVED[flag] and m.guard_moves[flag] != 0.0:
+            m.flag[flag] = draw(m, 2)
     for element in range(FRICTION_COUNT):
-        if m.mode[element] != FREE and abs(slip_of(m, element)) <= AT_REST:
+        if m.mode[element] != FREE and (slip_of(m, element) == 0.0 or m.work.floating_count > 0):
             guess = draw(m, 2 if ONE_WAY[element] else 3)
             set_mode(m, element, STUCK if guess == 0 else STARTING, 0.0 if guess == 0 else 3.0 - 2.0 * guess)
 
@@ -180,32 +273,86 @@ def draw(m: Instance, choices: int) -> int:
     return m.random % choices
 
 
-def break_away(m: Instance, noise: float) -> bool:
-    """Let the elements that begin to move drop from static to sliding friction. Returns whether there were any."""
-    found = False
+def update_memory(m: Instance) -> bool:
+    has_changed = False
+    for flag in range(FIRST_MEMORY, FLAG_COUNT):
+        if is_overloaded(m, flag):
+            m.flag[flag] = 1 - m.flag[flag]
+            m.work.nearest_guard = flag
+            has_changed = True
+    return has_changed
+
+
+def enter_mode(m: Instance) -> int:
+    p = m.now
+    if mark_backing_locks(m) or m.work.direction_count > 0:
+        derive_mode_constants(m)
+        observe(m, p)
+        find_sizes(m)
+    gather(m.work, p.y, p.q)
+    gather(m.work, p.rate, p.q_rate)
+    m.live_count = 0
+    for guard in range(GUARD_COUNT):
+        m.margin[guard] = min(0.0, p.watched[guard] - m.band[guard])
+        if m.guard_moves[guard] != 0.0:
+            m.live_guard[m.live_count] = guard
+            m.live_count += 1
+    widen_margins(m)
+    p.is_unbalanced = False
+    m.is_prepared = True
+    m.is_disturbed = True
+    m.ladder = -1
+    m.stiff_length = 0.0
+    return measure(m)
+
+
+@hot
+def needs_settling(m: Instance) -> bool:
+    """Whether the present point, with its new inputs, contradicts its modes."""
+    w = m.work
+    watched = m.now.watched
+    for live in range(m.live_count):
+        guard = m.live_guard[live]
+        if not watched[guard] >= m.margin[guard] or (guard < FLAG_COUNT and is_tied(m, guard)):
+            return True
     for element in range(FRICTION_COUNT):
-        if m.mode[element] == STARTING and m.direction[element] * push_on(m, element) > noise:
-            m.mode[element] = SLIDING
-            found = True
-    return found
+        guard = FIRST_FRICTION_GUARD + 2 * element
+        if m.mode[element] >= STARTING and watched[guard] <= AT_REST * m.band[guard] and not m.is_exchange:
+            return True
+    for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
+        if is_off_balance(m, w.floating[k], SPRING) or is_off_balance(m, w.floating[k], NOTHING):
+            return True
+    return False
 
 
-def mode_owner(mode: int) -> str:
-    return SWITCH_OWNER[mode] if mode < SWITCH_COUNT else OWNER[FRICTION_SLOT[mode - SWITCH_COUNT]]
+@cold
+def report_chatter(m: Instance) -> int:
+    complain(m)
+    say(m, f"'{GUARD_OWNER[m.work.nearest_guard]}' changes its mode without end. ")
+    say(m, "Add some damping, or an inertia next to it. In your own block, write dry friction with `friction`, ")
+    say(m, "and give a switch room between turning on and off.")
+    return ERROR
 
 
 def report_jam(m: Instance) -> int:
+    w = m.work
     complain(m)
+    if FRICTION_COUNT > 0 and w.lagging > 0:
+        say(m, f"the speed inputs or initial speeds make the follower of '{OWNER[FRICTION_SLOT[w.lagging - 1]]}' lag ")
+        say(m, "its base, which a freewheel forbids. Give a torque at one side, or put a SpringDamper between them.")
+        return ERROR
     say(m, "the train jams: no torques agree with the friction in")
     named = 0
-    for mode in range(MODE_COUNT):
-        is_new = m.suspect[mode] == 1
-        for earlier in range(mode if is_new else 0):
-            is_new = is_new and not (m.suspect[earlier] and mode_owner(earlier) == mode_owner(mode))
+    for guard in range(GUARD_COUNT):
+        is_new = w.suspect[guard] == 1
+        for earlier in range(guard if is_new else 0):
+            is_new = is_new and not (w.suspect[earlier] and GUARD_OWNER[earlier] == GUARD_OWNER[guard])
         if is_new:
-            say(m, f"{',' if named > 0 else ''} '{mode_owner(mode)}'")
+            say(m, f"{',' if named > 0 else ''} '{GUARD_OWNER[guard]}'")
             named += 1
     if named == 0:
         say(m, " its gears and locks")
     say(m, ". A rigid train that locks itself has no solution: put a SpringDamper before the load.")
+    if w.floating_count > 0:
+        say(m, " Or give an inertia to each shaft that has none.")
     return ERROR

@@ -1,4 +1,4 @@
-"""What the solver's language has built in. Here in Python; `codegen.c_printer` knows the C for each.
+"""What the solver's language has built in. Here in Python; `codegen.c_expressions` knows the C for each.
 
 Arithmetic follows C: a result out of range is infinite or NaN, which the solver checks for, and never an exception.
 """
@@ -9,16 +9,13 @@ from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Up to this many unknowns a product with the inverse beats a sparse solve. C, with vector instructions, has its own.
-LARGEST_QUICK_INVERSE = 6
-
 
 def hot(function: Function) -> Function:
     """Marks what runs in every step: its short loops are unrolled, and in C it is inlined."""
     return function
 
 
-def apart(function: Function) -> Function:
+def cold(function: Function) -> Function:
     """Marks what C must not inline: a rare path, or a piece of a routine too long to optimise whole."""
     return function
 
@@ -29,6 +26,10 @@ def floats(size: int) -> list[float]:
 
 def ints(size: int) -> list[int]:
     return [0] * size
+
+
+def copy(source: list[float], target: list[float], count: int) -> None:
+    target[:count] = source[:count]
 
 
 def wipe(m: Any) -> None:
@@ -51,11 +52,16 @@ def raised(base: float, exponent: float) -> float:
     try:
         return math.pow(base, exponent)
     except (OverflowError, ValueError):
-        return math.nan if base < 0 else math.inf
+        if base < 0 and exponent % 1:
+            return math.nan
+        return math.copysign(math.inf, base) if exponent % 2 == 1 else math.inf
 
 
 def exp(x: float) -> float:
-    return math.inf if x > 709.78 else math.exp(x)
+    try:
+        return math.exp(x)
+    except OverflowError:
+        return math.inf
 
 
 def log(x: float) -> float:
@@ -80,6 +86,10 @@ def tan(x: float) -> float:
 
 def ceil(x: float) -> float:
     return float(math.ceil(x)) if math.isfinite(x) else x
+
+
+def floor(x: float) -> float:
+    return float(math.floor(x)) if math.isfinite(x) else x
 
 
 atan = math.atan

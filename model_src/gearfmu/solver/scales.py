@@ -1,50 +1,189 @@
-"""The peaks that errors are measured against, and the resolutions that guards count in."""
+"""Each unknown's peak, and from the peaks the round-off of each effort, guard and power."""
 
-from gearfmu.solver.instance import ERROR, OK, Instance, complain
-from gearfmu.solver.model import DRIVEN, OWNER, ROLE, SIZE, derive_mode_constants, find_sizes, watch
-from gearfmu.solver.primitives import apart, hot, say
+from gearfmu.solver.balance import clear_solved
+from gearfmu.solver.balance_matrix import DAMPER, SPRING
+from gearfmu.solver.instance import (
+    ERROR,
+    FIRST_FRICTION_GUARD,
+    IS_PLAIN,
+    OK,
+    WATCHED_COUNT,
+    Instance,
+    clear_y,
+    complain,
+)
+from gearfmu.solver.kinematics import ROUND_OFF, expand_sizes
+from gearfmu.solver.model import (
+    DIRECT_COUNT,
+    DIRECT_SLOT,
+    DRIVEN,
+    EFFORT_COUNT,
+    EFFORT_SLOT,
+    FRICTION_COUNT,
+    FRICTION_SLOT,
+    GUARD_COUNT,
+    MASSLESS_COUNT,
+    NAME,
+    OWNER,
+    ROLE,
+    SIZE,
+    SPEED,
+    STARTING,
+    STATE,
+    STUCK,
+    UNKNOWN_COUNT,
+    check_rules,
+    find_jacobian,
+    find_load_sizes,
+    find_watched_sizes,
+)
+from gearfmu.solver.primitives import cold, copy, hot, say, sqrt
+from gearfmu.solver.sparse import apply_jacobian_sizes, solve_sizes
 
-SPEED_RESOLUTION = 1e-12
-EFFORT_RESOLUTION = 1e-10
-LEAST_SPEED = 1e-3
-LEAST_EFFORT = 1e-6
+BAND = 1e-13  # of a guard's size: what it must be violated by
+AT_REST = 32.0  # a slip of fewer bands is no motion
+CREEP = 1e7  # bands: the slip at which to try sliding friction again, where that has failed
+SOFTENING = 1e-5  # of a floating speed's peak: where its quadratic drag turns linear
+LEAST_SOFTENING = 1e-13  # rad/s or m/s: the same before it has moved
 FASTEST = 1e12
 
 
-def set_resolutions(m: Instance) -> None:
-    m.speed_scale = max(m.speed_scale, max(2.0 * m.speed_size, LEAST_SPEED))
-    m.effort_scale = max(m.effort_scale, max(2.0 * m.effort_size, LEAST_EFFORT))
-    m.speed_resolution = SPEED_RESOLUTION * m.speed_scale
-    m.effort_resolution = EFFORT_RESOLUTION * m.effort_scale
-    derive_mode_constants(m)
+@cold
+def find_response_sizes(m: Instance, size: list[float], rate_size: list[float]) -> None:
+    """As `respond`, with no terms cancelling."""
+    w = m.work
+    expand_sizes(w.links, size)
+    apply_jacobian_sizes(m.jacobian, size, w.rows)
+    if IS_PLAIN:
+        for slot in range(UNKNOWN_COUNT):
+            rate_size[slot] = w.rows[slot] * m.inverse_mass[slot]
+        return
+    solve_sizes(w.balance, w.rows, rate_size)
+    for effort in range(EFFORT_COUNT):
+        size[EFFORT_SLOT[effort]] = max(size[EFFORT_SLOT[effort]], rate_size[EFFORT_SLOT[effort]])
+    for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
+        if w.held_by[w.floating[k]] == DAMPER:
+            size[w.floating[k]] = max(size[w.floating[k]], rate_size[w.floating[k]])
+    expand_sizes(w.links, size)
+    apply_jacobian_sizes(m.jacobian, size, w.rows)
+    for direct in range(DIRECT_COUNT):
+        if m.mass[DIRECT_SLOT[direct]] > 0.0:
+            rate_size[DIRECT_SLOT[direct]] = w.rows[DIRECT_SLOT[direct]] * m.inverse_mass[DIRECT_SLOT[direct]]
+    if MASSLESS_COUNT > 0 and w.direction_count > 0:
+        add_floating_sizes(m, size, rate_size)
+
+
+def add_floating_sizes(m: Instance, size: list[float], rate_size: list[float]) -> None:
+    w = m.work
+    copy(rate_size, w.vector, SIZE)
+    clear_solved(w, w.vector)
+    expand_sizes(w.links, w.vector)
+    apply_jacobian_sizes(m.jacobian, w.vector, w.rows)
+    solve_sizes(w.balance, w.rows, w.answer)
+    for k in range(w.floating_count):
+        slot = w.floating[k]
+        for entry in range(w.direction_start[slot], w.direction_end[slot] if w.held_by[slot] == SPRING else 0):
+            other = w.direction_slot[entry]
+            if m.mass[other] == 0.0:
+                size[other] += abs(w.direction_value[entry]) * w.answer[slot]
+            else:
+                rate_size[other] += abs(w.direction_value[entry]) * w.answer[slot]
+
+
+@cold
+def find_sizes(m: Instance) -> None:
+    """From the peaks, the present point and its Jacobian."""
+    w = m.work
+    y = m.now.y
+    for slot in range(SIZE):
+        m.size[slot] = max(m.scale[slot], abs(y[slot]))
+        m.rate_size[slot] = 0.0 if slot < UNKNOWN_COUNT else abs(m.slope[slot - UNKNOWN_COUNT])
+    find_response_sizes(m, m.size, m.rate_size)
+    if not IS_PLAIN:
+        for slot in range(UNKNOWN_COUNT):
+            m.amount_size[slot] = m.rate_size[slot]
+            m.rate_size[slot] = m.rate_size[slot] if m.mass[slot] > 0.0 else 0.0
+        clear_y(w.response)
+        find_response_sizes(m, m.rate_size, w.response)
+    find_watched_sizes(m, y, m.size, m.band)
+    find_watched_sizes(m, y, m.rate_size, m.slope_band)
+    for watched in range(WATCHED_COUNT):
+        m.band[watched] *= BAND
+        m.slope_band[watched] *= 4.0 * ROUND_OFF
+
+
+@cold
+def widen_margins(m: Instance) -> None:
+    """Bring all that a step is judged by up to the sizes."""
+    w = m.work
+    for guard in range(GUARD_COUNT):
+        if m.margin[guard] <= 0.0:
+            m.margin[guard] = min(m.margin[guard], -m.band[guard] * bands_to_event(m, guard))
+    find_load_sizes(m, m.now.y, m.size, m.load_size)
+    for slot in range(SIZE):
+        w.vector[slot] = sqrt(m.inverse_mass[slot]) if ROLE[slot] == SPEED and w.partner[slot] == slot else 0.0
+    expand_sizes(w.links, w.vector)
+    apply_jacobian_sizes(m.jacobian, w.vector, w.rows)
+    for slot in range(UNKNOWN_COUNT):
+        m.share[slot] = w.rows[slot] if ROLE[slot] == STATE else w.vector[slot]
+
+
+def bands_to_event(m: Instance, guard: int) -> float:
+    """More than 1 for a guard that is there to find that a friction element has begun to move."""
+    if FRICTION_COUNT == 0 or guard < FIRST_FRICTION_GUARD:
+        return 1.0
+    element = (guard - FIRST_FRICTION_GUARD) // 2
+    if m.mode[element] == STARTING and guard > FIRST_FRICTION_GUARD + 2 * element:
+        return CREEP if m.creeps else 2.0 * AT_REST
+    return 2.0 * AT_REST if m.mode[element] == STUCK and not m.locked[FRICTION_SLOT[element]] else 1.0
 
 
 @hot
 def measure(m: Instance) -> int:
     """Raise the peaks to the present values, and check that these make sense."""
-    find_sizes(m, m.y)
-    size = m.size
+    y = m.now.y
     peak = m.peak
+    has_grown = False
     for slot in range(SIZE):
-        if size[slot] > peak[slot]:
-            peak[slot] = size[slot]
-            m.per_tolerance[slot] = m.strictness[slot] / size[slot]
-    if m.speed_size <= m.speed_scale and m.effort_size <= m.effort_scale:
-        return OK if m.broken_rules == 0 else ERROR
-    return rescale(m)
+        m.excursion[slot] = max(m.excursion[slot], abs(y[slot] - m.start[slot]))
+        if not abs(y[slot]) <= peak[slot]:
+            peak[slot] = abs(y[slot])
+            has_grown = has_grown or not peak[slot] <= m.scale[slot]
+    check_rules(m, y)
+    if m.broken_rules > 0:
+        return ERROR
+    return rescale(m) if has_grown else OK
 
 
-@apart
+@cold
 def rescale(m: Instance) -> int:
     for slot in range(SIZE):
-        if ROLE[slot] <= DRIVEN and not abs(m.y[slot]) < FASTEST:
+        if ROLE[slot] <= DRIVEN and not m.peak[slot] < FASTEST:
             complain(m)
             say(m, f"the speed of '{OWNER[slot]}' runs away. Check the inputs, and give it an inertia or a damper.")
             return ERROR
-    if not m.effort_size < 1e100:
-        complain(m)
-        say(m, "a torque or force is not a number, or too large to compute. Check the inputs and parameters.")
-        return ERROR
-    set_resolutions(m)
-    watch(m, m.y, m.guard, m.power)
-    return OK if m.broken_rules == 0 else ERROR
+        if not m.peak[slot] < 1e100:
+            complain(m)
+            if slot < UNKNOWN_COUNT:
+                say(m, f"a value in '{OWNER[slot]}' is not a number, or too large to compute.")
+            else:
+                say(m, f"{NAME[slot - UNKNOWN_COUNT + 1]} is too large to compute with.")
+            say(m, " Check the inputs and parameters.")
+            return ERROR
+        if m.peak[slot] > m.scale[slot]:
+            m.scale[slot] = 4.0 * m.peak[slot]
+    soften(m)
+    find_jacobian(m, m.now.y)
+    find_sizes(m)
+    widen_margins(m)
+    return OK
+
+
+def soften(m: Instance) -> None:
+    w = m.work
+    if MASSLESS_COUNT > 0:
+        for slot in range(UNKNOWN_COUNT):
+            m.softening[slot] = 0.0
+        for k in range(w.floating_count):
+            m.softening[w.floating[k]] = 0.25 * SOFTENING * m.scale[w.floating[k]] + LEAST_SOFTENING
+        expand_sizes(w.links, m.softening)

@@ -1,178 +1,226 @@
 """From parameters and inputs to a consistent start, or to a message that says why there is none."""
 
-from gearfmu.solver.instance import ERROR, HUGE, OK, Instance, complain
-from gearfmu.solver.linear import lacks_room
-from gearfmu.solver.locks import binds, choose_locks, hold_link, hold_meshes, hold_speed, prefer_pivots, project
+from gearfmu.solver.balance_matrix import NOTHING
+from gearfmu.solver.friction import set_mode, slip_of
+from gearfmu.solver.instance import ERROR, HUGE, INTEGRAL_COUNT, OK, WATCHED_COUNT, Instance, clear_y, complain
+from gearfmu.solver.kinematics import SAME_MOTION, choose_locks, project, put_link
 from gearfmu.solver.model import (
     BINDING_COUNT,
+    BINDING_DEFAULT,
+    BINDING_GIVEN,
     BINDING_REFERENCE,
     BINDING_SLOT,
-    DRIVE_COUNT,
-    DRIVE_REFERENCE,
-    DRIVE_SLOT,
     DRIVEN,
-    EFFORT,
+    DRIVEN_SLOT,
+    EXCHANGED_COUNT,
     FIRM_COUNT,
     FIXED_STEP,
+    FLAG_COUNT,
     FREE,
     FRICTION_COUNT,
-    HEAVY,
+    FRICTION_SLOT,
     INPUT_COUNT,
     LINK_ROW,
     LINK_START,
-    LOAD_COUNT,
-    LOAD_REFERENCE,
-    LOAD_SLOT,
-    MASSLESS,
+    LOADED_SLOT,
     MASSLESS_COUNT,
+    MESH_COUNT,
+    MESH_SLOT,
     NAME,
-    NEEDY_COUNT,
+    NEEDS_INERTIA_COUNT,
+    ONE_WAY,
     OWNER,
-    POWER_COUNT,
     ROLE,
     SIZE,
-    STATE,
+    SPEED,
     STATE_COUNT,
-    STATE_SLOT,
-    STATE_SLOT_COUNT,
-    SWITCH_COUNT,
+    STUCK,
+    TABLE_COUNT,
     TEMPERATURE,
-    TOLERANCE,
-    TRAVEL_COUNT,
+    UNKNOWN_COUNT,
     derive_constants,
-    find_sizes,
-    find_stored_at_start,
+    find_stored,
 )
-from gearfmu.solver.modes import settle
-from gearfmu.solver.primitives import apart, say
-from gearfmu.solver.scales import set_resolutions
-from gearfmu.solver.slips import follow_slips, set_mode
-from gearfmu.solver.stepping import advance
+from gearfmu.solver.modes import report_jam, set_row, settle
+from gearfmu.solver.primitives import cold, copy, say
+from gearfmu.solver.scales import BAND
+from gearfmu.solver.sparse import begin, eliminate, lacks_room, put
 
-# A massless shaft gets this share of the smallest inertia, so that the equations keep one form.
-MASSLESS_SHARE = 1e-12
-NOTIONAL_INERTIA = 1e-6  # stands in for the smallest where no free shaft has one
-# A block's state, such as a deflection, may err by this many tolerances: what lasts of its error shows in the speeds.
-STATE_ERROR = 4.0
-TEMPERATURE_ERROR = 0.003  # what counts is its rise, which is far less than the temperature
-MOST_RELAXATIONS = 200
+STIFF_WAIT = 15
 
 
-@apart
+@cold
 def initialise(m: Instance) -> int:
+    m.is_prepared = False
     m.broken_rules = 0
     derive_constants(m)
     if m.broken_rules > 0:
         return ERROR
     clear_run(m)
     if check_determined(m) == ERROR or find_start_values(m) == ERROR or settle(m) == ERROR:
-        lacks_room(m)  # which would be the true cause
+        if not lacks_room(m):  # which would be the true cause
+            check_temperatures(m)
         return ERROR
-    time = m.time
-    for _ in range(MOST_RELAXATIONS):
-        if MASSLESS_COUNT > 0 and m.relaxing > 0.0 and advance(m, m.relaxing) == ERROR:
-            return ERROR
-    m.time = time
-    for integral in range(TRAVEL_COUNT + POWER_COUNT):
+    if check_temperatures(m) == ERROR:
+        return ERROR
+    for integral in range(INTEGRAL_COUNT):
         m.integral[integral] = 0.0
-    find_stored_at_start(m, m.y)
+    copy(m.now.y, m.start, SIZE)
+    clear_y(m.excursion)
+    find_stored(m, m.now.y)
+    m.integral[INTEGRAL_COUNT] = m.stored
     return OK
 
 
 def clear_run(m: Instance) -> None:
-    m.tolerance = m.values[TOLERANCE]
+    """The importer may change a parameter and look again, so nothing of an earlier start may stay."""
+    w = m.work
+    w.links.is_full = False
+    w.projector.is_full = False
+    w.balance.is_full = False
+    w.stiff.is_full = False
+    w.direction_count = 0
     m.fixed_step = m.values[FIXED_STEP]
-    m.step_size = 1e30
-    m.patience = 0
-    m.relaxing = 0.0
+    m.step_size = HUGE
+    m.first_step = HUGE
+    m.stiff_wait = STIFF_WAIT
     m.random = 0
-    m.lightest = HUGE
-    for slot in range(SIZE):
-        if ROLE[slot] == HEAVY:
-            m.lightest = min(m.lightest, m.mass[slot])
-    if m.lightest == HUGE:
-        m.lightest = NOTIONAL_INERTIA
-    m.massless_inertia = MASSLESS_SHARE * m.lightest
-    for slot in range(SIZE):
-        role = ROLE[slot]
-        allowed = STATE_ERROR if role == STATE else TEMPERATURE_ERROR if role == TEMPERATURE else 1.0
-        m.strictness[slot] = 1.0 / (m.tolerance * allowed) if m.mass[slot] > 0.0 and role != DRIVEN else 0.0
-        if m.mass[slot] == 0.0 and role != EFFORT:
-            m.mass[slot] = m.massless_inertia if role == MASSLESS else MASSLESS_SHARE
-        m.y[slot] = m.initial[slot]
-        m.peak[slot] = m.small[slot]
-        m.per_tolerance[slot] = m.strictness[slot] / m.small[slot]
-        m.locked[slot] = 0
+    m.creeps = False
+    clear_y(m.peak)
+    clear_y(m.scale)
+    clear_y(m.size)
+    clear_y(m.now.rate)
+    for slot in range(UNKNOWN_COUNT):
+        m.inverse_mass[slot] = 1.0 / m.mass[slot] if m.mass[slot] > 0.0 else 0.0
+        m.now.y[slot] = m.initial[slot]
         m.pinned[slot] = 0
-    for state in range(STATE_COUNT):
-        is_own = state < STATE_SLOT_COUNT and ROLE[STATE_SLOT[state]] == STATE
-        m.nominal[state] = m.small[STATE_SLOT[state]] if is_own else 1.0
-    for switch in range(SWITCH_COUNT):
-        m.switch[switch] = 0
+        w.ones[slot] = 1.0
+    for state in range(EXCHANGED_COUNT, STATE_COUNT):
+        m.nominal[state] = 1.0
+    for watched in range(WATCHED_COUNT):
+        m.band[watched] = 0.0
+        m.now.slope[watched] = 0.0
+    for flag in range(FLAG_COUNT):
+        m.flag[flag] = 0
+    for table in range(TABLE_COUNT):
+        set_row(m, table, 0)
     for element in range(FRICTION_COUNT):
         set_mode(m, element, FREE, 0.0)
-    for index in range(INPUT_COUNT):
-        m.held[index] = m.values[index + 1]
-    for drive in range(DRIVE_COUNT):
-        m.y[DRIVE_SLOT[drive]] = m.values[DRIVE_REFERENCE[drive]]
-        m.drive[drive] = 0.0
-    prefer_pivots(m)
+    for given in range(INPUT_COUNT):
+        m.origin[given] = m.values[given + 1] if DRIVEN_SLOT[given] < 0 else 0.0
+        m.now.y[UNKNOWN_COUNT + given] = m.origin[given]
+        if DRIVEN_SLOT[given] >= 0:
+            m.now.y[DRIVEN_SLOT[given]] = m.values[given + 1]
+
+
+def rank_link(m: Instance, link: int) -> bool:
+    """Add a link to those being ranked. False if they hold its motion already."""
+    put_link(m, m.work.links, link)
+    return eliminate(m.work.links, m.work.ones, -1, link)
+
+
+def rank_speed(m: Instance, slot: int) -> bool:
+    put(m.work.links, slot, 1.0)
+    return eliminate(m.work.links, m.work.ones, -1, slot)
+
+
+def rank_meshes(m: Instance) -> int:
+    """Start a ranking with the meshes and the speed inputs. Returns an input that they fix already, or -1."""
+    begin(m.work.links, SAME_MOTION, False)
+    for mesh in range(MESH_COUNT):
+        rank_link(m, MESH_SLOT[mesh])
+    for given in range(INPUT_COUNT):
+        if DRIVEN_SLOT[given] >= 0 and not rank_speed(m, DRIVEN_SLOT[given]):
+            return given
+    return -1
 
 
 def check_determined(m: Instance) -> int:
     """Refuse a speed input that the gears leave no freedom for, and a torque on a motion that nothing resists."""
     complain(m)
-    drive = hold_meshes(m)
-    if drive >= 0:
-        say(m, f"{NAME[DRIVE_REFERENCE[drive]]} is one speed input too many: the gears and the other inputs ")
+    surplus = rank_meshes(m)
+    if surplus >= 0:
+        say(m, f"{NAME[surplus + 1]} is one speed input too many: the gears and the other inputs ")
         say(m, "fix that speed already. Give a torque there, or put a SpringDamper between them.")
         return ERROR
-    for slot in range(SIZE):
-        if ROLE[slot] == HEAVY:
-            hold_speed(m, slot)
+    for slot in range(UNKNOWN_COUNT):
+        if ROLE[slot] == SPEED and m.mass[slot] > 0.0:
+            rank_speed(m, slot)
     status = OK
-    for link in range(SIZE + FIRM_COUNT, SIZE + FIRM_COUNT + NEEDY_COUNT):
-        if hold_link(m, link):
+    for link in range(UNKNOWN_COUNT + FIRM_COUNT, UNKNOWN_COUNT + FIRM_COUNT + NEEDS_INERTIA_COUNT):
+        if rank_link(m, link):
             say(m, f"'{OWNER[link]}' needs an inertia or a speed input on '{OWNER[LINK_ROW[LINK_START[link]]]}'. ")
             status = ERROR
-    for link in range(SIZE, SIZE + FIRM_COUNT):
-        hold_link(m, link)
-    for load in range(LOAD_COUNT):
-        if hold_speed(m, LOAD_SLOT[load]):
-            say(m, f"{NAME[LOAD_REFERENCE[load]]} acts on a motion that no inertia, spring, damper or speed input ")
-            say(m, f"determines. Put an Inertia or Mass on '{OWNER[LOAD_SLOT[load]]}', or give its speed. ")
+    for link in range(UNKNOWN_COUNT, UNKNOWN_COUNT + FIRM_COUNT):
+        rank_link(m, link)
+    for given in range(INPUT_COUNT):
+        if LOADED_SLOT[given] >= 0 and rank_speed(m, LOADED_SLOT[given]):
+            say(m, f"{NAME[given + 1]} acts on a motion that no inertia, spring, damper or speed input ")
+            say(m, f"determines. Put an Inertia or Mass on '{OWNER[LOADED_SLOT[given]]}', or give its speed. ")
             status = ERROR
     return status
+
+
+def check_temperatures(m: Instance) -> int:
+    w = m.work
+    for k in range(w.floating_count if MASSLESS_COUNT > 0 and w.direction_count > 0 else 0):
+        slot = w.floating[k]
+        if ROLE[slot] == TEMPERATURE and w.held_by[slot] == NOTHING:
+            complain(m)
+            say(m, f"nothing fixes the temperature of '{OWNER[slot]}'. ")
+            say(m, "Join a ThermalMass or a Cooling to it, or make its temperature an input.")
+            return ERROR
+    return OK
+
+
+def binds(m: Instance, binding: int) -> bool:
+    return BINDING_GIVEN[binding] == 1 or m.values[BINDING_REFERENCE[binding]] != BINDING_DEFAULT[binding]
 
 
 def find_start_values(m: Instance) -> int:
     """Keep the binding speeds and temperatures. The other speeds follow from the gears, as near rest as they can."""
+    y = m.now.y
+    rank_meshes(m)
     for binding in range(BINDING_COUNT):
-        if ROLE[BINDING_SLOT[binding]] == TEMPERATURE and binds(m, binding):
-            m.y[BINDING_SLOT[binding]] = m.values[BINDING_REFERENCE[binding]]
+        slot = BINDING_SLOT[binding]
+        if binds(m, binding) and (ROLE[slot] == TEMPERATURE or (ROLE[slot] == SPEED and rank_speed(m, slot))):
+            m.pinned[slot] = 1
+            y[slot] = m.values[BINDING_REFERENCE[binding]]
     m.is_binding = True
-    choose_locks(m)
-    project(m)
-    m.speed_scale = 0.0
-    m.effort_scale = 0.0
-    m.speed_size = 0.0
-    m.effort_size = 0.0
-    set_resolutions(m)
-    find_sizes(m, m.y)
-    if m.broken_rules > 0:
-        m.is_binding = False
-        return ERROR
-    m.effort_size = 0.0  # the efforts mean nothing until the modes are chosen
-    set_resolutions(m)
-    status = follow_slips(m)
+    is_lagging = True
+    while is_lagging:
+        choose_locks(m)
+        project(m, y)
+        is_lagging = False
+        for element in range(FRICTION_COUNT):
+            if ONE_WAY[element] and m.mode[element] == FREE and slip_of(m, element) < 0.0:
+                set_mode(m, element, STUCK, 0.0)
+                is_lagging = True
     m.is_binding = False
+    status = check_bindings(m)
+    for binding in range(BINDING_COUNT):
+        m.pinned[BINDING_SLOT[binding]] = 0
+    choose_locks(m)
+    for element in range(FRICTION_COUNT):
+        # Now that nothing is pinned, a search would take the follower along.
+        if status == OK and ONE_WAY[element] and m.locked[FRICTION_SLOT[element]] and slip_of(m, element) < 0.0:
+            m.work.lagging = element + 1
+            status = report_jam(m)
+    return status
+
+
+def check_bindings(m: Instance) -> int:
+    largest = 0.0
+    for slot in range(UNKNOWN_COUNT):
+        largest = max(largest, abs(m.now.y[slot]) if ROLE[slot] <= DRIVEN else 0.0)
     for binding in range(BINDING_COUNT):
         wanted = m.values[BINDING_REFERENCE[binding]]
-        allowed = 1e-6 * abs(wanted) + 1e3 * m.speed_resolution
-        if status == OK and binds(m, binding) and not abs(m.y[BINDING_SLOT[binding]] - wanted) <= allowed:
-            status = refuse_binding(m, binding)
-    choose_locks(m)
-    return status
+        if (
+            binds(m, binding)
+            and not abs(m.now.y[BINDING_SLOT[binding]] - wanted) <= 1e-6 * abs(wanted) + BAND * largest
+        ):
+            return refuse_binding(m, binding)
+    return OK
 
 
 def refuse_binding(m: Instance, refused: int) -> int:
@@ -180,11 +228,12 @@ def refuse_binding(m: Instance, refused: int) -> int:
     complain(m)
     say(m, f"{NAME[BINDING_REFERENCE[refused]]} = {m.values[BINDING_REFERENCE[refused]]:.15g} contradicts ")
     say(m, f"{'the gears and ' if ROLE[slot] <= DRIVEN else ''}the other start values, ")
-    say(m, f"which make it {m.y[slot]:.15g}. Leave it out, or make these agree:")
+    say(m, f"which make it {m.now.y[slot]:.15g}. Leave it out, or make these agree:")
     for binding in range(BINDING_COUNT):
         other = BINDING_SLOT[binding]
-        if binds(m, binding) and (other == slot or (ROLE[slot] <= DRIVEN and m.pinned[other])):
+        if binds(m, binding) and (other == slot or (ROLE[slot] <= DRIVEN and ROLE[other] == SPEED and m.pinned[other])):
             say(m, f" {NAME[BINDING_REFERENCE[binding]]} = {m.values[BINDING_REFERENCE[binding]]:.15g};")
-    for drive in range(DRIVE_COUNT if ROLE[slot] <= DRIVEN else 0):
-        say(m, f" {NAME[DRIVE_REFERENCE[drive]]} = {m.values[DRIVE_REFERENCE[drive]]:.15g};")
+    for given in range(INPUT_COUNT if ROLE[slot] <= DRIVEN else 0):
+        if DRIVEN_SLOT[given] >= 0:
+            say(m, f" {NAME[given + 1]} = {m.values[given + 1]:.15g};")
     return ERROR

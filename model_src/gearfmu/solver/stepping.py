@@ -1,190 +1,208 @@
-"""Advance over a span of time: control the error, stop at events, and let massless parts settle."""
+"""Advance over a span of time: take a step, check that it missed nothing, keep it, and change modes at an event."""
 
-from gearfmu.solver.events import crossing, retry_fraction, safe_fraction
-from gearfmu.solver.instance import ERROR, HUGE, OK, WARNING, Instance, complain
-from gearfmu.solver.linear import lacks_room
-from gearfmu.solver.model import (
-    FRICTION_COUNT,
-    GUARD_COUNT,
-    HEAVY,
-    MASSLESS_COUNT,
-    OWNER,
-    ROLE,
-    SIZE,
-    SWITCH_COUNT,
+from gearfmu.solver.control import FITS, TINY, adapt_step, begin_span, plan_step, reject_step
+from gearfmu.solver.drift import STIFF, has_misled
+from gearfmu.solver.events import NOWHERE, UNCLEAR, find_event
+from gearfmu.solver.exponential import step_exactly, step_with_remainder
+from gearfmu.solver.instance import (
+    ERROR,
+    HAS_DENSE_MODES,
+    HAS_LARGE_MODES,
+    HUGE,
+    INTEGRAL_COUNT,
+    OK,
+    WARNING,
+    Instance,
+    complain,
+    copy_point,
 )
-from gearfmu.solver.modes import follow_inputs, mode_owner, settle
-from gearfmu.solver.primitives import apart, ceil, hot, hush, raised, say
-from gearfmu.solver.relaxing import attempt_relaxation, continue_relaxing
-from gearfmu.solver.rosenbrock import accept, attempt, law_error, loss_error
+from gearfmu.solver.kinematics import gather
+from gearfmu.solver.ladders import is_exact
+from gearfmu.solver.model import FEATURE_COUNT, GUARD_COUNT, LOAD_COUNT, MASSLESS_COUNT, OWNER, find_watched
+from gearfmu.solver.modes import report_chatter, settle
+from gearfmu.solver.primitives import cold, hot, hush, say
+from gearfmu.solver.runge_kutta import step_explicitly, step_stiffly
 from gearfmu.solver.scales import measure
+from gearfmu.solver.sparse import lacks_room
+from gearfmu.solver.statistics import survey_outputs
+from gearfmu.solver.watching import (
+    EXPLICIT,
+    EXPONENTIAL,
+    IMPLICIT,
+    UNSEEN,
+    integral_strain,
+    misses_feature,
+    shorten,
+    vibration_strain,
+)
 
-SAFETY = 0.85
-GROWTH_SAFETY = 0.45  # lower, since the errors of a long ringing add up
-MOST_GROWTH = 4.0
-WORTH_GROWING = 0.001  # a squared error above this would not repay new factors
-PATIENCE = 8  # good steps that pass after a rejection before the step grows again
-SHORTEST_STEP = 1e-30
-MOST_OVERSHOOTS = 60
-# A run has stalled if this many attempts together gain less than this time.
+FIXED_ATTEMPTS = 10
+COARSE = 1e3  # a fixed step with a larger error is worth a warning
+# A run has stalled if this many attempts together gain less than this time, or would need to be 1e6 times as many.
 STALL_ATTEMPTS = 100000
 STALL_TIME = 1e-4
-# Under a fixed step: the attempts after which the rest is taken in one, and the share within which events are located.
-FIXED_ATTEMPTS = 9
-FIXED_SLACK = 0.01
-# A fixed step in which a speed errs by this share of the whole train's is done again in parts.
-COARSE = 5e-5
-COARSE_PARTS = 3.0
+# It chatters if this many events come within this time.
+CHATTER_EVENTS = 300 + 4 * GUARD_COUNT
+CHATTER_TIME = 1e-8
 
 
 @hot
 def advance(m: Instance, span: float) -> int:
+    w = m.work
     status = OK
-    remaining = span
-    milestone = span
+    left = span
     attempts = 0
-    is_fixed = m.fixed_step > 0.0
-    m.aim = 0.0
-    m.overshoots = 0
-    while remaining > 0.0:
+    milestone = span
+    events = 0
+    quiet_since = span
+    begin_span(m, span)
+    while left > 0.0:
         attempts += 1
-        is_last = is_fixed and attempts > FIXED_ATTEMPTS
-        is_relaxing = MASSLESS_COUNT > 0 and m.relaxing > 0.0 and not is_last
-        step = remaining if is_last else next_step(m, remaining)
-        if attempts > STALL_ATTEMPTS or step < SHORTEST_STEP:
-            if milestone - remaining < STALL_TIME or step < SHORTEST_STEP:
-                return report_stall(m, m.overshoots > 0 or m.has_crossed)
-            milestone = remaining
+        is_last = m.fixed_step > 0.0 and attempts >= FIXED_ATTEMPTS
+        plan_step(m, left, is_last)
+        if attempts > STALL_ATTEMPTS:
+            if milestone - left < max(STALL_TIME, 1e-6 * left):
+                return report_stall(m)
+            milestone = left
             attempts = 0
 
-        error = attempt_relaxation(m, step) if is_relaxing else attempt(m, step)
-        defect = law_error(m) if FRICTION_COUNT > 0 else 0.0
-        if defect > 1.0 and m.reuses > 0 and not is_last:
-            continue  # with new factors
-        if not is_fixed:
-            error += loss_error(m, step) + (0.0 if m.reuses > 0 else defect)  # old factors are no fault of the step
-            if not error <= 1.0:
-                shrink(m, step, error)
-                # What defect the last step left may be the cause, and no shorter step would cure that.
-                if defect > 1.0 and m.relaxing == 0.0 and follow_inputs(m) == ERROR:
-                    return ERROR
-                continue
-        elif not error < HUGE:
-            return report_stall(m, False)
-        elif error > 1.0 and step == span and attempts < 3 and is_coarse(m):
-            m.step_size = span / COARSE_PARTS
+        w.error = take_step(m)
+        strain = examine_step(m, is_last) if w.error <= 1.0 or (w.is_forced and w.error < HUGE) else HUGE
+        if not (strain <= 1.0 or (w.is_forced and strain < HUGE)):
+            if is_last or w.kept < 1e-21 * span or (w.method == EXPONENTIAL and w.level <= 2):
+                return report_stall(m)
+            reject_step(m, strain if w.error <= 1.0 else 0.0)
             continue
 
-        fraction = safe_fraction(m)
-        if fraction < 1.0 and is_late(m, step, fraction, span):
-            if not is_last:
-                continue
+        if w.is_forced and (w.error > COARSE or (is_last and w.has_event)):
             status = WARNING
-        if m.aim > 0.0:
-            aim_beyond(m, step, span)
-        elif error < WORTH_GROWING and MOST_GROWTH * step > m.step_size and not is_fixed and not is_relaxing:
-            grow(m, step, error)
-        if complete(m, step) == ERROR:
+        is_whole = w.kept == w.length and w.kept < (1.0 - FITS) * left
+        left = left - w.kept if w.kept < (1.0 - FITS) * left else 0.0
+        if keep_step(m, strain, is_whole) == ERROR:
             return ERROR
-        remaining = remaining - step if step < remaining else 0.0
+        if w.has_event:
+            events += 1
+            if quiet_since - left > CHATTER_TIME:
+                quiet_since = left
+                events = 0
+            elif GUARD_COUNT > 0 and events > CHATTER_EVENTS:
+                return report_chatter(m)
     if status == WARNING:
         hush(m)
-        say(m, "The fixed step ran out of work, so an event was handled late. A shorter step would be more exact.")
+        say(m, "The fixed step ran out of work, so an event or a quick change was followed only roughly. ")
+        say(m, "A shorter step would be more exact.")
     return status
 
 
 @hot
-def next_step(m: Instance, remaining: float) -> float:
-    if m.aim > 0.0:
-        return min(m.aim, remaining)
-    if MASSLESS_COUNT > 0 and m.relaxing > 0.0:
-        return min(m.relaxing, remaining)
-    if m.step_size >= remaining:
-        return remaining
-    return remaining / ceil(remaining / m.step_size - 1e-9)  # equal steps share their factors
+def take_step(m: Instance) -> float:
+    """Find the middle and the end of what is to be kept. Returns the error."""
+    w = m.work
+    if HAS_DENSE_MODES and w.method == EXPONENTIAL and is_exact(m):
+        is_solved = step_exactly(m) if w.kept == w.length else shorten(m, w.kept)
+        return 0.0 if is_solved else HUGE
+    return take_inexact_step(m)
+
+
+@cold
+def take_inexact_step(m: Instance) -> float:
+    w = m.work
+    if HAS_DENSE_MODES and w.method == EXPONENTIAL:
+        error = step_with_remainder(m)
+        if m.nonlinear_terms > 0.0 and w.length * m.fastest > STIFF and error < HUGE and has_misled(m):
+            m.ladder_age[m.ladder] = 4096
+            error = max(error, 2.0)
+    elif HAS_LARGE_MODES and w.method == IMPLICIT:
+        error = step_stiffly(m)
+    else:
+        error = step_explicitly(m)
+    if w.kept < w.length and (error <= 1.0 or w.is_forced) and not shorten(m, w.kept):
+        return HUGE
+    return error
 
 
 @hot
-def complete(m: Instance, step: float) -> int:
-    """Keep the attempted step, and change modes if it ends at an event."""
-    accept(m, step)
-    m.time += step
-    if MASSLESS_COUNT > 0 and m.relaxing > 0.0:
-        status = OK if m.has_crossed else continue_relaxing(m, step)
-    else:
-        status = measure(m)
-    return settle(m) if m.has_crossed and status == OK else status
+def examine_step(m: Instance, is_last: bool) -> float:
+    """Returns the strain. If there is an event, the step is cut short at it."""
+    w = m.work
+    find_watched(m, w.middle.y, w.middle.watched)
+    strain = 0.0
+    if not w.is_forced:
+        if FEATURE_COUNT > 0 and misses_feature(m):
+            return UNSEEN
+        if MASSLESS_COUNT > 0 and (w.end.is_unbalanced or w.middle.is_unbalanced) and w.kept > TINY * m.span:
+            return UNSEEN
+        if w.method != EXPLICIT and w.kept * m.vibration > STIFF:
+            strain = vibration_strain(m)
+            if strain > 1.0:
+                return strain
+    share = NOWHERE if GUARD_COUNT == 0 or is_last else find_event(m)
+    if share == UNCLEAR:
+        return HUGE if w.is_forced else UNSEEN
+    if share != NOWHERE and not cut_at_event(m, share):
+        return HUGE
+    w.has_event = share != NOWHERE or (MASSLESS_COUNT > 0 and w.end.is_unbalanced) or (is_last and has_crossed(m))
+    return max(integral_strain(m), strain)
 
 
-@apart
-def is_coarse(m: Instance) -> bool:
-    worst = 0.0
-    for slot in range(SIZE):
-        if ROLE[slot] == HEAVY:
-            worst = max(worst, abs(m.stage4[slot]))
-    return worst > COARSE * m.speed_scale
-
-
-def slack_of(m: Instance, step: float, span: float) -> float:
-    """How long after an event a step may end."""
-    if m.fixed_step == 0.0:
-        return 1e-13 * step
-    return FIXED_SLACK * (step if m.relaxing > 0.0 else span)
-
-
-@apart
-def is_late(m: Instance, step: float, fraction: float, span: float) -> bool:
-    """Whether a step went too far past an event. If so, aims the next attempt at it."""
-    slack = slack_of(m, step, span)
-    if (1.0 - fraction) * step <= slack or m.overshoots >= MOST_OVERSHOOTS:
-        return False
-    m.aim = step * retry_fraction(fraction, m.overshoots) + 0.5 * slack
-    m.overshoots += 1
+@cold
+def cut_at_event(m: Instance, share: float) -> bool:
+    w = m.work
+    if share < 1.0:
+        w.wants_freezing = False
+        w.is_tiny = share * w.kept < TINY * m.span
+        if not shorten(m, share * w.kept):
+            return False
+        find_watched(m, w.middle.y, w.middle.watched)
     return True
 
 
-@apart
-def aim_beyond(m: Instance, step: float, span: float) -> None:
-    """After an aimed step: if it fell short of its event, aim the next at what is left."""
-    beyond = 0.0 if m.has_crossed else crossing(m, m.nearest_guard) - 1.0
-    m.aim = beyond * step + 0.5 * slack_of(m, step, span) if beyond > 0.0 and beyond < 1.0 else 0.0
-    m.overshoots = 0
+def has_crossed(m: Instance) -> bool:
+    for guard in range(GUARD_COUNT):  # noqa: SIM110
+        if m.work.end.watched[guard] < m.margin[guard]:
+            return True
+    return False
 
 
-def shrink(m: Instance, step: float, error: float) -> None:
-    shorter = step * (max(0.05, SAFETY * raised(error, -1.0 / 6.0)) if error < HUGE else 0.05)
-    m.aim = 0.0
-    if m.relaxing > 0.0:
-        m.relaxing = shorter
-    else:
-        m.step_size = shorter
-        m.patience = PATIENCE
+@hot
+def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
+    w = m.work
+    if m.followed_count > 0:
+        survey_outputs(m)
+    for integral in range(INTEGRAL_COUNT):
+        m.integral[integral] += w.gain[integral]
+        m.integral_peak[integral] = max(m.integral_peak[integral], abs(m.integral[integral]))
+    for load in range(LOAD_COUNT if w.has_loads and not w.has_event else 0):
+        m.load_peak[load] = max(m.load_peak[load], abs(w.load[load]))
+    copy_point(w.end, m.now)
+    if MASSLESS_COUNT > 0 and w.direction_count > 0:
+        gather(w, m.now.y, m.now.q)
+    m.time += w.kept
+    m.age += w.kept
+    m.elapsed += w.kept
+    m.is_frozen_here = False
+    adapt_step(m, strain, is_whole)
+    m.is_disturbed = False
+    if w.has_event:
+        return settle(m)
+    return measure(m)
 
 
-def grow(m: Instance, step: float, error: float) -> None:
-    if m.patience > 0:
-        m.patience -= 1
-    else:
-        m.step_size = max(m.step_size, step * min(MOST_GROWTH, GROWTH_SAFETY * raised(error + 1e-30, -1.0 / 6.0)))
-
-
-@apart
-def report_stall(m: Instance, at_event: bool) -> int:
+@cold
+def report_stall(m: Instance) -> int:
+    w = m.work
     if lacks_room(m):
         return ERROR
-    complain(m)
-    if GUARD_COUNT > 0 and at_event:
-        guard = m.nearest_guard
-        owner = mode_owner(guard if guard < SWITCH_COUNT else SWITCH_COUNT + (guard - SWITCH_COUNT) // 2)
-        say(m, f"'{owner}' changes its mode without end. Add some damping, or an inertia next to it.")
-        return ERROR
+    if GUARD_COUNT > 0 and w.has_event:
+        return report_chatter(m)
     worst = 0
     largest = -1.0
-    for slot in range(SIZE):
-        share = abs(m.stage4[slot]) * m.per_tolerance[slot]
-        if not share <= largest and largest < HUGE:
-            largest = share if share < HUGE else HUGE
-            worst = slot
-    say(m, f"the solver cannot follow '{OWNER[worst]}', which changes too fast. ")
-    say(m, "Check the inputs and parameters near it, or add some damping.")
+    for i in range(w.count):
+        change = abs(w.estimate[i] * w.per_error[i]) if w.error > 1.0 else abs(m.now.q_rate[i]) * w.per_error[i]
+        if not change <= largest and largest < HUGE:
+            largest = change if change < HUGE else HUGE
+            worst = w.coordinate[i]
+    complain(m)
+    say(m, f"the solver cannot follow '{OWNER[worst]}', which changes too fast or is not a number. ")
+    say(m, "Check the inputs and parameters near it, add some damping, or give an inertia to a shaft that has none.")
     return ERROR

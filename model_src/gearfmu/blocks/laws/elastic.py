@@ -1,14 +1,10 @@
 """Springs, gaps and end stops, alike on shafts and slides."""
 
-from gearfmu.language import LossyBlock, Motion, Scalar, State, Symbol, maximum, sqrt, where
+from gearfmu.language import LossyBlock, Motion, Scalar, State, Symbol, clip, maximum, where
 
 NEEDS_STIFFNESS = "Damping alone stops nothing. Write, for example,"
-SMALL_EFFORT = 1e-2  # N.m or N
-SOFTEST = 1e-3  # keeps the scale of a spring with no stiffness finite
-ROUND_OFF = 1e-13
-MASSLESS_LAG = 1e-6  # s
-# In resolutions; wider than an event is located. Else a massless shaft that just touches would flit from cap to cap.
-CAP_MARGIN = 2000.0
+NOMINAL_EFFORT = 1e-2  # N.m or N
+SOFTEST = 1e-3  # keeps the nominal travel of a spring with no stiffness finite
 
 
 class ElasticBlock(LossyBlock):
@@ -30,8 +26,8 @@ class ElasticBlock(LossyBlock):
         self._resist_beyond(travel, speed, lower, upper, stiffness, damping, gapless=0.0)
 
     def _travel(self, speed: Motion, unit: str, stiffness: Symbol, initial: Scalar) -> State:
-        travel = self.state("travel", unit, small=SMALL_EFFORT / maximum(stiffness, SOFTEST), initial=initial)
-        travel.rate = speed
+        travel = self.state("travel", unit, initial=initial)
+        travel.rate, travel.nominal = speed, NOMINAL_EFFORT / maximum(stiffness, SOFTEST)
         return travel
 
     def _resist_beyond(
@@ -44,27 +40,13 @@ class ElasticBlock(LossyBlock):
         damping: Symbol,
         gapless: Scalar,
     ) -> None:
-        resolution = self.resolution.effort + ROUND_OFF * stiffness * (abs(lower) + abs(upper))
-
-        def kink(name: str, effort: Symbol) -> Symbol:
-            return self.latch(name, where(gapless, 0, effort), resolution)
-
-        above = kink("touches_upper", stiffness * (travel - upper))
-        below = kink("touches_lower", stiffness * (lower - travel))
-        touching = above | below | gapless
-        depth = travel.size = where(touching, travel - where(above, upper, lower), 0)
+        above, below = travel > upper, travel < lower
+        depth = where(gapless, travel, where(above, travel - upper, where(below, travel - lower, 0)))
         spring = stiffness * depth
-        damper: Symbol = damping * speed
-
         # The damper's effort is capped at the spring's, so the contact starts from zero and never pulls.
-        inward = above - below
-        cap = spring + inward * (CAP_MARGIN * resolution)
-        capped = kink("closes_fast", where(touching, inward * (damper - cap), 0))
-        released = kink("opens_fast", where(touching, -inward * (damper + spring), 0))
-        damper = where(touching, where(capped, cap, where(released, -spring, damper)), 0)
-        # A trace of damping lets a massless shaft keep its place in the gap, and not ring against a capped damper.
-        inertia = self.resolution.massless_inertia
-        damper += speed * where(gapless, 0, where(touching, 4 * sqrt(stiffness * inertia), inertia / MASSLESS_LAG))
+        cap = where(above, 1, -1) * spring
+        capped = where((damping > 0) & (above | below), clip(damping * speed, -cap, cap), 0)
+        damper = where(gapless, damping * speed, capped)
 
         self.resist(speed, spring + damper, firm=((stiffness > 0) | (damping > 0)) & gapless)
         self.store(0.5 * spring * depth)

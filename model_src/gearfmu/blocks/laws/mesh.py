@@ -17,13 +17,13 @@ from gearfmu.language import (
     tanh,
     where,
 )
-from gearfmu.language.equations import Resolution
+from gearfmu.language.record import Resolution
 
 # Below this efficiency the tanh law has several solutions, so the exact law is used.
 LOWEST_SMOOTH_EFFICIENCY = 0.11
 # Under a large torque the tanh would turn within the round-off of the slip. It gets at least this width (rad/s).
 NARROWEST_SLIP = 1e-9
-SATURATED = 20.0  # tanh is 1 to the last digit from here on, and need not be computed
+SATURATED = 8.0  # tanh is within 3e-7 of 1 from here on. It is stretched to reach 1 there, where the law turns linear
 
 
 @dataclass(frozen=True)
@@ -111,10 +111,11 @@ class RigidGear(LossyBlock):
         # What the second member does not get, t (1 - eta^+-1), is a friction torque whose limits follow the load.
         fades = (self.power_threshold > 0) & ~self.friction_model.is_("none") & ~self.resolution.real_time
         sticks = (efficiency < 1) & ~(fades & (efficiency >= LOWEST_SMOOTH_EFFICIENCY))
-        loaded_forward = self.latch(mesh.key("loaded_forward"), where(sticks, torque, 0), self.resolution.effort)
+        loaded_forward = torque > 0
         driving, driven = 1 - efficiency, 1 - 1 / efficiency
         power = 4 * torque * first / (self.power_threshold + 4 * NARROWEST_SLIP * abs(torque))  # in thresholds
-        faded = where(abs(power) > SATURATED, where(power > 0, driving, driven), 1 - efficiency ** tanh(power))
+        fading = 1 - efficiency ** (tanh(power) / tanh(SATURATED))
+        faded = where(power > SATURATED, driving, where(power < -SATURATED, driven, fading))
         friction = self.friction(
             mesh.key("mesh_friction"),
             second * ratio,

@@ -7,16 +7,15 @@ from gearfmu.language import (
     Output,
     Parameter,
     Symbol,
+    clip,
     cos,
     exp,
-    minimum,
     radians,
     sin,
     where,
 )
 
-SMALL_FORCE = 1.0  # N
-STICK_RESOLUTION = 1e-9  # of the stick distance
+NOMINAL_FORCE = 1.0  # N
 
 
 class ThreadedGear(LossyBlock):
@@ -30,6 +29,7 @@ class ThreadedGear(LossyBlock):
     )
     stick_distance = Parameter(0.001, "m", "Travel along the thread at which it breaks away", above=0, required=True)
     stick_damping = Parameter(1000, "N.s/m", "Damping along the thread while stuck", at_least=0, required=True)
+    cap_friction = Flag(False, "Whether friction while stuck, with its damping, is capped at the static friction")
     pressure_angle = Parameter(5, "deg", "Normal pressure angle", at_least=0, below=90, required=True)
     stribeck = Flag(False, "Whether friction falls smoothly from static to sliding as the speed grows")
     stribeck_velocity = Parameter(
@@ -48,7 +48,8 @@ class ThreadedGear(LossyBlock):
         normal_speed = thread * (sine * flank) - mate * (cosine * flank)
         sliding_speed = thread * cosine + mate * sine
 
-        deflection = self.state("deflection", "m", small=SMALL_FORCE / self.contact_stiffness)
+        deflection = self.state("deflection", "m")
+        deflection.nominal = NOMINAL_FORCE / self.contact_stiffness
         deflection.rate = deflection.starts_still = normal_speed
         self.normal_force = self.contact_stiffness * deflection + self.contact_damping * normal_speed
         self.axial_force = self.normal_force * flank
@@ -65,26 +66,20 @@ class ThreadedGear(LossyBlock):
         )
 
     def _friction(self, speed: Motion) -> Symbol:
-        stick = self.state("stick", "1", small=1.0)  # s / s_b
+        stick = self.state("stick", "1")  # s / s_b
         stick.limit = 1.0
-        moving = speed / (self.resolution.speed * speed.reach)
-
-        def slides(name: str, sign: float) -> Symbol:
-            # The offsets put the boundary itself (|s| = s_b) on the sliding side, and rest (v_t = 0) on the stuck side.
-            at_boundary = (sign * stick - 1) / STICK_RESOLUTION + 1
-            return self.switch(name, turn_on=minimum(at_boundary, sign * moving - 2), turn_off=2 - sign * moving)
-
-        forward, backward = slides("slides_forward", 1), slides("slides_backward", -1)
+        forward, backward = (stick >= 1) & (speed > 0), (stick <= -1) & (speed < 0)
         self.stuck = ~(forward | backward)
         stick.rate = speed * where(self.stuck, 1 / self.stick_distance, 0)
 
-        # |F_n|, with the change of flank as an event. A kink needs no fine resolution.
-        front_flank = self.latch("front_flank", self.normal_force, 1e3 * self.resolution.effort)
-        flank = where(front_flank, 1, -1)
-        fall = where(self.stribeck, exp(abs(speed) * (-3 / self.stribeck_velocity)), 0)
+        load = abs(self.normal_force)
+        static = self.static_friction * load
+        holding = static * stick + self.stick_damping * speed
+        direction = forward - backward
+        fall = where(self.stribeck, exp(speed * (direction * -3 / self.stribeck_velocity)), 0)
         coefficient = self.coulomb_friction + (self.static_friction - self.coulomb_friction) * fall
         return where(
             self.stuck,
-            flank * self.static_friction * self.normal_force * stick + self.stick_damping * speed,
-            flank * (forward - backward) * coefficient * self.normal_force,
+            where(self.cap_friction, clip(holding, -static, static), holding),
+            direction * coefficient * load,
         )

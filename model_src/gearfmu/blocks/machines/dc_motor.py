@@ -1,7 +1,7 @@
 from gearfmu.language import Input, LossyBlock, Output, Parameter, Shaft, where
 
 RATED_TEMPERATURE = 293.15  # K
-SMALL_CURRENT = 1e-3  # A
+NOMINAL_CURRENT = 1e-3  # A
 
 
 class DCMotor(LossyBlock):
@@ -29,7 +29,8 @@ class DCMotor(LossyBlock):
         driving_voltage = self.voltage - self.torque_constant * self.shaft.speed
 
         inductive = self.inductance > 0
-        lagging = self.state("winding_current", "A", small=SMALL_CURRENT)
+        lagging = self.state("winding_current", "A")
+        lagging.nominal = NOMINAL_CURRENT
         lagging.rate = where(inductive, (driving_voltage - resistance * lagging) / self.inductance, 0)
         self.current = where(inductive, lagging, driving_voltage / resistance)
 

@@ -94,7 +94,7 @@ static int shell_differentiate(Shell *shell, const char *call, const uint32_t un
     if (status == SHELL_OK) status = model_differentiate(&shell->model);
     if (status == SHELL_ERROR) model_unseed(&shell->model);
     for (size_t i = 0; i < unknown_count && status != SHELL_ERROR; i++) {
-        slopes[i] = shell->model.slopes[unknowns[i]];
+        slopes[i] = shell->model.work.derivative[unknowns[i]];
         if (!isfinite(slopes[i]))
             return shell_fail(shell, "%s: the slope of %s is %g, which is not finite.", call,
                               SHELL_VARIABLES[unknowns[i]].name, slopes[i]);

@@ -64,16 +64,17 @@ static inline int shell_model_read(ShellModel *model, ShellType type, const uint
 }
 
 static int shell_model_save(ShellModel *model, ShellBytes *saved) {
-    if (shell_copy_bytes(saved, model, sizeof *model)) return SHELL_OK;
+    if (shell_copy_bytes(saved, model, STATE_SIZE)) return SHELL_OK;
     snprintf(model->message, sizeof model->message, "Out of memory.");
     return SHELL_ERROR;
 }
 
 static int shell_model_restore(ShellModel *model, const ShellBytes *saved) {
-    if (saved->size != sizeof *model) {
+    if (saved->size != STATE_SIZE) {
         snprintf(model->message, sizeof model->message, "The state was saved on another kind of platform.");
         return SHELL_ERROR;
     }
-    memcpy(model, saved->data, sizeof *model);
+    memcpy(model, saved->data, STATE_SIZE);
+    model_resume(model);
     return SHELL_OK;
 }

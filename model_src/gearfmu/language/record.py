@@ -1,18 +1,23 @@
-"""The record of what one block's `equations` said. The assembly reads it; authors only see `State` and `Friction`."""
+"""What one block's `equations` said. The assembly reads it; authors only see `State` and `Friction`."""
 
 from dataclasses import dataclass, field
 
+from gearfmu.language.graph import Graph, Store
 from gearfmu.language.symbols import Motion, Scalar, Symbol
+
+# The modes of a friction element. FREE: it cannot stick, as an open clutch. STUCK: at rest, within its limits.
+# STARTING: at the static limit but not yet moving. SLIDING: at the sliding limit.
+FREE, STUCK, STARTING, SLIDING = range(4)
 
 
 class State(Symbol):
     """A quantity that the solver integrates. Give it its `rate`."""
 
-    def __init__(self, name: str, unit: str, initial: Scalar, small: Scalar) -> None:
-        super().__init__(Symbol.named(name).expression)
+    def __init__(self, symbol: Symbol, name: str, unit: str, initial: Scalar, small: Scalar) -> None:
+        super().__init__(symbol.node)
         self.name, self.unit, self.initial, self.small = name, unit, initial, small
         self.rate: Scalar | None = None
-        self.size: Symbol = self  # errors are judged against the peak of this
+        self.nominal: Scalar = small  # its order of size, for a Model Exchange importer's integrator
         self.limit: float | None = None  # the state is put back within +-limit when modes change
         self.starts_still: Motion | None = None  # the speeds start so that this is 0, if nothing else binds them
 
@@ -24,13 +29,17 @@ class Friction:
     name: str
     slip: Motion
     effort: Symbol
-    stuck: Symbol
+    mode: Symbol
     lower: Scalar | None  # the effort while sliding backward. None: it never does
     upper: Scalar
     static_ratio: Scalar
     sticks: Scalar
     otherwise: Scalar
     last_resort: bool
+
+    @property
+    def stuck(self) -> Symbol:
+        return (self.mode == STUCK) | (self.mode == STARTING)
 
 
 @dataclass(eq=False)
@@ -42,18 +51,20 @@ class Constraint:
 
 @dataclass(eq=False)
 class Switch:
+    """A latch or a switch. `guard` is positive while it keeps its value."""
+
     name: str
     is_on: Symbol
-    turn_on: Symbol
-    turn_off: Symbol
+    guard: Symbol
+    has_memory: bool
 
 
 @dataclass(eq=False)
 class Storage:
-    """An inertia, mass or thermal mass at a port, and the parameter that holds its start value."""
+    """An inertia, mass or thermal mass at a port or inner shaft, and the parameter that holds its start value."""
 
     port: str
-    amount: Symbol
+    amount: Scalar
     initial: Symbol
 
 
@@ -66,16 +77,16 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class Resolution:
-    """What the solver tells the blocks of itself."""
+    """What blocks may know of the solver."""
 
-    effort: Symbol  # torques and forces that differ by less are the same to it
-    speed: Symbol
-    massless_inertia: Symbol  # what it puts on a shaft that has none; 0 if the block is on no such shaft
     real_time: Symbol  # 1 under a fixed step
+    effort: float = 1e-15  # less than any torque or force that matters, to divide a switch's argument by
+    speed: float = 1e-15
 
 
 @dataclass(eq=False)
-class Equations:
+class Record:
+    graph: Graph
     inner_shafts: dict[str, Symbol] = field(default_factory=dict)
     efforts: list[tuple[Motion, Scalar]] = field(default_factory=list)  # each acts against its motion
     firm: list[tuple[Motion, Scalar]] = field(default_factory=list)  # motions that are determined, if the flag is 1
@@ -89,3 +100,11 @@ class Equations:
     rules: list[Rule] = field(default_factory=list)
     stored: list[Scalar] = field(default_factory=list)
     supplied: list[Scalar] = field(default_factory=list)
+    names: set[tuple[str, str]] = field(default_factory=set)
+
+    def named(self, kind: str, name: str, store: Store = Store.UNKNOWN) -> Symbol:
+        """A new leaf, which the assembly will find a place for."""
+        if (kind, name) in self.names:
+            raise ValueError(f"two of its {kind} have the name '{name}'")
+        self.names.add((kind, name))
+        return Symbol(self.graph.leaf(store))

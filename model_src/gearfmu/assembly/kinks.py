@@ -1,0 +1,193 @@
+"""Find what a step could miss in the blocks' formulas, with no word from their authors.
+
+Each jump or kink becomes a mode with a guard, so that within a mode the equations are smooth. The arguments of sines,
+transitions and divisions become Features.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from gearfmu.assembly.friction import SAFE
+from gearfmu.assembly.system import Equations, Feature, Flag, Rule, Shape, TableMode
+from gearfmu.language.calculus import tangents
+from gearfmu.language.graph import Node, Pace, Store, is_moving, reachable
+from gearfmu.language.symbols import Symbol, applied, sqrt, where
+
+_SHAPES = dict.fromkeys(("sin", "cos", "tan"), Shape.PERIODIC) | dict.fromkeys(
+    ("tanh", "atan", "exp"), Shape.TRANSITION
+)
+_KINKS = ("<", "<=", "min", "max", "abs")
+
+Use = tuple[Node, Node | None, bool]  # a node that uses another, and the condition that must hold, or not, for that
+
+
+class Kinks:
+    """Rewrites formulas with their kinks as modes, and adds those modes to the equations.
+
+    `acting` are the formulas that the motion depends on, by the block that wrote them. A kink that only `shown`
+    formulas have needs no event.
+    """
+
+    def __init__(self, equations: Equations, acting: Mapping[str, Sequence[Node]], shown: Iterable[Node]) -> None:
+        self.equations, self.graph = equations, equations.graph
+        shown = list(shown)
+        self.owners: dict[Node, str] = {}
+        for owner, roots in acting.items():
+            parts = reachable(roots, lambda node: is_moving(node) and node not in self.owners)
+            self.owners |= {node: owner for node in parts if node not in self.owners}
+        roots = [*(root for roots in acting.values() for root in roots), *shown]
+        nodes = [node for node in reachable(roots, is_moving) if is_moving(node)]
+        self.softenings = {
+            unknown.value: self.graph.leaf(Store.SOFTENING) for unknown in equations.unknowns if unknown.may_lack_mass
+        }
+        self.flags: dict[Node, Flag] = {}  # by the comparison that each stands for
+        self.tests: dict[Node, Node] = {}  # that comparison, by each kink that has it
+        self.live: dict[Node, Symbol] = {}  # by comparison: whether any of its kinks is in use
+        self.features: dict[Feature, None] = {}
+        self.needed = dict.fromkeys(roots, (self.graph.one, self.graph.one))
+        self.tables: dict[Node, TableMode] = {}  # by look-up
+        self.written: dict[Node, Node] = {}  # as the author wrote it, but with its tables' rows as modes
+        self.smooth: dict[Node, Node] = {}
+        for node in nodes:
+            self._rewrite(node)
+        for node, uses in _uses(nodes).items():
+            self._watch(node, uses)
+        equations.features = list(self.features)
+
+    def __call__(self, node: Node) -> Node:
+        """The formula with its kinks as modes."""
+        return self.smooth.get(node, node)
+
+    def as_written(self, node: Node) -> Node:
+        return self.written.get(node, node)
+
+    def _need(self, node: Node, uses: Sequence[Use]) -> tuple[Node, Node]:
+        """The condition on which a node's value counts: in the modes, and as written."""
+        graph = self.graph
+
+        def through(user: Node, condition: Node | None, holds: bool, form: int) -> Node:
+            if condition is None:
+                return self.needed[user][form]
+            test = self.as_written(condition) if form else self(condition)
+            return graph.apply("and", self.needed[user][form], test if holds else graph.apply("not", test))
+
+        if node not in self.needed:
+            self.needed[node] = graph.any(through(*use, 0) for use in uses), graph.any(through(*use, 1) for use in uses)
+        return self.needed[node]
+
+    def _rewrite(self, node: Node) -> None:
+        if not node.operands:
+            return
+        graph, operation = self.graph, node.operation
+        operands = [Symbol(self(operand)) for operand in node.operands]
+        if operation == "lookup":
+            self.smooth[node] = self.written[node] = self._looked_up(node, operands[0]).node
+            return
+        self.written[node] = graph.apply(operation, *map(self.as_written, node.operands))
+        acts = node in self.owners and any(is_moving(operand.node) for operand in operands)
+        if acts and operation in _KINKS:
+            result = self._unkinked(node, *operands)
+        elif operation == "bend":
+            result = self._softened(operands[0])
+        elif operation in ("sqrt", "raised") and is_moving(operands[0].node):
+            # A step may pass the kink that keeps a root real. `_watch` adds the rule that the run itself does not.
+            base = where(_is_fractional(node) & (operands[0] < 0), 0, operands[0])
+            result = applied(operation, base, *operands[1:])
+        else:
+            result = applied(operation, *operands)
+        self.smooth[node] = result.node
+        result.node.name = result.node.name or node.name
+
+    def _unkinked(self, node: Node, a: Symbol, b: Symbol | None = None) -> Symbol:
+        if b is None:
+            return where(self._flag(node, a > 0, jumps=False), 1, -1) * a
+        if node.operation in ("min", "max"):
+            is_below = self._flag(node, a < b, jumps=False)
+            return where(is_below, a, b) if node.operation == "min" else where(is_below, b, a)
+        return self._flag(node, applied(node.operation, a, b), jumps=True)
+
+    def _flag(self, node: Node, comparison: Symbol, *, jumps: bool) -> Symbol:
+        test = comparison.node
+        if test not in self.flags:
+            self.flags[test] = Flag(self.owners[node], self.graph.leaf(Store.FLAG), self.graph.constant(SAFE))
+            self.equations.flags.append(self.flags[test])
+        flag, self.tests[node] = self.flags[test], test
+        if jumps:
+            flag.tie = int(test.operation == "<=")
+        return Symbol(flag.value)
+
+    def _softened(self, speed: Symbol) -> Symbol:
+        """|x| in x |x|. On a shaft with no inertia that law has no slope at rest, so it is rounded off there."""
+        zero = self.graph.zero
+        (width,) = map(Symbol, tangents([speed.node], lambda leaf: self.softenings.get(leaf, zero), absolute=True))
+        plain = applied("bend", speed)
+        return plain if width.node is zero else where(width > 0, sqrt(speed * speed + width * width), plain)
+
+    def _looked_up(self, node: Node, x: Symbol) -> Symbol:
+        graph = self.graph
+        segment = tuple(graph.leaf(Store.SEGMENT) for _ in range(4))
+        owner = self.owners.get(node, "a table")
+        table = TableMode(owner, graph.leaf(Store.TABLE_ROW), segment, node.operands[1:], (graph.one, graph.one))
+        self.tables[node] = table
+        self.equations.tables.append(table)
+        first_x, _, first_y, slope = map(Symbol, segment)
+        return first_y + slope * (x - first_x)
+
+    def _watch(self, node: Node, uses: Sequence[Use]) -> None:
+        """Give the node's mode its guard, or note its feature or its rule. Each is idle while nothing uses the node."""
+        needed, needed_as_written = map(Symbol, self._need(node, uses))
+        operands = [Symbol(self(operand)) for operand in node.operands]
+        if node in self.tables:
+            table = self.tables[node]
+            row, first_x, last_x = map(Symbol, (table.row, *table.segment[:2]))
+            table.guards = (
+                where(needed & (row > 0), operands[0] - first_x, SAFE).node,
+                where(needed & (row < len(table.points) // 2), last_x - operands[0], SAFE).node,
+            )
+        elif node in self.tests:
+            test = self.tests[node]
+            flag, (smaller, larger) = self.flags[test], map(Symbol, test.operands)
+            live = self.live[test] = needed | self.live.get(test, 0.0)
+            flag.guard = where(live, where(Symbol(flag.value), 1, -1) * (larger - smaller), SAFE).node
+        elif node.operation in ("sqrt", "raised") and is_moving(node.operands[0]):
+            base = Symbol(self.as_written(node.operands[0]))
+            holds = ~(needed_as_written & _is_fractional(node) & (base < 0))
+            subject = f"the argument of a root in '{self.owners[node]}'" if node in self.owners else "a root's argument"
+            self.equations.rules.append(Rule(holds.node, subject, base.node, "at least 0. Write maximum(x, 0) there"))
+        if node in self.owners and (found := _feature(node)) and is_moving(operands[found[1]].node):
+            feature = Feature(found[0], where(needed, operands[found[1]], 1).node)
+            self.features[feature] = None
+
+
+def _uses(nodes: Sequence[Node]) -> dict[Node, list[Use]]:
+    """The uses of each node that is or holds something to watch. Each stands after all that use it."""
+    watched: set[Node] = set()
+    for node in nodes:
+        if node.operation in (*_KINKS, "lookup", "sqrt") or _feature(node) or not watched.isdisjoint(node.operands):
+            watched.add(node)
+    uses: dict[Node, list[Use]] = {node: [] for node in reversed(nodes) if node in watched}
+    for node in uses:
+        for place, operand in enumerate(node.operands):
+            if operand in watched:
+                is_arm = place > 0 and node.operation in ("where", "and", "or")
+                uses[operand].append(
+                    (node, node.operands[0] if is_arm else None, place == 1 and node.operation != "or")
+                )
+    return uses
+
+
+def _feature(node: Node) -> tuple[Shape, int] | None:
+    """The shape of a node's function, and which operand it is a function of."""
+    if node.operation in _SHAPES:
+        return _SHAPES[node.operation], 0
+    if node.operation == "/":
+        return Shape.DIVISOR, 1
+    if node.operation == "raised":
+        return (Shape.TRANSITION, 1) if node.operands[1].pace is Pace.MOTION else (Shape.DIVISOR, 0)
+    return None
+
+
+def _is_fractional(root: Node) -> Symbol:
+    if root.operation == "sqrt" or root.operands[1].pace > Pace.PARAMETER:
+        return Symbol(root.graph.one if root.operation == "sqrt" else root.graph.zero)
+    exponent = Symbol(root.operands[1])
+    return applied("floor", exponent) != exponent

@@ -1,0 +1,237 @@
+"""Run one block's `equations` on a drivetrain's own symbols, and add what it says to the drivetrain's equations."""
+
+import traceback
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any
+
+from gearfmu.assembly.friction import friction_guards, friction_row
+from gearfmu.assembly.joints import Joints
+from gearfmu.assembly.system import Binding, Flag, FrictionElement, Link, Load, Role, Rule, Unknown
+from gearfmu.drivetrain.netlist import GROUND, Part
+from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, qualified, table_values
+from gearfmu.drivetrain.unused import keeps_its_temperature, unused_parameters
+from gearfmu.errors import InputError
+from gearfmu.language import Choice, Input, LossyBlock, Motion, Output, Port, Scalar, Symbol, Table, where
+from gearfmu.language.declarations import HEAT, ROTATION, Chosen, Setting, ShaftEnd, SlideEnd, ThermalEnd
+from gearfmu.language.graph import Node, Pace, Store, substituted
+from gearfmu.language.record import Resolution, State, Storage
+from gearfmu.language.symbols import node_of
+
+
+class Member:
+    """A part, with its block's equations. `acting` are the formulas of it that the motion depends on."""
+
+    def __init__(self, part: Part, joints: Joints) -> None:
+        self.part, self.joints, self.equations, self.graph = part, joints, joints.equations, joints.graph
+        self.ends: dict[str, Unknown] = {}  # by port or inner shaft. A port on the housing has none
+        self.loose: dict[str, Node] = {}  # the temperature of each port that is joined to nothing
+        self.replacements: dict[Node, Node] = {}
+        self.acting: list[Node] = []
+        self.exerted: dict[str, Node] = {}  # by port, before its inertia takes its share
+        self.inertias: dict[str, list[Node]] = defaultdict(list)
+        self.outputs: dict[str, Node] = {}
+        self.loss = len(self.equations.powers) if issubclass(part.block, LossyBlock) else 0
+        with self._pointing_at_its_line():
+            self.block = part.block(self._quantities(), Resolution(self._setting("solver.fixed_step", own=False) > 0))
+            self.block.equations()
+            self.record = self.block.record
+            self._add_ends()
+            self._add_outputs()
+            self._add_locks()
+            self._add_flows()
+            for state in self.record.states:
+                self._add_state(state)
+            for storage in self.record.storages:
+                self._add_storage(storage)
+            self._add_rules()
+
+    @contextmanager
+    def _pointing_at_its_line(self) -> Iterator[None]:
+        """What fails here is most likely a slip in a user's block."""
+        try:
+            yield
+        except Exception as error:
+            code = self.part.block.equations.__code__
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == code.co_filename] or [code.co_firstlineno]
+            place = f"{code.co_filename}, line {lines[-1]}"
+            raise InputError(f"{place}: in the equations of {self.part.block.__name__}: {error}") from error
+
+    def label(self, name: str) -> str:
+        return qualified(self.joints.drivetrain, self.part, name)
+
+    def _setting(self, name: str, own: bool = True) -> Symbol:
+        return Symbol(self.joints.settables[self.label(name) if own else name])
+
+    def _quantities(self) -> dict[str, object]:
+        block = self.part.block
+        quantities: dict[str, object] = {name: self._setting(name) for name in block.declared(Input)}
+        for name, setting in block.declared(Setting).items():
+            if isinstance(setting, Table):
+                quantities[name] = tuple(map(self._setting, self._entries(setting)))
+            else:
+                symbol = self._setting(name)
+                quantities[name] = Chosen(symbol, setting.choices) if isinstance(setting, Choice) else symbol
+        return quantities | {name: self._port(port) for name, port in block.declared(Port).items()}
+
+    def _entries(self, table: Table) -> list[str]:
+        return [f"{table.name}[{entry}]" for entry in range(1, len(table_values(self.part, table)) + 1)]
+
+    def _port(self, port: Port[Any]) -> object:
+        name, node = port.name, self.part.nodes.get(port.name, GROUND)
+        if node != GROUND:
+            self.ends[name] = self.joints.nodes[node]
+        if port.domain is not HEAT:
+            speed = Motion(self.ends[name].value if name in self.ends else self.graph.zero, {name: 1.0})
+            return (ShaftEnd if port.domain is ROTATION else SlideEnd)(speed)
+        if name in self.ends:
+            return ThermalEnd(name, Symbol(self.ends[name].value), joined=True)
+        if name == "thermal" and keeps_its_temperature(self.joints.drivetrain, self.part):
+            return ThermalEnd(name, self._setting("initial_temperature"), joined=False)
+        self.loose[name] = self.graph.leaf(Store.UNKNOWN)
+        return ThermalEnd(name, Symbol(self.loose[name]), joined=False)
+
+    def _add_ends(self) -> None:
+        """A loose thermal port is a node of its own if the block has a thermal mass there."""
+        for name, speed in self.record.inner_shafts.items():
+            self.ends[name] = self._unknown(f"{name}.speed", Role.SPEED, ROTATION.across_unit, speed.node)
+        for name, temperature in self.loose.items():
+            if any(storage.port == name for storage in self.record.storages):
+                self.ends[name] = self._unknown(f"{name}.temperature", Role.TEMPERATURE, HEAT.across_unit, temperature)
+            else:
+                self.replacements[temperature] = self.graph.constant(ROOM_TEMPERATURE)
+
+    def _unknown(self, name: str, role: Role, unit: str, value: Node) -> Unknown:
+        return self.joints.unknown(f"{self.part.name}.{name}", self.part.name, role, unit, value)
+
+    def _node(self, value: Scalar, *, acts: bool = False) -> Node:
+        node = node_of(value, self.graph)
+        if self.replacements:
+            self.replacements = substituted([node], self.replacements)
+            node = self.replacements[node]
+        if acts:
+            self.acting.append(node)
+        return node
+
+    def _fixed(self, value: Scalar, what: str) -> Node:
+        node = self._node(value)
+        if node.pace > Pace.PARAMETER:
+            raise ValueError(f"{what} may depend on parameters only")
+        return node
+
+    def _link(self, motion: Motion, fixed: bool = True) -> Link:
+        weights = {name: weight for name, weight in motion.weights.items() if name in self.ends}
+        nodes = (self._fixed(w, "a motion's weights") if fixed else self._node(w) for w in weights.values())
+        return Link(self.part.name, dict(zip(map(self.ends.__getitem__, weights), nodes, strict=True)))
+
+    def _add_outputs(self) -> None:
+        for name, output in self.part.block.declared(Output).items():
+            if self.loss and name == "energy_lost":
+                continue
+            if name not in vars(self.block):
+                raise ValueError(f"the output '{name}' is never assigned")
+            # A Boolean may change only at an event.
+            value = getattr(self.block, name)
+            self.outputs[name] = self._node(where(value, 1, 0) if output.boolean else value, acts=output.boolean)
+        if self.loss:
+            self.equations.powers.append(self.outputs["power_loss"])
+            self.acting.append(self.outputs["power_loss"])
+        self.joints.supplied += (self._node(power, acts=True) for power in self.record.supplied)
+        self.joints.stored += map(self._node, self.record.stored)
+
+    def _lock(self, name: str, effort: Symbol, motion: Motion) -> tuple[Unknown, Symbol]:
+        unknown = self._unknown(name, Role.EFFORT, "1", effort.node)
+        self.equations.links[unknown] = self._link(motion)
+        self.equations.locked[unknown] = self.graph.leaf(Store.LOCKED, name=f"{unknown.name}_locked")
+        return unknown, Symbol(self.equations.locked[unknown])
+
+    def _add_locks(self) -> None:
+        equations = self.equations
+        for constraint in self.record.constraints:
+            unknown, locked = self._lock(constraint.name, constraint.effort, constraint.motion)
+            unknown.row = where(locked, 0, -constraint.effort).node
+            equations.meshes.append(unknown)
+        for element in self.record.frictions:
+            unknown, locked = self._lock(element.name, element.effort, element.slip)
+            direction = Symbol(self.graph.leaf(Store.DIRECTION, name=f"{unknown.name}_direction"))
+            element.mode.node.name = f"{unknown.name}_mode"
+            unknown.row = self._node(friction_row(element, direction, locked), acts=True)
+            first, second = (self._node(guard, acts=True) for guard in friction_guards(element, direction, locked))
+            sticks = self._node(where(element.sticks, 1, 0), acts=True)
+            rank = {"one_way": element.lower is None, "last_resort": element.last_resort}
+            equations.frictions.append(
+                FrictionElement(unknown, element.mode.node, direction.node, (first, second), sticks, **rank)
+            )
+        for switch in self.record.switches:
+            switch.is_on.node.name = self.label(switch.name)
+            guard, tie = self._node(switch.guard, acts=True), None if switch.has_memory else 0
+            equations.flags.append(Flag(self.part.name, switch.is_on.node, guard, switch.has_memory, tie))
+
+    def _add_flows(self) -> None:
+        equations, record = self.equations, self.record
+        flows: dict[str, list[Node]] = defaultdict(list)
+        for motion, effort in record.efforts:
+            equations.loads.append(Load(self._node(effort, acts=True), self._link(motion, fixed=False)))
+            for name, weight in motion.weights.items():
+                flows[name].append(self._node(-(Symbol(self._node(effort)) * weight), acts=True))
+        for name, flow in record.heat_flows:
+            flows[name].append(self._node(flow, acts=True))
+        if self.loss:
+            flows["thermal"].append(self.outputs["power_loss"])
+        self.exerted = {name: self.graph.total(terms) for name, terms in flows.items()}
+        for name, total in self.exerted.items():
+            if name in self.ends:
+                self.joints.flows[self.ends[name]].append(total)
+        equations.firm += (self._link(motion * where(flag, 1, 0)) for motion, flag in record.firm)
+        equations.needs_inertia += map(self._link, record.needs_inertia)
+
+    def _add_state(self, state: State) -> None:
+        if state.rate is None:
+            raise ValueError(f"the state '{state.name}' is never given its `rate`")
+        unknown = self._unknown(state.name, Role.STATE, state.unit, state.node)
+        unknown.row, unknown.mass = self._node(state.rate, acts=True), self.graph.one
+        unknown.initial = self._fixed(state.initial, f"the initial value of '{state.name}'")
+        unknown.small = self._fixed(abs(Symbol(self._node(state.small))), f"`small` of '{state.name}'")
+        nominal = Symbol(self._fixed(state.nominal, f"the nominal value of '{state.name}'"))
+        unknown.nominal = where(nominal > 0, nominal, 1).node
+        unknown.limit, unknown.loss = state.limit, self.loss
+        if state.starts_still is not None:
+            self.equations.links[unknown] = self._link(state.starts_still)
+
+    def _add_storage(self, storage: Storage) -> None:
+        amount, initial = self._fixed(storage.amount, "an inertia or thermal mass"), self._own_name(storage.initial)
+        if storage.port not in self.ends:
+            if getattr(self.part.block, storage.port).domain is not HEAT:
+                self._require(storage.initial == 0, initial, "0 on ground")
+            return
+        unknown = self.ends[storage.port]
+        self.inertias[storage.port].append(amount)
+        self.joints.masses[unknown].append(amount)
+        if unknown.role is not Role.INPUT:
+            default = getattr(self.part.block, initial).default
+            binding = Binding(unknown, storage.initial.node.place.index, initial in self.part.values, default)
+            self.equations.bindings.append(binding)
+            unknown.initial = self.graph.constant(default)
+
+    def _own_name(self, parameter: Symbol) -> str:
+        if not (isinstance(parameter, Symbol) and parameter.node.is_in(Store.PARAMETER)):
+            raise ValueError("a start value or the subject of a rule must be one of the block's parameters")
+        return parameter.node.name.removeprefix(self.label(""))
+
+    def _require(self, holds: Scalar, parameter: str, wording: str) -> None:
+        self.equations.rules.append(
+            Rule(self._node(holds), self.label(parameter), self._setting(parameter).node, wording)
+        )
+
+    def _add_rules(self) -> None:
+        for rule in self.record.rules:
+            self._require(rule.holds, self._own_name(rule.parameter), rule.wording)
+        for table in self.part.block.declared(Table).values():
+            for before, entry in pairwise(self._entries(table) if table.rising else ()):
+                self._require(self._setting(before) < self._setting(entry), entry, "above the entry before it")
+        for unused in unused_parameters(self.joints.drivetrain, self.part):
+            is_unused = self._setting(unused.unless) == unused.at if unused.unless else 1.0
+            self._require(where(is_unused, self._setting(unused.key) == unused.value, 1), unused.key, unused.wording)

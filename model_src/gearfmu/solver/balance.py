@@ -1,0 +1,258 @@
+"""From the coordinates at one instant to all of y and its rates, and to their derivatives."""
+
+from gearfmu.solver.balance_matrix import DAMPER, NOTHING, SPRING, displace, move, overlap, refactor_balance
+from gearfmu.solver.instance import FIRST_FEATURE, HUGE, IS_PLAIN, Instance, Point, Work, clear_y
+from gearfmu.solver.kinematics import ROUND_OFF, expand, gather, scatter
+from gearfmu.solver.model import (
+    DIRECT_COUNT,
+    DIRECT_SLOT,
+    EFFORT_COUNT,
+    EFFORT_SLOT,
+    FEATURE_COUNT,
+    FEATURE_SHAPE,
+    INPUT_COUNT,
+    MASSLESS_COUNT,
+    SIZE,
+    TRANSITION,
+    UNKNOWN_COUNT,
+    find_jacobian,
+    find_rows,
+    find_watched,
+    find_watched_changes,
+)
+from gearfmu.solver.primitives import cold, copy, hot
+from gearfmu.solver.sparse import apply_jacobian, solve
+
+MOST_ITERATIONS = 80
+CONVERGED = 1e-10
+# A floating unknown that is further than this share of its size from its balance is not there by round-off.
+OFF_BALANCE = 1e-10
+
+
+@hot
+def evaluate(m: Instance, p: Point, time: float) -> bool:
+    """Complete a point from its coordinates, `time` after now. False if the mode has no solution there."""
+    y = p.y
+    scatter(m.work, p.q, y)
+    for given in range(INPUT_COUNT):
+        y[UNKNOWN_COUNT + given] = m.origin[given] + m.slope[given] * (m.elapsed + time)
+        p.rate[UNKNOWN_COUNT + given] = m.slope[given]
+    is_solved = solve_point(m, p)
+    gather(m.work, p.rate, p.q_rate)
+    return is_solved
+
+
+@hot
+def solve_point(m: Instance, p: Point) -> bool:
+    if IS_PLAIN:
+        rate = p.rate
+        find_rows(m, p.y, rate)
+        for slot in range(UNKNOWN_COUNT):
+            rate[slot] *= m.inverse_mass[slot]
+        return True
+    return balance(m, p)
+
+
+@hot
+def observe(m: Instance, p: Point) -> None:
+    """Find what is watched at an evaluated point, and how fast it changes."""
+    if not IS_PLAIN:
+        find_jacobian(m, p.y)
+        if MASSLESS_COUNT > 0 and m.work.direction_count > 0:
+            respond(m, p.rate, m.work.response)
+        else:
+            solve_change(m, p.rate, m.work.response)
+    find_watched(m, p.y, p.watched)
+    find_watched_changes(m, p.y, p.rate, p.slope)
+
+
+def clear_solved(w: Work, y: list[float]) -> None:
+    for effort in range(EFFORT_COUNT):
+        y[EFFORT_SLOT[effort]] = 0.0
+    for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
+        y[w.floating[k]] = 0.0
+    expand(w.links, y)
+
+
+@cold
+def balance(m: Instance, p: Point) -> bool:
+    w = m.work
+    for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
+        m.amount[w.floating[k]] = 0.0
+    if m.iterates:
+        return iterate(m, p)
+    clear_solved(w, p.y)
+    find_rows(m, p.y, w.rows)
+    solve(w.balance, w.rows, p.rate)
+    apply_answer(m, p, 1.0)
+    complete_rates(m, p)
+    return w.balance.is_ready
+
+
+def apply_answer(m: Instance, p: Point, share: float) -> None:
+    """Move the point by a share of the answer to its balance, which is in `rate`."""
+    w = m.work
+    p.is_unbalanced = False
+    for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
+        slot = w.floating[k]
+        m.amount[slot] = share * p.rate[slot] + (m.amount[slot] if w.held_by[slot] == SPRING else 0.0)
+        p.is_unbalanced = p.is_unbalanced or is_off_balance(m, slot, NOTHING)
+    correct(m, p.y, p.rate, share)
+
+
+def is_off_balance(m: Instance, slot: int, holder: int) -> bool:
+    return m.work.held_by[slot] == holder and abs(m.amount[slot]) > OFF_BALANCE * m.amount_size[slot]
+
+
+def correct(m: Instance, y: list[float], answer: list[float], share: float) -> None:
+    w = m.work
+    for effort in range(EFFORT_COUNT):
+        y[EFFORT_SLOT[effort]] += share * answer[EFFORT_SLOT[effort]]
+    if MASSLESS_COUNT > 0 and w.floating_count > 0:
+        for k in range(w.floating_count):
+            slot = w.floating[k]
+            if w.held_by[slot] == DAMPER:
+                y[slot] += share * answer[slot]
+            elif w.held_by[slot] == SPRING:
+                displace(m, slot, share * answer[slot], y)
+        expand(w.links, y)
+
+
+def complete_rates(m: Instance, p: Point) -> None:
+    w = m.work
+    if DIRECT_COUNT > 0:
+        find_rows(m, p.y, w.rows)
+        take_direct_rates(m, p.rate)
+    if MASSLESS_COUNT > 0 and w.direction_count > 0:
+        find_floating_speeds(m, p.y, p.rate, 1.0)
+
+
+def take_direct_rates(m: Instance, rate: list[float]) -> None:
+    for direct in range(DIRECT_COUNT):
+        rate[DIRECT_SLOT[direct]] = m.work.rows[DIRECT_SLOT[direct]] * m.inverse_mass[DIRECT_SLOT[direct]]
+
+
+@cold
+def find_floating_speeds(m: Instance, y: list[float], rate: list[float], memory: float) -> None:
+    """What springs hold moves so as to stay in balance. What nothing holds keeps `memory` times its last speed."""
+    w = m.work
+    copy(rate, w.vector, SIZE)
+    clear_solved(w, w.vector)
+    apply_jacobian(m.jacobian, w.vector, w.rows)
+    solve(w.balance, w.rows, w.answer)
+    for k in range(w.floating_count):
+        if w.held_by[w.floating[k]] == SPRING:
+            move(m, w.floating[k], w.answer[w.floating[k]], y, rate)
+    for k in range(w.floating_count):
+        slot = w.floating[k]
+        if w.held_by[slot] == NOTHING:
+            move(m, slot, memory * overlap(m, slot, m.before) - overlap(m, slot, y), y, rate)
+
+
+def iterate(m: Instance, p: Point) -> bool:
+    """Newton's method from the last point's answer. Old factors serve while they converge quickly."""
+    w = m.work
+    y = p.y
+    for slot in range(UNKNOWN_COUNT):
+        if m.mass[slot] == 0.0:
+            y[slot] = m.now.y[slot]
+    expand(w.links, y)
+    if w.direction_count > 0 or not w.balance.is_ready:
+        refactor_balance(m, y)
+    last_change = HUGE
+    for iteration in range(MOST_ITERATIONS):
+        directions = w.direction_count
+        if not w.balance.is_ready:
+            return False
+        copy(y, w.previous, UNKNOWN_COUNT)
+        find_rows(m, y, w.rows)
+        solve(w.balance, w.rows, p.rate)
+        share = safe_share(m, p) if MASSLESS_COUNT > 0 and w.floating_count > 0 else 1.0
+        apply_answer(m, p, share)
+        if directions > 0:
+            complete_rates(m, p)
+        change = relative_change(m, y, 0.0 if iteration < 8 else ROUND_OFF)
+        if share == 1.0 and change <= (1.0 if iteration < 20 else 1e3):
+            if directions == 0:
+                complete_rates(m, p)
+            return True
+        if not change < HUGE:
+            return False
+        if directions > 0 or iteration >= 3 or change > 1e-3 * last_change:
+            refactor_balance(m, y)
+            if w.direction_count > directions:
+                return False  # It has left the range in which a damper holds it
+        last_change = change
+    return False
+
+
+def relative_change(m: Instance, y: list[float], noise: float) -> float:
+    """`noise` is the share of the largest answer by which any other may change, for want of known sizes."""
+    largest = 0.0
+    for slot in range(UNKNOWN_COUNT):
+        largest += abs(y[slot]) if m.mass[slot] == 0.0 else 0.0
+    worst = 0.0
+    for slot in range(UNKNOWN_COUNT):
+        allowed = CONVERGED * (abs(y[slot]) + m.peak[slot]) + 1e-14 * m.size[slot] + noise * largest + 1e-280
+        worst += abs(y[slot] - m.work.previous[slot]) / allowed
+    return worst
+
+
+def safe_share(m: Instance, p: Point) -> float:
+    """The share of a Newton step to take, where a law that is flat here would send a floating unknown too far."""
+    w = m.work
+    share = 1.0
+    clear_y(w.vector)
+    correct(m, w.vector, p.rate, 1.0)
+    for k in range(w.floating_count):
+        slot = w.floating[k]
+        reach = 100.0 * (abs(p.y[slot]) + m.peak[slot]) + 1e-3
+        if share * abs(w.vector[slot]) > reach:
+            share = reach / abs(w.vector[slot])
+    if FEATURE_COUNT > 0:
+        find_watched(m, p.y, p.watched)
+        find_watched_changes(m, p.y, w.vector, w.changes)
+    for feature in range(FEATURE_COUNT):
+        argument = p.watched[FIRST_FEATURE + feature]
+        change = w.changes[FIRST_FEATURE + feature]
+        reach = 1.0 + 0.4 * abs(argument)
+        stays_away = min(argument, argument + change) > 20.0 or max(argument, argument + change) < -20.0
+        if FEATURE_SHAPE[feature] == TRANSITION and not stays_away and share * abs(change) > reach:
+            share = reach / abs(change)
+    return share
+
+
+def solve_change(m: Instance, change: list[float], rates: list[float]) -> None:
+    """Complete a change of the coordinates and inputs, at the point of the Jacobian."""
+    w = m.work
+    clear_solved(w, change)
+    apply_jacobian(m.jacobian, change, w.rows)
+    solve(w.balance, w.rows, rates)
+    correct(m, change, rates, 1.0)
+
+
+@cold
+def respond(m: Instance, change: list[float], rates: list[float]) -> None:
+    """The same, and what it adds to each rate."""
+    w = m.work
+    if IS_PLAIN:
+        apply_jacobian(m.jacobian, change, rates)
+        for slot in range(UNKNOWN_COUNT):
+            rates[slot] *= m.inverse_mass[slot]
+        return
+    solve_change(m, change, rates)
+    if DIRECT_COUNT > 0:
+        apply_jacobian(m.jacobian, change, w.rows)
+        take_direct_rates(m, rates)
+    if MASSLESS_COUNT > 0 and w.direction_count > 0:
+        for slot in range(UNKNOWN_COUNT, SIZE):
+            rates[slot] = 0.0
+        find_floating_speeds(m, change, rates, 0.0)
+
+
+def update_jacobian(m: Instance, y: list[float]) -> None:
+    """Make `respond` exact at y."""
+    if not IS_PLAIN and m.iterates:
+        refactor_balance(m, y)
+    else:
+        find_jacobian(m, y)

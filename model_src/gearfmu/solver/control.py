@@ -1,0 +1,187 @@
+"""Which method takes the next step, and how long that is."""
+
+from gearfmu.solver.drift import age_ladder
+from gearfmu.solver.instance import (
+    HAS_DENSE_MODES,
+    HAS_LARGE_MODES,
+    HUGE,
+    INTEGRAL_COUNT,
+    LEVEL_COUNT,
+    MOST_RUNGS,
+    POOL_SIZE,
+    Instance,
+)
+from gearfmu.solver.ladders import UNIT_LEVEL, choose_ladder, freeze, is_exact, reserve_rungs, set_unit
+from gearfmu.solver.model import FEATURE_COUNT, MOST_DENSE, TOLERANCE, TRAVEL_COUNT, find_passivity
+from gearfmu.solver.primitives import ceil, cold, hot, raised
+from gearfmu.solver.watching import EXPLICIT, EXPONENTIAL, IMPLICIT, longest_turn
+
+FITS = 1e-9  # a step within this share of what is left counts as that
+TINY = 1e-9  # of the importer's step
+MOST_GROWTH = 4.0
+WORTH_DOUBLING = 0.04
+PATIENCE = 2
+MOST_MISFITS = 8
+# The explicit step is stable to about 3.3 / the fastest rate.
+EXPLICIT_REACH = 2.5
+IMPLICIT_WORTH = 12.0
+POOR_STEPS = 8
+EXPLICIT_SPELL = 256
+# Errors of a vibration add up, so the tolerance is halved after this much of it is spent, and so on to a thousandth.
+BUDGET = 30.0
+# Under a fixed step: its tolerance in ordinary ones, and its shortest part.
+FIXED_TOLERANCE = 100.0
+FIXED_SHARE = 0.25
+
+
+@hot
+def begin_span(m: Instance, span: float) -> None:
+    """The ladders are for the importer's step. One of another length is reached by their dense output."""
+    if HAS_DENSE_MODES and abs(span - m.unit) > FITS * span:
+        m.misfits = m.misfits + 1 if abs(span - m.span) <= FITS * span else 0
+        if m.unit == 0.0 or m.misfits == MOST_MISFITS or span > 1e6 * m.unit or span < 1e-6 * m.unit:
+            set_unit(m, span)
+            m.work.level = UNIT_LEVEL
+            m.ladder = -1
+    m.span = span
+
+
+@hot
+def plan_step(m: Instance, left: float, is_last: bool) -> None:
+    w = m.work
+    is_dense = HAS_DENSE_MODES and (not HAS_LARGE_MODES or w.count <= MOST_DENSE)
+    if is_dense and m.ladder < 0:
+        choose_ladder(m)
+    length = min(m.step_size, longest_turn(m)) if FEATURE_COUNT > 0 else m.step_size
+    if m.fixed_step > 0.0:
+        length = HUGE if is_last else max(length, FIXED_SHARE * m.span)
+        m.tolerance = FIXED_TOLERANCE * m.values[TOLERANCE]
+    else:
+        m.tolerance = m.values[TOLERANCE] / (1.0 + min(m.spent / BUDGET, 1e3))
+    if not is_dense:
+        w.method = IMPLICIT if m.is_stiff else EXPLICIT
+    elif m.ladder_owed[m.ladder] > 0 and min(length, left) * m.fastest < EXPLICIT_REACH and m.fixed_step == 0.0:
+        w.method = EXPLICIT
+    else:
+        w.method = EXPONENTIAL
+    if w.method == EXPONENTIAL:
+        choose_level(m, length, left)
+    else:
+        w.length = left if length >= left else left / ceil(left / length - FITS)
+    w.kept = w.length if w.length <= (1.0 + FITS) * left else left
+    w.is_forced = m.fixed_step > 0.0 and (is_last or w.kept <= 1.2 * FIXED_SHARE * m.span)
+    w.is_tiny = w.kept < TINY * m.span
+    w.has_event = False
+    w.has_loads = False
+    w.wants_freezing = False
+
+
+@hot
+def choose_level(m: Instance, length: float, left: float) -> None:
+    """The shortest rung that covers what is left, or else the longest that is allowed."""
+    w = m.work
+    lengths = w.level_length
+    level = w.level
+    wanted = (1.0 - FITS) * left
+    allowed = (1.0 + FITS) * length
+    highest = min(LEVEL_COUNT - 1, m.base_level + MOST_RUNGS - 3)
+    while level < highest and (level < 2 or (lengths[level] < wanted and lengths[level + 1] <= allowed)):
+        level += 1
+    while level > 2 and (level > highest or lengths[level] > allowed or lengths[level - 1] >= wanted):
+        level -= 1
+    w.level = level
+    w.length = lengths[level]
+    if w.pool_fill + 4 * MOST_RUNGS * w.count * w.count > POOL_SIZE:
+        reserve_rungs(m, level)
+
+
+@cold
+def reject_step(m: Instance, strain: float) -> None:
+    w = m.work
+    worst = max(w.error, strain)
+    if w.method == EXPONENTIAL and w.error > 1.0 and m.nonlinear_terms > 0.0 and age_ladder(m, 1):
+        return
+    if HAS_LARGE_MODES and m.fixed_step > 0.0 and w.count > MOST_DENSE and w.length * m.fastest > 1.0:
+        m.is_stiff = True
+    length = w.length if w.error > 1.0 else w.kept
+    if w.method == EXPONENTIAL:
+        m.step_size = length * (0.5 if worst < 100.0 else 0.25 if worst < 1e5 else 0.0625)
+    else:
+        m.step_size = length * (max(0.1, 0.8 * raised(worst, -0.2)) if w.error > 1.0 else 0.5)
+    m.patience = PATIENCE
+
+
+@hot
+def adapt_step(m: Instance, strain: float, is_whole: bool) -> None:
+    """After a step that is kept. It is `whole` if its length was not cut by an event or by the importer."""
+    w = m.work
+    worst = max(w.error, strain)
+    if m.patience > 0:
+        m.patience -= 1
+    elif w.method != EXPONENTIAL:
+        factor = min(MOST_GROWTH, 0.8 * raised(max(w.error, 0.5 * strain, 1e-10), -0.2))
+        m.step_size = w.kept * factor if is_whole else max(m.step_size, w.kept * factor)
+    elif worst < WORTH_DOUBLING:
+        longer = w.kept * (MOST_GROWTH if worst < 1e-3 * WORTH_DOUBLING else 2.0)
+        if longer > m.step_size:
+            m.step_size = longer
+            m.drift_wait = 0
+    elif is_whole:
+        m.step_size = w.length
+    if m.follows_input:
+        m.first_step = m.step_size
+        m.follows_input = False
+    if w.method != EXPONENTIAL or not is_exact(m):
+        adapt_method(m, is_whole)
+
+
+@cold
+def adapt_method(m: Instance, is_whole: bool) -> None:
+    w = m.work
+    reach = w.kept * m.fastest
+    forget_errors(m)
+    if HAS_LARGE_MODES and w.count > MOST_DENSE:
+        adapt_large(m, reach, is_whole)
+    elif w.method == EXPLICIT:
+        m.ladder_owed[m.ladder] = m.ladder_owed[m.ladder] - 1 if reach < 1.0 or w.count > 10 else 0
+    elif w.wants_freezing:
+        freeze(m)
+    elif is_whole and w.error >= WORTH_DOUBLING and m.nonlinear_terms > 0.0:
+        # Where the remainder limits the step and nothing is stiff, the explicit step is the cheaper.
+        m.poor_steps = m.poor_steps + 1 if reach < 0.25 else 0
+        if m.poor_steps == POOR_STEPS:
+            m.poor_steps = 0
+            m.ladder_owed[m.ladder] = EXPLICIT_SPELL
+        age_ladder(m, 4)
+
+
+def forget_errors(m: Instance) -> None:
+    """Count the step's error, less what the train has damped out of the earlier ones."""
+    w = m.work
+    lost = 0.0
+    for loss in range(TRAVEL_COUNT + 1, INTEGRAL_COUNT):
+        lost += abs(w.gain[loss])
+    m.spent = (m.spent + min(w.error, 1.0)) / (1.0 + lost / w.energy) if w.energy > 0.0 else 0.0
+
+
+def adapt_large(m: Instance, reach: float, is_whole: bool) -> None:
+    """Try the implicit step after a run of explicit ones at their limit, and keep it while it pays.
+
+    It would damp a vibration that is yet too small to see, so it is not used where a load could feed one.
+    """
+    if m.fixed_step > 0.0:
+        return
+    if not m.is_stiff:
+        m.stiff_steps = m.stiff_steps + 1 if reach > 1.5 else max(m.stiff_steps - 1, 0)
+        if m.stiff_steps > m.stiff_wait:
+            find_passivity(m, m.now.y)
+            m.is_stiff = m.active_loads == 0.0
+            m.stiff_steps = 0
+        return
+    if m.nonlinear_terms > 0.0 or m.is_disturbed:
+        find_passivity(m, m.now.y)
+    m.stiff_steps = 0 if reach > (IMPLICIT_WORTH if is_whole else EXPLICIT_REACH) else m.stiff_steps + 1
+    if m.stiff_steps > 30 or m.active_loads > 0.0:
+        m.is_stiff = False
+        m.stiff_steps = 0
+        m.stiff_wait = min(4 * m.stiff_wait, 8000)

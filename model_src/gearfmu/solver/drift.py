@@ -1,0 +1,71 @@
+"""When to freeze a mode's Jacobian again.
+
+The error estimate sees the remainder through the frozen Jacobian. If that is far stiffer than the true one, or more
+damped, a long step hides a motion that should have started. So a stiff step compares the two.
+"""
+
+from gearfmu.solver.instance import IS_PLAIN, MATRIX_SIZE, Instance
+from gearfmu.solver.ladders import freeze, linearise
+from gearfmu.solver.model import VARYING_COUNT, VARYING_ENTRY, find_jacobian
+from gearfmu.solver.primitives import cold
+
+STIFF = 3.0  # times 1 / the fastest rate
+ENTRY_DRIFT = 0.02
+LONGEST_INTERVAL = 32
+
+
+def may_have_drifted(m: Instance) -> bool:
+    if IS_PLAIN:
+        find_jacobian(m, m.work.end.y)
+    m.drift_wait -= 1
+    for varying in range(VARYING_COUNT):
+        if abs(m.jacobian[VARYING_ENTRY[varying]] - m.drift_entry[varying]) > ENTRY_DRIFT * abs(m.drift_entry[varying]):
+            return True
+    return m.drift_wait <= 0
+
+
+@cold
+def has_misled(m: Instance) -> bool:
+    """Whether the frozen damping is too far from that at the step's end for the step to be trusted."""
+    w = m.work
+    n = w.count
+    h = w.length
+    if not may_have_drifted(m):
+        return False
+    linearise(m, w.end.y)
+    for varying in range(VARYING_COUNT):
+        m.drift_entry[varying] = m.jacobian[VARYING_ENTRY[varying]]
+    largest = 0.0
+    is_misled = False
+    for i in range(n):
+        frozen = h * m.frozen[m.ladder * MATRIX_SIZE + i * n + i]
+        drift = abs(h * w.matrix[i * n + i] - frozen)
+        is_misled = is_misled or drift > 0.5 * (1.0 + abs(frozen))
+        if h * m.vibration > STIFF or drift > 0.3 * abs(frozen):
+            largest = max(largest, drift)
+    w.wants_freezing = largest > 0.1
+    m.drift_interval = min(2 * m.drift_interval, LONGEST_INTERVAL) if largest < 0.02 else 1
+    m.drift_wait = m.drift_interval
+    return is_misled
+
+
+@cold
+def refreeze(m: Instance) -> None:
+    linearise(m, m.now.y)
+    freeze(m)
+
+
+def age_ladder(m: Instance, patience: int) -> bool:
+    """Count a step that the remainder has cost. Freeze again once these would have paid for it.
+
+    If the last freezing made the steps no longer, wait twice as long for the next.
+    """
+    ladder = m.ladder
+    m.ladder_age[ladder] += 1
+    if m.is_frozen_here or m.ladder_age[ladder] < patience * m.ladder_wait[ladder]:
+        return False
+    is_futile = m.work.level == m.ladder_level[ladder]
+    m.ladder_wait[ladder] = min(2 * m.ladder_wait[ladder], 4096) if is_futile else m.work.count + 2
+    m.ladder_level[ladder] = m.work.level
+    refreeze(m)
+    return True

@@ -1,0 +1,87 @@
+"""How large a step's error is, where 1 is what it may be."""
+
+from gearfmu.solver.balance import respond
+from gearfmu.solver.instance import HUGE, IS_PLAIN, Instance, Work, clear_y
+from gearfmu.solver.kinematics import ROUND_OFF, scatter
+from gearfmu.solver.model import LOAD_COUNT, MASSLESS_COUNT, MOST_COORDINATES, ROLE, SPEED, STATE, find_loads
+from gearfmu.solver.primitives import cold, hot, sqrt
+from gearfmu.solver.scales import BAND
+
+ENERGY_SHARE = 1e-7  # no coordinate's scale is below this share of what the train's energy could give it
+# Its scale is how far it has moved, since a ripple on a large mean is all that some outputs have. Of its peak:
+LEAST_EXCURSION = 1e-5
+LOAD_ERROR = 10.0  # tolerances
+
+
+@hot
+def weigh(m: Instance, q: list[float]) -> None:
+    """Find the error that each coordinate may have in a step that ends at q."""
+    w = m.work
+    n = MOST_COORDINATES if IS_PLAIN else w.count
+    w.energy = 0.0
+    for i in range(n):
+        slot = i if IS_PLAIN else w.coordinate[i]
+        peak = max(m.peak[slot], abs(q[i]))
+        w.per_error[i] = max(m.excursion[slot], abs(q[i] - m.start[slot]), LEAST_EXCURSION * peak)
+        if ROLE[slot] == SPEED:
+            w.energy += m.mass[slot] * peak * peak
+    root = ENERGY_SHARE * sqrt(w.energy)
+    reach = w.length if w.length * m.fastest < 1.0 else 1.0 / m.fastest
+    for i in range(n):
+        slot = i if IS_PLAIN else w.coordinate[i]
+        least = root * m.share[slot] * (reach if ROLE[slot] == STATE else 1.0)
+        allowed = m.tolerance * max(w.per_error[i], m.small[slot], least) + ROUND_OFF * w.length * m.rate_size[slot]
+        # What has never moved grows as a high power of time, and no step is short enough to follow that from nothing.
+        w.per_error[i] = 0.0 if w.is_tiny and m.peak[slot] == 0.0 else 1.0 / (allowed + 1e-300)
+
+
+@hot
+def norm(w: Work, error: list[float]) -> float:
+    worst = 0.0
+    total = 0.0
+    for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
+        share = abs(error[i]) * w.per_error[i]
+        total += share
+        worst = max(worst, share)
+    return worst if total < HUGE else HUGE
+
+
+@cold
+def load_error(m: Instance, error: list[float]) -> float:
+    """The error that this one of the coordinates gives the efforts and floating speeds at the step's end.
+
+    A contact's force may be a small difference of large travels, and a stiff law's may hang on a tiny speed.
+    """
+    w = m.work
+    clear_y(w.change)
+    scatter(w, error, w.change)
+    if not IS_PLAIN:
+        respond(m, w.change, w.response)
+    find_loads(m, w.end.y, w.change, w.load, w.load_error)
+    w.has_loads = True
+    largest = 0.0
+    for load in range(LOAD_COUNT):
+        largest = max(largest, m.load_peak[load], abs(w.load[load]))
+    worst = 0.0
+    for load in range(LOAD_COUNT):
+        if m.load_peak[load] > 0.0 or not w.is_tiny:
+            scale = max(m.load_peak[load], abs(w.load[load]), ENERGY_SHARE * largest)
+            allowed = LOAD_ERROR * m.tolerance * scale + BAND * m.load_size[load] + 1e-300
+            worst = max(worst, abs(w.load_error[load]) / allowed)
+    for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
+        slot = w.floating[k]
+        if m.peak[slot] > 0.0 or not w.is_tiny:
+            allowed = LOAD_ERROR * m.tolerance * max(m.peak[slot], abs(w.end.y[slot])) + BAND * m.size[slot] + 1e-300
+            worst = max(worst, abs(w.change[slot]) / allowed)
+    return worst
+
+
+@hot
+def judge(m: Instance, error: list[float]) -> float:
+    """The size of an error at the step's end, which has been observed."""
+    w = m.work
+    weigh(m, w.end.q)
+    size = norm(w, error)
+    if size > 1.0 or m.fixed_step > 0.0 or (size < 1e-4 and w.length * m.fastest < 1.0):
+        return size
+    return max(size, load_error(m, error))

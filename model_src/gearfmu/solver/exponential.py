@@ -1,0 +1,211 @@
+"""The exponential step. With z = q - q0 it solves z' = L z + f + first t + second t^2 / 2 exactly.
+
+A linear mode is just that. In any other, `first` and `second` fit the remainder, as in Krogstad's method of order 4.
+"""
+
+from gearfmu.solver.balance import evaluate, observe
+from gearfmu.solver.errors import judge
+from gearfmu.solver.instance import HUGE, IS_PLAIN, MATRIX_SIZE, Instance, Point, Work
+from gearfmu.solver.ladders import MOST_TERMS, is_exact, rung_of
+from gearfmu.solver.model import MOST_COORDINATES
+from gearfmu.solver.primitives import cold, copy, hot
+
+SHORTCUT_SHARE = 1e-3  # of the tolerance: a remainder that is linear in time to this needs no further stages
+SHORTCUT_WAIT = 16
+
+
+@hot
+def add_product(w: Work, matrices: list[float], at: int, x: list[float], total: list[float]) -> None:
+    n = MOST_COORDINATES if IS_PLAIN else w.count
+    for i in range(n):
+        product = 0.0
+        for j in range(n):
+            product += matrices[at + i * n + j] * x[j]
+        total[i] += product
+
+
+@hot
+def clear_q(w: Work, q: list[float]) -> None:
+    for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
+        q[i] = 0.0
+
+
+@hot
+def add_motion(w: Work, at: int, order: int, force: list[float], degree: int, total: list[float]) -> None:
+    """What a rung makes of the forcing up to this degree: z if `order` is 0, and its integral if 1."""
+    square = MATRIX_SIZE if IS_PLAIN else w.count * w.count
+    add_product(w, w.pool, at + order * square, force, total)
+    if degree > 0:
+        add_product(w, w.pool, at + (order + 1) * square, w.first, total)
+    if degree > 1:
+        add_product(w, w.pool, at + (order + 2) * square, w.second, total)
+
+
+@hot
+def reach_rung(m: Instance, p: Point, level: int, degree: int) -> bool:
+    """Evaluate the point at the end of a rung. `z` is left as its distance from now."""
+    w = m.work
+    clear_q(w, w.z)
+    add_motion(w, rung_of(m, level), 0, m.now.q_rate, degree, w.z)
+    for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
+        p.q[i] = m.now.q[i] + w.z[i]
+    return evaluate(m, p, w.level_length[level])
+
+
+@hot
+def find_remainder(m: Instance, p: Point, remainder: list[float]) -> None:
+    w = m.work
+    n = MOST_COORDINATES if IS_PLAIN else w.count
+    copy(m.now.q_rate, remainder, n)
+    add_product(w, m.frozen, m.ladder * MATRIX_SIZE, w.z, remainder)
+    for i in range(n):
+        remainder[i] = p.q_rate[i] - remainder[i]
+
+
+@hot
+def step_exactly(m: Instance) -> bool:
+    w = m.work
+    is_solved = reach_rung(m, w.middle, w.level - 1, 0) and reach_rung(m, w.end, w.level, 0)
+    observe(m, w.end)
+    clear_q(w, w.swept)
+    add_motion(w, rung_of(m, w.level), 1, m.now.q_rate, 0, w.swept)
+    return is_solved
+
+
+@cold
+def step_with_remainder(m: Instance) -> float:
+    """Returns the error."""
+    w = m.work
+    n = MOST_COORDINATES if IS_PLAIN else w.count
+    h = w.length
+    if not reach_rung(m, w.middle, w.level - 1, 0):
+        return HUGE
+    find_remainder(m, w.middle, w.chord)
+    for i in range(n):
+        w.first[i] = 2.0 * w.chord[i] / h
+        w.second[i] = 0.0
+    m.shortcut_wait -= 1 if m.shortcut_wait > 0 else 0
+    error = try_shortcut(m) if m.shortcut_wait == 0 else HUGE
+    if error > 1.0:
+        error = take_stages(m)
+    clear_q(w, w.swept)
+    add_motion(w, rung_of(m, w.level), 1, m.now.q_rate, 2, w.swept)
+    return error
+
+
+def try_shortcut(m: Instance) -> float:
+    w = m.work
+    error = HUGE
+    if reach_rung(m, w.end, w.level, 1):
+        find_remainder(m, w.end, w.defect)
+        for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
+            w.defect[i] = (w.defect[i] - 2.0 * w.chord[i]) / SHORTCUT_SHARE
+        clear_q(w, w.estimate)
+        add_product(w, w.pool, rung_of(m, w.level - 1), w.defect, w.estimate)
+        observe(m, w.end)
+        error = judge(m, w.estimate)
+    if not error <= 1.0 or not reach_rung(m, w.middle, w.level - 1, 1):
+        m.shortcut_wait = SHORTCUT_WAIT
+        return HUGE
+    m.spent += 0.1 * error  # Its estimate is the error itself, where the full step's is far above
+    return SHORTCUT_SHARE * error
+
+
+def take_stages(m: Instance) -> float:
+    """The error is what the remainder differs from its fit, a quarter of the way and at the end."""
+    w = m.work
+    n = MOST_COORDINATES if IS_PLAIN else w.count
+    h = w.length
+    for i in range(n):
+        w.first[i] = 4.0 * w.chord[i] / h
+    if not reach_rung(m, w.middle, w.level - 1, 1):
+        return HUGE
+    find_remainder(m, w.middle, w.third)
+    for i in range(n):
+        w.first[i] = 2.0 * w.third[i] / h
+    if not reach_rung(m, w.end, w.level, 1):
+        return HUGE
+    find_remainder(m, w.end, w.defect)
+    for i in range(n):
+        halfway = 2.0 * (w.chord[i] + w.third[i])
+        w.first[i] = (halfway - w.defect[i]) / h
+        w.second[i] = 2.0 * (2.0 * w.defect[i] - halfway) / h / h
+    clear_q(w, w.estimate)
+    if not (reach_rung(m, w.middle, w.level - 1, 2) and add_defect(m, w.probe, 2, 1) and add_defect(m, w.end, 0, 2)):
+        return HUGE
+    observe(m, w.end)
+    return judge(m, w.estimate)
+
+
+def add_defect(m: Instance, p: Point, halvings: int, acting_halvings: int) -> bool:
+    """Add to the estimate what the defect at one point would do over a part of the step."""
+    w = m.work
+    t = w.level_length[w.level - halvings]
+    is_solved = reach_rung(m, p, w.level - halvings, 2)
+    find_remainder(m, p, w.defect)
+    for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
+        w.defect[i] -= t * (w.first[i] + 0.5 * t * w.second[i])
+    add_product(w, w.pool, rung_of(m, w.level - acting_halvings), w.defect, w.estimate)
+    return is_solved
+
+
+@cold
+def follow_exponential(m: Instance, time: float, q: list[float], sweeps: bool) -> None:
+    """The coordinates at any time in the step, by the rungs that fit and a series for the rest."""
+    w = m.work
+    n = MOST_COORDINATES if IS_PLAIN else w.count
+    degree = 0 if is_exact(m) else 2
+    clear_q(w, w.z)
+    if sweeps:
+        clear_q(w, w.swept)
+    copy(w.first, w.third, n)
+    t = 0.0
+    for back in range(w.level - m.base_level + 1):
+        h = w.level_length[w.level - back]
+        if t + h <= time:
+            find_force(m, t, degree)
+            if sweeps:
+                add_motion(w, rung_of(m, w.level - back), 1, w.force, degree, w.swept)
+                for i in range(n):
+                    w.swept[i] += h * w.z[i]
+            add_motion(w, rung_of(m, w.level - back), 0, w.force, degree, w.z)
+            t += h
+    if time > t:
+        find_force(m, t, degree)
+        add_series(m, time - t, degree, sweeps)
+    copy(w.third, w.first, n)
+    for i in range(n):
+        q[i] = m.now.q[i] + w.z[i]
+
+
+def find_force(m: Instance, t: float, degree: int) -> None:
+    """The rate at t, and in `first` the forcing's slope there. `third` keeps that slope at the start."""
+    w = m.work
+    n = MOST_COORDINATES if IS_PLAIN else w.count
+    copy(m.now.q_rate, w.force, n)
+    if t > 0.0:
+        add_product(w, m.frozen, m.ladder * MATRIX_SIZE, w.z, w.force)
+        for i in range(n if degree > 0 else 0):
+            w.force[i] += t * (w.third[i] + 0.5 * t * w.second[i])
+            w.first[i] = w.third[i] + t * w.second[i]
+
+
+def add_series(m: Instance, h: float, degree: int, sweeps: bool) -> None:
+    w = m.work
+    n = MOST_COORDINATES if IS_PLAIN else w.count
+    for i in range(n):
+        w.term[i] = h * w.force[i]
+        w.swept[i] += h * w.z[i] if sweeps else 0.0
+    for k in range(2, MOST_TERMS):
+        matters = k <= degree + 1
+        share = h / k
+        for i in range(n):
+            w.z[i] += w.term[i]
+            w.swept[i] += share * w.term[i] if sweeps else 0.0
+            matters = matters or abs(w.term[i]) > 1e-16 * (abs(w.z[i]) + abs(m.now.q[i]))
+            w.next_term[i] = 0.0 if k > degree + 1 else h * w.first[i] if k == 2 else 0.5 * h * h * w.second[i]
+        if not matters or (k > 14 and m.fastest > 0.0):
+            break
+        add_product(w, m.frozen, m.ladder * MATRIX_SIZE, w.term, w.next_term)
+        for i in range(n):
+            w.term[i] = share * w.next_term[i]

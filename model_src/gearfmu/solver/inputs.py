@@ -1,0 +1,98 @@
+"""The importer's inputs over one of its steps."""
+
+from gearfmu.solver.balance import evaluate, observe
+from gearfmu.solver.instance import ERROR, IS_PLAIN, OK, Instance, complain
+from gearfmu.solver.kinematics import expand, gather
+from gearfmu.solver.model import (
+    DRIVE_COUNT,
+    DRIVEN_SLOT,
+    HIGHEST,
+    INPUT_COUNT,
+    LOWEST,
+    NAME,
+    RAMPS,
+    RULE,
+    UNKNOWN_COUNT,
+)
+from gearfmu.solver.modes import needs_settling, settle
+from gearfmu.solver.primitives import cold, copy, hot, say
+from gearfmu.solver.scales import measure
+
+
+@hot
+def take_inputs(m: Instance, step: float) -> bool:
+    """Returns whether they differ from those that the last step ended with."""
+    y = m.now.y
+    has_changed = False
+    has_slopes = False
+    m.elapsed = 0.0
+    for given in range(INPUT_COUNT):
+        value = m.values[given + 1]
+        slope = m.given_slope[given]
+        speed = DRIVEN_SLOT[given]
+        if speed >= 0:
+            # Its slot has the acceleration. With any inertia the speed cannot jump, so it is reached at the step's end.
+            if not RAMPS and y[speed] != value:
+                has_changed = True
+                y[speed] = value
+            value = slope + (value - y[speed]) / step
+            slope = 0.0
+        has_changed = has_changed or y[UNKNOWN_COUNT + given] != value or m.slope[given] != slope
+        has_slopes = has_slopes or slope != 0.0
+        m.origin[given] = value
+        m.slope[given] = slope
+    if has_slopes != m.has_slopes:
+        m.has_slopes = has_slopes
+        m.ladder = -1
+    return has_changed
+
+
+@hot
+def follow_inputs(m: Instance, step: float) -> int:
+    """Bring the present point up to date with the inputs of this step, and the modes if need be."""
+    w = m.work
+    p = m.now
+    if not take_inputs(m, step):
+        return OK
+    if m.has_slopes and check_ends(m, step) == ERROR:
+        return ERROR
+    m.is_disturbed = True
+    m.follows_input = True
+    m.is_frozen_here = False
+    m.step_size = min(m.step_size, m.first_step)
+    if DRIVE_COUNT > 0:
+        gather(w, p.y, p.q)
+    if not IS_PLAIN:
+        copy(p.y, w.event.y, UNKNOWN_COUNT)
+    if evaluate(m, p, 0.0):
+        observe(m, p)
+        if not needs_settling(m):
+            return measure(m)
+    if not IS_PLAIN:
+        copy(w.event.y, p.y, UNKNOWN_COUNT)
+        expand(w.links, p.y)
+    return settle(m)
+
+
+@cold
+def check_ends(m: Instance, step: float) -> int:
+    for reference in range(1, INPUT_COUNT + 1):
+        end = m.values[reference] + m.given_slope[reference - 1] * step
+        if not (end >= LOWEST[reference] and end <= HIGHEST[reference]):
+            complain(m)
+            say(m, f"its derivative takes {NAME[reference]} to {end:.15g}, but it must be {RULE[reference]}.")
+            return ERROR
+    return OK
+
+
+def end_ramps(m: Instance, step: float) -> None:
+    """Put each speed that has been ramped exactly at its goal, so that one which comes to rest does."""
+    p = m.now
+    has_ramped = False
+    for given in range(INPUT_COUNT):
+        if DRIVEN_SLOT[given] >= 0 and m.origin[given] != 0.0:
+            has_ramped = True
+            p.y[DRIVEN_SLOT[given]] = m.values[given + 1] + m.given_slope[given] * step
+    if has_ramped:
+        expand(m.work.links, p.y)
+        gather(m.work, p.y, p.q)

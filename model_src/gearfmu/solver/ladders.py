@@ -1,0 +1,247 @@
+"""A mode's frozen Jacobian L, and for each step h = unit * 2^k the matrices h^j phi_j(h L) that solve it exactly.
+
+The matrices of one step are a *rung*. A short step's come from Taylor's series, and a longer one's by doubling.
+"""
+
+from gearfmu.solver.balance import respond, update_jacobian
+from gearfmu.solver.instance import LADDER_COUNT, LEVEL_COUNT, MATRIX_SIZE, POOL_SIZE, Instance, Work, clear_y
+from gearfmu.solver.model import FLAG_COUNT, FRICTION_COUNT, TABLE_COUNT
+from gearfmu.solver.primitives import cold, copy, divide, hot, raised, sqrt
+
+UNIT_LEVEL = 72
+TAYLOR_REACH = 0.25  # times 1 / the fastest rate
+MOST_TERMS = 30
+LINEAR_KEY = -2  # less the number of matrices in a rung
+
+
+@hot
+def is_exact(m: Instance) -> bool:
+    return m.nonlinear_terms == 0.0 and not m.has_slopes
+
+
+def orders(m: Instance) -> int:
+    """An exact step needs phi_1, and phi_2 for the angles. A remainder needs two more."""
+    return 2 if is_exact(m) else 4
+
+
+@cold
+def set_unit(m: Instance, unit: float) -> None:
+    w = m.work
+    m.unit = unit
+    w.level_length[0] = unit * raised(2.0, -1.0 * UNIT_LEVEL)
+    for level in range(1, LEVEL_COUNT):
+        w.level_length[level] = 2.0 * w.level_length[level - 1]
+    drop_rungs(w)
+
+
+def drop_rungs(w: Work) -> None:
+    w.pool_fill = 0
+    for rung in range(LADDER_COUNT * LEVEL_COUNT):
+        w.rung[rung] = 0
+
+
+@cold
+def linearise(m: Instance, y: list[float]) -> None:
+    """Put the Jacobian of the coordinates' rates at y in `matrix`."""
+    w = m.work
+    n = w.count
+    update_jacobian(m, y)
+    for column in range(n):
+        clear_y(w.change)
+        w.change[w.coordinate[column]] = 1.0
+        respond(m, w.change, w.response)
+        for row in range(n):
+            w.matrix[row * n + column] = w.response[w.coordinate[row]]
+
+
+def mode_key(m: Instance) -> int:
+    """A hash. Where two modes share one, the error control finds the frozen Jacobian poor."""
+    key = 1
+    for flag in range(FLAG_COUNT):
+        key = (key * 7 + m.flag[flag] * (1 if m.guard_moves[flag] != 0.0 else 0)) % 1000003
+    for table in range(TABLE_COUNT):
+        key = (key * 1009 + m.row[table]) % 1000003
+    for element in range(FRICTION_COUNT):
+        key = (key * 13 + 3 * m.mode[element] + int(m.direction[element] + 1.0)) % 1000003
+    return key + 1
+
+
+@cold
+def choose_ladder(m: Instance) -> None:
+    """Take up the ladder that this mode had, or else the one that has been idle for longest."""
+    w = m.work
+    n = w.count
+    is_linear = m.nonlinear_terms == 0.0
+    key = LINEAR_KEY - orders(m) if is_linear else mode_key(m)
+    if is_linear:
+        linearise(m, m.now.y)
+    m.clock = m.clock % 1000000000 + 1
+    m.is_frozen_here = False
+    m.drift_wait = 0
+    m.drift_interval = 1
+    m.poor_steps = 0
+    oldest = 0
+    for ladder in range(LADDER_COUNT):
+        is_same = m.ladder_key[ladder] == key and m.ladder_count[ladder] == n
+        for entry in range(n * n if is_same and is_linear else 0):
+            is_same = is_same and m.frozen[ladder * MATRIX_SIZE + entry] == w.matrix[entry]
+        if is_same:
+            m.ladder = ladder
+            m.ladder_used[ladder] = m.clock
+            survey(m)
+            return
+        if m.ladder_used[ladder] < m.ladder_used[oldest]:
+            oldest = ladder
+    m.ladder = oldest
+    m.ladder_used[oldest] = m.clock
+    m.ladder_key[oldest] = key
+    m.ladder_count[oldest] = n
+    m.ladder_owed[oldest] = n * n // 4 if n > 10 else 0
+    m.ladder_wait[oldest] = n + 2
+    m.ladder_level[oldest] = 0
+    if not is_linear:
+        linearise(m, m.now.y)
+    freeze(m)
+
+
+@cold
+def freeze(m: Instance) -> None:
+    """Make `matrix`, which is of the present point, the ladder's."""
+    w = m.work
+    for entry in range(w.count * w.count):
+        m.frozen[m.ladder * MATRIX_SIZE + entry] = w.matrix[entry]
+    for level in range(LEVEL_COUNT):
+        w.rung[m.ladder * LEVEL_COUNT + level] = 0
+    m.ladder_age[m.ladder] = 0
+    m.ladder_fastest[m.ladder] = fastest_rate(w)
+    m.is_frozen_here = True
+    survey(m)
+
+
+def fastest_rate(w: Work) -> float:
+    """How fast the powers of |matrix| grow. That is at least any eigenvalue's size, whatever the units."""
+    n = w.count
+    for i in range(n):
+        w.term[i] = 1.0
+    for power in range(16):
+        if power == 8:
+            copy(w.term, w.force, n)
+        for i in range(n):
+            total = 0.0
+            for j in range(n):
+                total += abs(w.matrix[i * n + j]) * w.term[j]
+            w.next_term[i] = total
+        copy(w.next_term, w.term, n)
+    growth = 0.0
+    for i in range(n):
+        if not w.term[i] <= growth * w.force[i]:
+            growth = divide(w.term[i], w.force[i])
+    return raised(growth, 0.125)
+
+
+def survey(m: Instance) -> None:
+    """Estimate the frequencies from the pairs of coordinates that drive each other."""
+    w = m.work
+    n = w.count
+    at = m.ladder * MATRIX_SIZE
+    m.fastest = m.ladder_fastest[m.ladder]
+    m.vibration = 0.0
+    damping = 0.0
+    for i in range(n):
+        opposed = 0.0
+        for j in range(n):
+            opposed += max(-m.frozen[at + i * n + j] * m.frozen[at + j * n + i], 0.0)
+        m.frequency[i] = sqrt(opposed)
+        m.decay[i] = abs(m.frozen[at + i * n + i])
+        m.vibration = max(m.vibration, m.frequency[i])
+        damping += m.decay[i]
+    m.vibration = max(m.vibration, m.fastest - damping)
+    m.base_level = 0
+    while m.base_level < LEVEL_COUNT - 1 and m.fastest * w.level_length[m.base_level + 1] <= TAYLOR_REACH:
+        m.base_level += 1
+
+
+@hot
+def rung_of(m: Instance, level: int) -> int:
+    """Where in the pool the rung's matrices are. They stay there during a step."""
+    if m.work.rung[m.ladder * LEVEL_COUNT + level] == 0:
+        build_rungs(m, level)
+    return m.work.rung[m.ladder * LEVEL_COUNT + level] - 1
+
+
+@cold
+def reserve_rungs(m: Instance, top: int) -> None:
+    w = m.work
+    missing = 0
+    for level in range(min(m.base_level, top - 2), top + 1):
+        missing += 1 if w.rung[m.ladder * LEVEL_COUNT + level] == 0 else 0
+    if w.pool_fill + missing * orders(m) * w.count * w.count > POOL_SIZE:
+        drop_rungs(w)
+
+
+@cold
+def build_rungs(m: Instance, top: int) -> None:
+    w = m.work
+    for level in range(min(m.base_level, top), top + 1):
+        if w.rung[m.ladder * LEVEL_COUNT + level] == 0:
+            at = w.pool_fill
+            w.rung[m.ladder * LEVEL_COUNT + level] = at + 1
+            w.pool_fill += orders(m) * w.count * w.count
+            for entry in range(at, w.pool_fill):
+                w.pool[entry] = 0.0
+            if level <= m.base_level:
+                sum_series(m, at, w.level_length[level])
+            else:
+                double_rung(m, w.rung[m.ladder * LEVEL_COUNT + level - 1] - 1, at, w.level_length[level - 1])
+
+
+def add_matrix_product(a: list[float], a_at: int, b: list[float], b_at: int, c: list[float], c_at: int, n: int) -> None:
+    for i in range(n):
+        for k in range(n):
+            factor = a[a_at + i * n + k]
+            if factor != 0.0:
+                row = c_at + i * n
+                other = b_at + k * n
+                for j in range(n):
+                    c[row + j] += factor * b[other + j]
+
+
+def sum_series(m: Instance, at: int, h: float) -> None:
+    w = m.work
+    n = w.count
+    square = n * n
+    for entry in range(square):
+        w.matrix[entry] = h if entry % (n + 1) == 0 else 0.0
+    for k in range(MOST_TERMS):
+        factor = 1.0
+        for order in range(orders(m)):
+            for entry in range(square):
+                w.pool[at + order * square + entry] += factor * w.matrix[entry]
+            factor *= h / (k + order + 2)
+        for entry in range(square):
+            w.product[entry] = 0.0
+        add_matrix_product(m.frozen, m.ladder * MATRIX_SIZE, w.matrix, 0, w.product, 0, n)
+        matters = False
+        for entry in range(square):
+            w.matrix[entry] = w.product[entry] * h / (k + 2)
+            matters = matters or abs(w.matrix[entry]) > 1e-16 * abs(w.pool[at + entry])
+        if not matters or (k >= 12 and m.fastest > 0.0):
+            break
+
+
+def double_rung(m: Instance, half: int, at: int, h: float) -> None:
+    w = m.work
+    n = w.count
+    square = n * n
+    # exp(h L) - 1. In this order its round-off does not grow from rung to rung.
+    for entry in range(square):
+        w.product[entry] = 0.0
+    add_matrix_product(w.pool, half, m.frozen, m.ladder * MATRIX_SIZE, w.product, 0, n)
+    for order in range(orders(m)):
+        add_matrix_product(w.product, 0, w.pool, half + order * square, w.pool, at + order * square, n)
+        factor = 1.0
+        for lower in range(order + 1):
+            weight = 2.0 if lower == 0 else factor
+            for entry in range(square):
+                w.pool[at + order * square + entry] += weight * w.pool[half + (order - lower) * square + entry]
+            factor *= h / (lower + 1)

@@ -1,0 +1,117 @@
+"""The extremes and integrals of outputs over the motion itself, between the importer's steps too.
+
+Each step is cut into panels over which the outputs are parabolas. That reads the step, and changes nothing of it.
+"""
+
+from gearfmu.solver.instance import FIRST_POWER, INTEGRAL_COUNT, Instance, Point
+from gearfmu.solver.model import FIRST_OUTPUT, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, find_output_changes, find_outputs
+from gearfmu.solver.primitives import cold, copy, divide
+from gearfmu.solver.watching import visit
+
+MOST_BEND = 0.02  # of an output's peak, over one panel
+FEWEST_PANELS = 16.0  # in a step, where the outputs ask for more
+
+
+@cold
+def follow_output(m: Instance, reference: int) -> None:
+    output = reference - FIRST_OUTPUT
+    is_new = True
+    for place in range(m.followed_count):
+        is_new = is_new and m.followed[place] != reference
+    if is_new:
+        m.followed[m.followed_count] = reference
+        m.followed_count += 1
+    m.statistic[4 * output] = m.values[reference]
+    m.statistic[4 * output + 1] = m.values[reference]
+    m.statistic[4 * output + 2] = 0.0
+    m.statistic[4 * output + 3] = 0.0
+
+
+def read_outputs(m: Instance, p: Point, x: float, values: list[float]) -> None:
+    """At a share x of the step. The integrals follow the cubic through their ends."""
+    w = m.work
+    for integral in range(INTEGRAL_COUNT):
+        if integral < TRAVEL_COUNT:
+            early = w.kept * m.now.y[TRAVEL_SLOT[integral]]
+            late = w.kept * w.end.y[TRAVEL_SLOT[integral]]
+        else:
+            early = w.kept * m.now.watched[FIRST_POWER + integral - TRAVEL_COUNT]
+            late = w.kept * w.end.watched[FIRST_POWER + integral - TRAVEL_COUNT]
+        gain = w.gain[integral]
+        bulge = (1.0 - x) * ((1.0 - x) * (early - gain) - x * (late - gain))
+        m.integral[integral] = w.kept_integral[integral] + x * (gain + bulge)
+    find_outputs(m, p.y, values)
+
+
+def read_inside(m: Instance, x: float, values: list[float]) -> None:
+    w = m.work
+    p = w.end if x == 1.0 else w.middle if x == 0.5 else w.probe
+    if x != 1.0 and x != 0.5 and not visit(m, p, x * w.kept, False):
+        p = w.middle
+    read_outputs(m, p, x, values)
+
+
+@cold
+def survey_outputs(m: Instance) -> None:
+    """Add the step that is about to be kept."""
+    w = m.work
+    copy(m.integral, w.kept_integral, INTEGRAL_COUNT)
+    read_outputs(m, m.now, 0.0, w.output_start)
+    # After a change, a transient may be far shorter than the step.
+    finest = 1.0 / max(FEWEST_PANELS, 4.0 * w.kept * m.fastest if m.is_disturbed else 0.0)
+    x = 0.0
+    width = 1.0
+    while x < 1.0:
+        width = min(width, 1.0 - x)
+        read_inside(m, x + 0.5 * width, w.output_middle)
+        read_inside(m, x + width, w.output_end)
+        bend = worst_bend(m)
+        if bend > 1.0 and width > max(finest, min(0.125 * x, 1.0 / FEWEST_PANELS)):
+            width *= 0.5
+        else:
+            add_panel(m, width * w.kept)
+            x += width
+            width *= 2.0 if bend < 0.25 else 1.0
+    copy(w.kept_integral, m.integral, INTEGRAL_COUNT)
+
+
+def worst_bend(m: Instance) -> float:
+    w = m.work
+    worst = 0.0
+    knows_noise = False
+    for place in range(m.followed_count):
+        reference = m.followed[place]
+        at = 4 * (reference - FIRST_OUTPUT)
+        middle = w.output_middle[reference]
+        bend = abs(0.5 * (w.output_start[reference] + w.output_end[reference]) - middle)
+        allowed = MOST_BEND * max(-m.statistic[at], m.statistic[at + 1], abs(middle), abs(w.output_end[reference]))
+        if bend > allowed and not knows_noise:
+            knows_noise = True
+            for slot in range(SIZE):
+                w.change[slot] = 1e-11 * m.size[slot] * (1.0 + 0.37 * (slot % 7))  # Unlike weights do not cancel
+            find_output_changes(m, w.middle.y, w.change, w.derivative)
+        if bend > worst * allowed and (bend <= allowed or bend > abs(w.derivative[reference])):
+            worst = divide(bend, allowed)
+    return worst
+
+
+def add_panel(m: Instance, length: float) -> None:
+    w = m.work
+    for place in range(m.followed_count):
+        reference = m.followed[place]
+        at = 4 * (reference - FIRST_OUTPUT)
+        start = w.output_start[reference]
+        middle = w.output_middle[reference]
+        end = w.output_end[reference]
+        # middle + rise u + bend u^2, for u from -1 to 1
+        rise = 0.5 * (end - start)
+        bend = 0.5 * (start + end) - middle
+        is_smooth = abs(bend) <= 2.0 * MOST_BEND * abs(middle)
+        vertex = middle - 0.25 * rise * rise / bend if is_smooth and abs(rise) < 2.0 * abs(bend) else middle
+        m.statistic[at] = min(m.statistic[at], start, vertex, middle, end)
+        m.statistic[at + 1] = max(m.statistic[at + 1], start, vertex, middle, end)
+        m.statistic[at + 2] += length * (middle + bend / 3.0)
+        m.statistic[at + 3] += length * (
+            middle * middle + (rise * rise + 2.0 * middle * bend) / 3.0 + 0.2 * bend * bend
+        )
+        w.output_start[reference] = end

@@ -1,0 +1,187 @@
+"""Whether a step has seen all that happens in it, judged by the values and slopes at its ends and the value halfway.
+
+A parabola goes through the three values. What the end slopes differ from the parabola's is the *roughness*, and
+with it the parabola becomes a quartic. Each test gives a *strain*, which may be up to 1.
+"""
+
+from gearfmu.solver.balance import clear_solved, evaluate, observe
+from gearfmu.solver.errors import weigh
+from gearfmu.solver.exponential import follow_exponential
+from gearfmu.solver.instance import (
+    FIRST_FEATURE,
+    FIRST_POWER,
+    HAS_DENSE_MODES,
+    HAS_LARGE_MODES,
+    HUGE,
+    IS_PLAIN,
+    WATCHED_COUNT,
+    Instance,
+    Point,
+)
+from gearfmu.solver.kinematics import ROUND_OFF
+from gearfmu.solver.ladders import is_exact
+from gearfmu.solver.model import (
+    DIVISOR,
+    FEATURE_COUNT,
+    FEATURE_SHAPE,
+    MASSLESS_COUNT,
+    MOST_COORDINATES,
+    PERIODIC,
+    ROLE,
+    SPEED,
+    TRANSITION,
+    TRAVEL_COUNT,
+    TRAVEL_SLOT,
+)
+from gearfmu.solver.primitives import cold, hot
+from gearfmu.solver.runge_kutta import follow_polynomial
+from gearfmu.solver.scales import BAND
+
+EXPONENTIAL = 0
+EXPLICIT = 1
+IMPLICIT = 2
+
+UNSEEN = 16.0  # the strain of a step that may have missed something
+VIBRATION_ROUGHNESS = 1e5  # tolerances of a coordinate's peak, where the step is longer than half a period
+IMPLICIT_ROUGHNESS = 1e2
+QUADRATURE_ERROR = 1e2  # tolerances. It is Simpson's, and the quartic's is far less
+MOST_TURN = 2.0  # rad of a periodic argument in one step
+
+
+@cold
+def visit(m: Instance, p: Point, time: float, sweeps: bool) -> bool:
+    """Evaluate a point at any time in the step."""
+    w = m.work
+    if HAS_DENSE_MODES and w.method == EXPONENTIAL:
+        follow_exponential(m, time, p.q, sweeps)
+    else:
+        follow_polynomial(m, time / w.length, p.q, sweeps)
+    return evaluate(m, p, time)
+
+
+@cold
+def shorten(m: Instance, length: float) -> bool:
+    """End the step early."""
+    w = m.work
+    w.kept = length
+    is_solved = visit(m, w.middle, 0.5 * length, False) and visit(m, w.end, length, True)
+    observe(m, w.end)
+    return is_solved
+
+
+@hot
+def roughness(start: float, middle: float, end: float, start_rise: float, end_rise: float) -> float:
+    """The rises are the end slopes times the step."""
+    bend = 2.0 * (start + end) - 4.0 * middle
+    return abs(start_rise - (end - start) + bend) + abs(end_rise - (end - start) - bend)
+
+
+@hot
+def watched_roughness(m: Instance, watched: int) -> float:
+    w = m.work
+    h = w.kept
+    start = m.now.watched[watched]
+    found = roughness(
+        start, w.middle.watched[watched], w.end.watched[watched], h * m.now.slope[watched], h * w.end.slope[watched]
+    )
+    return max(found - h * m.slope_band[watched] - m.band[watched], 0.0)
+
+
+@cold
+def vibration_strain(m: Instance) -> float:
+    """A step may pass over a vibration only once that is dead. The exact step follows it, but its guards do not."""
+    w = m.work
+    h = w.kept
+    p = m.now
+    is_strict = m.is_disturbed or not is_exact(m)
+    weigh(m, w.end.q)
+    strain = 0.0
+    for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
+        rough = w.per_error[i] * roughness(p.q[i], w.middle.q[i], w.end.q[i], h * p.q_rate[i], h * w.end.q_rate[i])
+        if HAS_LARGE_MODES and w.method == IMPLICIT:
+            strain = max(strain, rough / IMPLICIT_ROUGHNESS)
+        elif is_strict and h * m.frequency[i] > 2.0 + h * m.decay[i]:
+            strain = max(strain, rough / min(h * m.frequency[i], VIBRATION_ROUGHNESS))
+        else:
+            strain = max(strain, rough / (VIBRATION_ROUGHNESS * (1.0 + h * m.decay[i])))
+    return strain
+
+
+@hot
+def misses_feature(m: Instance) -> bool:
+    """Whether the argument of a sine, a transition or a division has gone too far for its function to be followed."""
+    w = m.work
+    for feature in range(FIRST_FEATURE, WATCHED_COUNT):
+        start = m.now.watched[feature]
+        middle = w.middle.watched[feature]
+        end = w.end.watched[feature]
+        doubt = 0.25 * watched_roughness(m, feature)
+        travel = abs(middle - start) + abs(end - middle) + doubt
+        nearest = max(min(start, middle, end), -max(start, middle, end))
+        clear = max(nearest - doubt - 0.125 * abs(start + end - 2.0 * middle), 0.0)
+        shape = FEATURE_SHAPE[feature - FIRST_FEATURE]
+        if shape == PERIODIC and travel > 1.25 * MOST_TURN:
+            return True
+        if shape == TRANSITION and travel > 2.0 + 2.0 * clear:
+            return True
+        if shape == DIVISOR and nearest > m.band[feature] and travel > 3.0 * clear and not w.is_tiny:
+            return True
+    return False
+
+
+@hot
+def longest_turn(m: Instance) -> float:
+    """The longest step that the periodic arguments allow. One that may drive a resonance needs a closer look."""
+    longest = HUGE
+    for feature in range(FEATURE_COUNT):
+        rate = abs(m.now.slope[FIRST_FEATURE + feature])
+        if FEATURE_SHAPE[feature] == PERIODIC and rate > 0.0:
+            longest = min(longest, (0.2 if 2.0 * m.vibration > rate else 1.0) * MOST_TURN / rate)
+    return longest
+
+
+@hot
+def integrate(m: Instance, integral: int, ends: float, middle: float, slopes: float, noise: float) -> float:
+    """Put the quartic's integral in `gain`, and return its strain. `slopes` is the first less the last."""
+    w = m.work
+    h = w.kept
+    simpson = h * (ends + 4.0 * middle) / 6.0
+    correction = h * (h * slopes + 4.0 * (ends - 2.0 * middle)) / 60.0
+    # Each step may add to the error by its share of the run so far, which sums to the logarithm of their number.
+    scale = h * max(abs(middle), 0.5 * abs(ends)) + m.integral_peak[integral] * (1e-5 + h / (m.age + h))
+    strain = abs(correction) / (QUADRATURE_ERROR * m.tolerance * scale + noise + 1e-300)
+    w.gain[integral] = simpson + (correction if strain < UNSEEN else 0.0)
+    return 0.0 if w.is_tiny and strain < HUGE else strain
+
+
+@hot
+def integral_strain(m: Instance) -> float:
+    """Find what the step adds to the angles and energies."""
+    w = m.work
+    n = MOST_COORDINATES if IS_PLAIN else w.count
+    h = w.kept
+    start = m.now
+    energy = m.integral_peak[TRAVEL_COUNT]
+    for i in range(n):
+        slot = i if IS_PLAIN else w.coordinate[i]
+        w.change[slot] = h * start.q[i] + w.swept[i]
+        if ROLE[slot] == SPEED:
+            energy += m.mass[slot] * w.end.q[i] * w.end.q[i]
+    if not IS_PLAIN:
+        clear_solved(w, w.change)
+    strain = 0.0
+    for travel in range(TRAVEL_COUNT):
+        slot = TRAVEL_SLOT[travel]
+        w.gain[travel] = w.change[slot]
+        if MASSLESS_COUNT > 0 and w.floating_count > 0 and m.mass[slot] == 0.0:
+            noise = h * (BAND * m.size[slot] + h * ROUND_OFF * m.rate_size[slot])
+            slopes = start.rate[slot] - w.end.rate[slot]
+            strain += integrate(m, travel, start.y[slot] + w.end.y[slot], w.middle.y[slot], slopes, noise)
+    for power in range(FIRST_POWER, FIRST_FEATURE):
+        noise = h * (m.band[power] + h * m.slope_band[power]) + 1e-19 * energy
+        ends = start.watched[power] + w.end.watched[power]
+        slopes = start.slope[power] - w.end.slope[power]
+        found = integrate(m, TRAVEL_COUNT + power - FIRST_POWER, ends, w.middle.watched[power], slopes, noise)
+        if not found <= strain:
+            strain = found if found < HUGE else HUGE
+    return strain
