@@ -1,0 +1,279 @@
+/* The rates, efforts and guards of a train in given modes. network.py gives the order of each element's values, p. */
+#include "train.h"
+
+#define CLEAR 1e-6 /* a stuck flag counts only this far from its edge, as a share of the nominal speed or torque */
+
+int floats(const Train *train, const Element *e) {
+    for (int i = 0; i < train->nodes; i++)
+        if (train->floating[i] && e->u[i]) return 1;
+    return 0;
+}
+
+double curve_argument(const Element *e, double angle, double speed) {
+    return e->p[0] == 0 ? sin(e->p[1] * angle + e->p[2]) : e->p[0] == 1 ? angle : speed;
+}
+
+static double efficiency(const Element *e, const double *y) {
+    int count = (int)e->p[1];
+    const double *temperatures = e->p + 2, *values = temperatures + count, temperature = y[e->heat];
+    if (!count) return 1;
+    if (temperature <= temperatures[0]) return values[0];
+    for (int i = 1; i < count; i++)
+        if (temperature < temperatures[i])
+            return values[i] + (values[i] - values[i - 1]) * (temperature - temperatures[i]) /
+                                   (temperatures[i] - temperatures[i - 1]);
+    return values[count - 1];
+}
+
+/* The speed at which the torques on a shaft with no inertia balance or, with no damper or drag, stay balanced. */
+static double floating_speed(const Run *run, const double *y, int node) {
+    const Train *train = run->train;
+    double torque = 0, damping = 0, drag = 0, stiffness = 0, winding = 0;
+    for (int j = 0; j < train->elements; j++) {
+        const Element *e = &train->element[j];
+        double weight = e->u[node], others = dot(e->u, y, train->nodes) - weight * y[node];
+        if (!weight) continue;
+        if (e->kind == SPRING) {
+            torque -= weight * (e->p[0] * y[e->state] + e->p[1] * others), damping += e->p[1];
+            winding -= weight * e->p[0] * others, stiffness += e->p[0];
+        } else if (e->kind == DRAG) {
+            drag += e->p[0];
+        } else if (run->mode[j].grip == STUCK) {
+            return 0;
+        } else {
+            torque -= run->mode[j].side * e->p[0], damping += e->p[2];
+        }
+    }
+    if (!damping && !drag) return winding / stiffness;
+    return torque ? 2 * torque / (damping + sqrt(damping * damping + 4 * drag * fabs(torque))) : 0;
+}
+
+/* Newton's law with the meshes and locks as constraints, each speed and effort over its nominal value. */
+static int factorise(Run *run) {
+    const Train *train = run->train;
+    int n = train->nodes;
+    double (*a)[UNKNOWNS] = run->matrix;
+    memset(a, 0, sizeof run->matrix);
+    for (int i = 0; i < train->nodes; i++)
+        a[i][i] = train->floating[i] ? 1 : train->mass[i] * train->speed[i] * train->speed[i] / train->power;
+    for (int j = 0; j < train->elements; j++) {
+        const Element *e = &train->element[j];
+        int mesh = run->mesh_row[j] = e->kind == MESH ? n++ : 0;
+        int lock = run->lock_row[j] = e->kind == SPEED_INPUT || run->mode[j].grip == STUCK ? n++ : 0;
+        for (int i = 0; i < train->nodes; i++) {
+            double scale = train->speed[i] / e->speed;
+            if (mesh)
+                a[mesh][i] = (e->u[i] - e->v[i]) * scale, a[i][mesh] = (run->factor[j] * e->u[i] - e->v[i]) * scale;
+            if (lock) a[lock][i] = a[i][lock] = e->u[i] * scale;
+        }
+    }
+    run->unknowns = n;
+    for (int k = 0; k < n; k++) {
+        int best = k;
+        for (int i = k + 1; i < n; i++)
+            if (fabs(a[i][k]) > fabs(a[best][k])) best = i;
+        if (fabs(a[best][k]) < 1e-13) return 0;
+        run->pivot[k] = best;
+        for (int c = 0; c < n; c++) {
+            double kept = a[k][c];
+            a[k][c] = a[best][c], a[best][c] = kept;
+        }
+        for (int i = k + 1; i < n; i++)
+            if ((a[i][k] /= a[k][k]))
+                for (int c = k + 1; c < n; c++) a[i][c] -= a[i][k] * a[k][c];
+    }
+    return 1;
+}
+
+static void solve(const Run *run, double *x) {
+    int n = run->unknowns;
+    for (int k = 0; k < n; k++) {
+        double moved = x[run->pivot[k]];
+        x[run->pivot[k]] = x[k], x[k] = moved - dot(run->matrix[k], x, k);
+    }
+    for (int k = n - 1; k >= 0; k--)
+        x[k] = (x[k] - dot(run->matrix[k] + k + 1, x + k + 1, n - k - 1)) / run->matrix[k][k];
+}
+
+/* Puts the speeds back on the meshes and locks of the last evaluation. A speed input's state is its speed. */
+void project(Run *run, double *y) {
+    const Train *train = run->train;
+    double x[UNKNOWNS] = {0};
+    for (int j = 0; j < train->elements; j++) {
+        const Element *e = &train->element[j];
+        double u = dot(e->u, y, train->nodes);
+        if (run->mesh_row[j]) x[run->mesh_row[j]] = (dot(e->v, y, train->nodes) - u) / e->speed;
+        if (run->lock_row[j]) x[run->lock_row[j]] = ((e->kind == SPEED_INPUT ? y[e->state] : 0) - u) / e->speed;
+    }
+    solve(run, x);
+    for (int i = 0; i < train->nodes; i++) y[i] += x[i] * train->speed[i];
+}
+
+static void spring(Run *run, const Element *e, Mode mode, double x, double u, double *out, double *guard) {
+    double k = e->p[0], d = e->p[1], lower = e->p[2], upper = e->p[3], torque = run->train->power / e->speed;
+    double depth = x, damper = d * u;
+    if (e->p[4] && !mode.side) {
+        depth = damper = 0;
+        guard[0] = k * (upper - x) / torque, guard[1] = k * (x - lower) / torque;
+    } else if (e->p[4]) {
+        depth = x - (mode.side > 0 ? upper : lower);
+        double cap = mode.side * k * depth;
+        guard[0] = cap / torque;
+        if (mode.piece)
+            guard[1] = (mode.piece * damper - cap) / torque, damper = mode.piece * cap;
+        else
+            guard[1] = (cap - damper) / torque, guard[2] = (cap + damper) / torque;
+    }
+    run->rate[e->state] = u, run->stored += k * depth * depth / 2;
+    out[EFFORT] = k * depth + damper, out[DEFLECTION] = x, out[LOSS] = damper * u;
+}
+
+static void thread(Run *run, const Element *e, Mode mode, const double *y, double u, double *out, double *guard) {
+    const double *p = e->p;
+    double v = dot(e->v, run->speed, run->train->nodes), x = y[e->state], travel = y[e->state + 1] / p[4];
+    double normal = p[0] * x + p[1] * u, pressing = mode.load * normal, nominal = p[7];
+    if (mode.side) {
+        out[SECOND_EFFORT] =
+            mode.side * pressing * (p[2] + (p[6] ? (p[3] - p[2]) * exp(-3 * mode.side * v / p[6]) : 0));
+        guard[1] = mode.side * v / nominal;
+    } else {
+        out[SECOND_EFFORT] = p[3] * pressing * travel + p[5] * v;
+        guard[1] = 1 - travel, guard[2] = 1 + travel;
+    }
+    guard[0] = pressing * e->speed / run->train->power;
+    run->rate[e->state] = u, run->rate[e->state + 1] = mode.side ? 0 : v, run->stored += p[0] * x * x / 2;
+    out[EFFORT] = normal, out[LOSS] = p[1] * u * u + out[SECOND_EFFORT] * v;
+    out[MOTION] = fabs(travel) > 1 - 1e-4 && fabs(v) < CLEAR * nominal ? UNCLEAR : mode.side ? MOVING : HELD;
+}
+
+static double motor(Run *run, const Element *e, const double *y, double u, double *out) {
+    double resistance = e->p[0] * (e->heat < 0 ? 1 : 1 + e->p[3] * (y[e->heat] - 293.15));
+    double voltage = run->input[e->input], left = voltage - e->p[2] * u, current = left / resistance;
+    if (e->p[1]) current = y[e->state], run->rate[e->state] = (left - resistance * current) / e->p[1];
+    run->stored += e->p[1] * current * current / 2;
+    out[EFFORT] = -e->p[2] * current, out[DEFLECTION] = current, out[LOSS] = resistance * current * current;
+    return voltage * current;
+}
+
+static double curve(Run *run, const Element *e, Mode mode, double angle, double u, double *out, double *guard) {
+    const double *piece = e->p + 5 + 3 * mode.piece; /* where it begins, its value at 0, its slope */
+    double argument = curve_argument(e, angle, u), scale = e->p[0] == 2 ? e->speed : 1;
+    if (mode.piece) guard[0] = (argument - piece[0]) / scale;
+    if (mode.piece + 1 < e->p[4]) guard[1] = (piece[3] - argument) / scale;
+    run->rate[e->state] = u, out[EFFORT] = piece[1] + piece[2] * argument;
+    out[LOSS] = e->p[3] ? 0 : out[EFFORT] * u;
+    return e->p[3] ? -out[EFFORT] * u : 0;
+}
+
+static double friction_limit(const Run *run, const Element *e) {
+    return e->p[0] * (e->input < 0 ? 1 : fmin(1, fmax(0, run->input[e->input])));
+}
+
+/* The guards and the flag of dry friction, which carries `dry` between the limits -lower and upper. */
+static void grip(Run *run, int j, double u, double dry, double lower, double upper, double *guard) {
+    const Element *e = &run->train->element[j];
+    Mode mode = run->mode[j];
+    double torque = run->train->power / e->speed, *motion = &run->figure[j][MOTION];
+    if (mode.grip == STUCK) {
+        guard[0] = (upper - dry) / torque, guard[1] = fmin(1e3, (lower + dry) / torque);
+        *motion = fmin(guard[0], guard[1]) < CLEAR ? UNCLEAR : HELD;
+    } else if (mode.grip == SLIDING) {
+        guard[0] = mode.side * u / e->speed;
+        *motion = guard[0] < CLEAR ? UNCLEAR : MOVING;
+    } else {
+        *motion = mode.grip == OPEN ? MOVING : HELD;
+    }
+}
+
+/* Returns 0 if the modes leave the motion undetermined. */
+int evaluate(Run *run, const double *y) {
+    const Train *train = run->train;
+    int n = train->nodes, count = train->elements;
+    double x[UNKNOWNS] = {0}, motion[ELEMENTS], *speed = run->speed, *rate = run->rate,
+           *losses = rate + train->states + n;
+    double supplied = 0;
+    memset(rate, 0, (train->states + n + count + 1) * sizeof *rate);
+    memset(run->figure, 0, count * sizeof run->figure[0]);
+    run->guards = 3 * count, run->stored = 0;
+    for (int g = 0; g < run->guards; g++) run->guard[g] = 1;
+    for (int i = 0; i < n; i++) {
+        rate[train->states + i] = speed[i] = train->floating[i] ? floating_speed(run, y, i) : y[i];
+        run->stored += train->mass[i] * y[i] * y[i] / 2;
+    }
+    for (int j = 0; j < count; j++) {
+        const Element *e = &train->element[j];
+        Mode mode = run->mode[j];
+        double u = motion[j] = dot(e->u, speed, n), *out = run->figure[j], *guard = run->guard + 3 * j, factor = 1;
+        switch (e->kind) {
+        case TORQUE_INPUT:
+            out[EFFORT] = -run->input[e->input], supplied -= out[EFFORT] * u;
+            break;
+        case SPEED_INPUT:
+            rate[e->state] = run->input[e->input];
+            break;
+        case SPRING:
+            spring(run, e, mode, y[e->state], u, out, guard);
+            break;
+        case DRAG:
+            out[EFFORT] = e->p[0] * u * fabs(u), out[LOSS] = out[EFFORT] * u;
+            break;
+        case THREAD:
+            thread(run, e, mode, y, u, out, guard);
+            break;
+        case MOTOR:
+            supplied += motor(run, e, y, u, out);
+            break;
+        case CURVE:
+            supplied += curve(run, e, mode, y[e->state], u, out, guard);
+            break;
+        case FRICTION:
+            out[EFFORT] = e->p[2] * u;
+            if (mode.grip >= AT_LIMIT)
+                out[EFFORT] += mode.side * friction_limit(run, e) * (mode.grip == SLIDING ? 1 : e->p[1]);
+            break;
+        case MESH:
+            out[EFFORT] = e->p[0] * u;
+            if (mode.grip >= AT_LIMIT) factor = mode.side == mode.load ? 1 / efficiency(e, y) : efficiency(e, y);
+            if (factor != run->factor[j]) run->factor[j] = factor, run->factored = 0;
+            break;
+        case CONDUCTOR: {
+            double flow = e->p[0] * (y[e->heat] - (e->other_heat < 0 ? e->p[1] : y[e->other_heat]));
+            rate[e->heat] -= flow / train->capacity[e->heat];
+            if (e->other_heat >= 0) rate[e->other_heat] += flow / train->capacity[e->other_heat];
+        }
+        }
+        for (int i = 0; i < n; i++) x[i] -= e->u[i] * out[EFFORT] + e->v[i] * out[SECOND_EFFORT];
+    }
+    if (!run->factored && !(run->factored = factorise(run))) return 0;
+    for (int i = 0; i < n; i++) x[i] *= train->speed[i] / train->power;
+    for (int j = 0; j < count; j++)
+        if (train->element[j].kind == SPEED_INPUT)
+            x[run->lock_row[j]] = rate[train->element[j].state] / train->element[j].speed;
+    solve(run, x);
+    for (int i = 0; i < n; i++) rate[i] = train->floating[i] ? 0 : x[i] * train->speed[i];
+    for (int j = 0; j < count; j++) {
+        const Element *e = &train->element[j];
+        double u = motion[j], *out = run->figure[j], *guard = run->guard + 3 * j, torque = train->power / e->speed;
+        double lock = run->lock[j] = run->lock_row[j] ? x[run->lock_row[j]] * torque : 0;
+        out[EFFORT] += lock;
+        if (e->kind == SPEED_INPUT) {
+            supplied -= lock * u;
+        } else if (e->kind == FRICTION) {
+            double limit = friction_limit(run, e) * e->p[1];
+            out[LOSS] = run->lock_row[j] ? 0 : out[EFFORT] * u;
+            grip(run, j, u, lock, e->p[3] ? INFINITY : limit, limit, guard);
+        } else if (e->kind == MESH) {
+            double load = x[run->mesh_row[j]] * torque, eta = efficiency(e, y);
+            double driving = fabs(load) * (1 / eta - 1), driven = fabs(load) * (1 - eta);
+            out[EFFORT] += (run->factor[j] - 1) * load;
+            out[LOSS] = run->lock_row[j] ? 0 : out[EFFORT] * u;
+            out[EFFORT] += load, out[SECOND_EFFORT] = -load;
+            grip(run, j, u, lock, load > 0 ? driven : driving, load > 0 ? driving : driven, guard);
+            if (run->mode[j].grip >= AT_LIMIT) guard[2] = run->mode[j].load * load / torque;
+        }
+        losses[j] = out[LOSS];
+        if (e->heat >= 0) rate[e->heat] += out[LOSS] / train->capacity[e->heat];
+    }
+    losses[count] = supplied;
+    return 1;
+}
