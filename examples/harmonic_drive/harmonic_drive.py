@@ -21,7 +21,7 @@ class HarmonicDrive(LossyBlock):
         cam = self.generator.speed - housing
         winding = self.flexspline.speed - housing + cam / self.ratio  # 0 in a rigid gear
 
-        twist = self.state("twist", "rad", small=1e-6)
+        twist = self.state("twist", "rad")
         twist.rate = winding
         self.wind_up = twist
 
