@@ -15,6 +15,7 @@ LOG_CATEGORIES = {
     "logStatusError": "Calls that return an error",
 }
 DEFAULT_EXPERIMENT = {"startTime": 0.0, "stopTime": 1.0, "tolerance": 1e-6, "stepSize": 1e-3}
+STATISTICS = "gearfmu statistics"  # The annotation of an FMU that keeps those of shell/c/statistics.c
 
 _SEGMENT = r"[A-Za-z_]\w*(\[\d+\])?"
 _PATH = rf"{_SEGMENT}(\.{_SEGMENT})*"
@@ -45,10 +46,14 @@ def model_description(interface: Interface, identity: Identity) -> bytes:
     for name, meaning in LOG_CATEGORIES.items():
         element(categories, "Category", name=name, description=meaning)
     element(root, "DefaultExperiment", **DEFAULT_EXPERIMENT)
+    if not fmi3:
+        element(element(root, "VendorAnnotations"), "Tool", name=STATISTICS)
     listed = element(root, "ModelVariables")
     for reference, variable in enumerate(variables):
         _variable(listed, reference, variable, enumerations, fmi3)
     _structure(element(root, "ModelStructure"), interface, identity)
+    if fmi3:
+        element(element(root, "Annotations"), "Annotation", type=STATISTICS)
     return document(root)
 
 
@@ -62,7 +67,7 @@ def _fmi2_capabilities(root: Element, identity: Identity) -> None:
     }
     if identity.native:
         element(root, "ModelExchange", **shared, providesDirectionalDerivative=True)
-    element(root, "CoSimulation", **shared, canHandleVariableCommunicationStepSize=True)
+    element(root, "CoSimulation", **shared, canHandleVariableCommunicationStepSize=True, canInterpolateInputs=True)
     if identity.native:
         for kind in root:
             element(element(kind, "SourceFiles"), "File", name=f"{identity.identifier}.c")
@@ -75,7 +80,7 @@ def _fmi3_capabilities(root: Element, identity: Identity) -> None:
         "canSerializeFMUState": True,
     }
     element(root, "ModelExchange", **shared, providesDirectionalDerivatives=True, needsCompletedIntegratorStep=True)
-    element(root, "CoSimulation", **shared, canHandleVariableCommunicationStepSize=True)
+    element(root, "CoSimulation", **shared, canHandleVariableCommunicationStepSize=True, providesIntermediateUpdate=True)
 
 
 def _type_definitions(root: Element, variables: Sequence[Variable], fmi3: bool) -> Enumerations:
@@ -122,6 +127,7 @@ def _variable(parent: Element, reference: int, variable: Variable, enumerations:
             "nominal": variable.nominal,
             "start": start,
             "derivative": None if state is None else _pointer(state, fmi3),
+            "intermediateUpdate": True if fmi3 and variable.causality == "input" else None,
         }
     elif variable.kind == "boolean":
         tag, typed = "Boolean", {"start": None if start is None else bool(start)}

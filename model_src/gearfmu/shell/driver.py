@@ -110,6 +110,19 @@ class Driver:
     def read(self, kind: int, references: list[int]) -> Any:
         return self.getters[kind](references)
 
+    def set_slopes(self, references: list[int], slopes: list[float]) -> None:
+        for reference, slope in zip(references, slopes, strict=True):
+            self.slave.set_slope(self.slave.vars[reference].name, slope)
+
+    def follow(self, output: int) -> None:
+        self.slave.start_statistics(self.slave.vars[output].name)
+
+    def statistic(self, output: int, kind: int) -> float:
+        try:
+            return float(self.slave.get_statistics(self.slave.vars[output].name)[kind])
+        except ValueError:  # The shell's message has the remedy for an importer
+            return float("nan")
+
     def save(self) -> Any:
         return self.slave._fmu_state_to_bytes(self.slave._get_fmu_state())
 

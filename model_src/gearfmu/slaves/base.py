@@ -1,17 +1,20 @@
 """The Fmi2Slave over a generated model.
 
-This text is also the head of every packed slave, so it imports only the standard library and pythonfmu's classes.
+This text follows that of variables.py in every packed slave, so it imports nothing else but the standard library
+and pythonfmu's classes.
 """
 
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import partial
-from typing import Any, ClassVar
+from math import isnan
+from typing import Any, ClassVar, NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
-from pythonfmu.enums import Fmi2Causality, Fmi2Status, Fmi2Variability
+from pythonfmu.enums import Fmi2Causality, Fmi2Status
 from pythonfmu.fmi2slave import Fmi2Slave
-from pythonfmu.variables import Boolean, Integer, Real, ScalarVariable
+
+from gearfmu.slaves.variables import Described, DescribedBoolean, DescribedChoice, DescribedReal
 
 _WARNING, _ERROR = 1, 3
 _NEW, _RUNNING, _FAILED = range(3)
@@ -19,45 +22,13 @@ _NEW, _RUNNING, _FAILED = range(3)
 _IMPORTER_KEYWORDS = ("instance_name", "resources", "visible", "logger")
 
 
-class _Described(ScalarVariable):  # type: ignore[misc]
-    """Adds what pythonfmu's variables lack: a unit, bounds, and a start value with all its digits."""
+class OutputStatistics(NamedTuple):
+    """Of the motion, between the steps too. The integrals are over time."""
 
-    def __init__(self, declared: dict[str, Any], **accessors: Any) -> None:
-        if declared["causality"] == "parameter":
-            variability = Fmi2Variability.fixed
-        else:
-            variability = Fmi2Variability.continuous if declared["kind"] == "real" else Fmi2Variability.discrete
-        super().__init__(
-            declared["name"],
-            # pythonfmu has no member for "independent", but writes out whatever it is given.
-            causality=Fmi2Causality.__members__.get(declared["causality"], declared["causality"]),
-            variability=variability,
-            description=declared["description"],
-            **accessors,
-        )
-        self.unit = declared["unit"]
-        self.minimum, self.maximum = declared["minimum"], declared["maximum"]
-        self.choices = declared["choices"]
-
-
-class _Real(_Described, Real):  # type: ignore[misc]
-    def to_xml(self) -> Element:
-        element: Element = super().to_xml()
-        numbers = {"start": self.start, "min": self.minimum, "max": self.maximum}
-        element[0].attrib = {key: repr(number) for key, number in numbers.items() if number is not None}
-        element[0].set("unit", self.unit)
-        return element
-
-
-class _Boolean(_Described, Boolean):  # type: ignore[misc]
-    pass
-
-
-class _Choice(_Described, Integer):  # type: ignore[misc]
-    def to_xml(self) -> Element:
-        element: Element = super().to_xml()
-        element[0].attrib.update(min="1", max=str(len(self.choices)))
-        return element
+    minimum: float
+    maximum: float
+    integral: float
+    integral_of_square: float
 
 
 class _Branch:
@@ -135,7 +106,7 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
         self.model.model_reset(self._memory)
         self._start_time = 0.0
         self._stage = _NEW
-        self._by_name: dict[str, _Described] = {}
+        self._by_name: dict[str, Described] = {}
         self._reals, self._booleans, self._choices = set[int](), set[int](), set[int]()
         self._settable: set[int] = set()
         for declared in self.declarations:
@@ -146,9 +117,9 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
 
     def _register(self, declared: dict[str, Any]) -> None:
         variable_class, references, convert = {
-            "real": (_Real, self._reals, float),
-            "boolean": (_Boolean, self._booleans, bool),
-            "choice": (_Choice, self._choices, int),
+            "real": (DescribedReal, self._reals, float),
+            "boolean": (DescribedBoolean, self._booleans, bool),
+            "choice": (DescribedChoice, self._choices, int),
         }[declared["kind"]]
         reference = len(self.vars)
         references.add(reference)
@@ -194,6 +165,30 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
             value = variable.choices.index(value) + 1
         if self.model.model_set(self._memory, variable.value_reference, float(value)):
             raise ValueError(self._memory.message)
+
+    def set_slope(self, name: str, slope: float) -> None:
+        """From now on the input moves at this rate over each step, from the value that it has been given."""
+        variable = self.variable(name)
+        if variable.causality != Fmi2Causality.input:
+            raise ValueError(f"{name} is not an input, so it has no slope to set.")
+        if self.model.model_set_slope(self._memory, variable.value_reference, float(slope)):
+            raise ValueError(self._memory.message)
+
+    def start_statistics(self, name: str) -> None:
+        """Keep the statistics of an output from now on."""
+        variable = self.variable(name)
+        if variable.causality != Fmi2Causality.output:
+            raise ValueError(f"{name} is not an output, so it has no statistics.")
+        if self._stage == _NEW:
+            raise RuntimeError(f"The statistics of {name} can start only after exit_initialization_mode or a step.")
+        self._settle(self.model.model_follow(self._memory, variable.value_reference))
+
+    def get_statistics(self, name: str) -> OutputStatistics:
+        reference = self.variable(name).value_reference
+        kept = OutputStatistics(*(self.model.model_statistic(self._memory, reference, kind) for kind in range(4)))
+        if isnan(kept.minimum):
+            raise ValueError(f"{name} has no statistics. Call start_statistics first.")
+        return kept
 
     def _child(self, name: str) -> Any:
         is_branch = name not in self._by_name and any(other.startswith(f"{name}.") for other in self._by_name)

@@ -2,11 +2,12 @@
 
 import hashlib
 import inspect
+import re
 from typing import Any
 
 from gearfmu import codegen
 from gearfmu.assembly.system import System
-from gearfmu.slaves import base
+from gearfmu.slaves import base, variables
 
 _DECLARED = ("name", "causality", "kind", "unit", "start", "minimum", "maximum", "choices", "description")
 _MODEL_NAMES = (
@@ -46,7 +47,8 @@ def slave_source(system: System) -> str:
     attributes = _class_attributes(system, model_source)
     declarations = attributes.pop("declarations")
     lines = [
-        inspect.getsource(base),
+        inspect.getsource(variables),
+        re.sub(rf"from {variables.__name__} import .*\n", "", inspect.getsource(base)),
         "\n# ---- The generated model ----\n",
         model_source,
         "\n# ---- The slave ----\n\n",

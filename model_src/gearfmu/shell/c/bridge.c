@@ -11,13 +11,17 @@ enum {
     SHELL_CALL_TERMINATE,
     SHELL_CALL_WRITE,
     SHELL_CALL_READ,
+    SHELL_CALL_SET_SLOPES,
+    SHELL_CALL_FOLLOW,
+    SHELL_CALL_STATISTIC,
     SHELL_CALL_SAVE,
     SHELL_CALL_RESTORE,
     SHELL_CALL_COUNT
 };
 
-static const char *const SHELL_METHOD_NAMES[SHELL_CALL_COUNT] = {"reset", "begin", "start", "step",   "terminate",
-                                                                 "write", "read",  "save",  "restore"};
+static const char *const SHELL_METHOD_NAMES[SHELL_CALL_COUNT] = {
+    "reset", "begin", "start", "step", "terminate", "write", "read", "set_slopes", "follow", "statistic", "save",
+    "restore"};
 
 enum { SHELL_FILE_INPUT = 257 }; /* Py_file_input */
 
@@ -145,16 +149,19 @@ static ShellObject *shell_list_references(const uint32_t references[], size_t co
     return list;
 }
 
-static int shell_model_write(ShellModel *model, ShellType type, const uint32_t references[], size_t count,
-                             const double values[]) {
-    ShellObject *list;
-    if (!shell_enter_python(model)) return SHELL_ERROR;
-    list = shell_python.PyList_New((intptr_t)count);
+static ShellObject *shell_list_values(const double values[], size_t count) {
+    ShellObject *list = shell_python.PyList_New((intptr_t)count);
     for (size_t i = 0; list && i < count; i++)
         shell_python.PyList_SetItem(list, (intptr_t)i, shell_python.PyFloat_FromDouble(values[i]));
+    return list;
+}
+
+static int shell_model_write(ShellModel *model, ShellType type, const uint32_t references[], size_t count,
+                             const double values[]) {
+    if (!shell_enter_python(model)) return SHELL_ERROR;
     return shell_leave_python(model,
                               shell_call(model, SHELL_CALL_WRITE, shell_python.PyLong_FromLong(type),
-                                         shell_list_references(references, count), list),
+                                         shell_list_references(references, count), shell_list_values(values, count)),
                               SHELL_OK);
 }
 
@@ -167,6 +174,29 @@ static int shell_model_read(ShellModel *model, ShellType type, const uint32_t re
     for (size_t i = 0; list && i < count; i++)
         values[i] = shell_python.PyFloat_AsDouble(shell_python.PyList_GetItem(list, (intptr_t)i));
     return shell_leave_python(model, list, SHELL_OK);
+}
+
+static int shell_model_set_slopes(ShellModel *model, const uint32_t references[], size_t count, const double slopes[]) {
+    if (!shell_enter_python(model)) return SHELL_ERROR;
+    return shell_leave_python(model,
+                              shell_call(model, SHELL_CALL_SET_SLOPES, shell_list_references(references, count),
+                                         shell_list_values(slopes, count), NULL),
+                              SHELL_OK);
+}
+
+static int shell_model_follow(ShellModel *model, uint32_t output) {
+    if (!shell_enter_python(model)) return SHELL_ERROR;
+    return shell_leave_python(
+        model, shell_call(model, SHELL_CALL_FOLLOW, shell_python.PyLong_FromLong((long)output), NULL, NULL), SHELL_OK);
+}
+
+static int shell_model_statistic(ShellModel *model, uint32_t output, int kind, double *value) {
+    ShellObject *number;
+    if (!shell_enter_python(model)) return SHELL_ERROR;
+    number = shell_call(model, SHELL_CALL_STATISTIC, shell_python.PyLong_FromLong((long)output),
+                        shell_python.PyLong_FromLong(kind), NULL);
+    if (number) *value = shell_python.PyFloat_AsDouble(number);
+    return shell_leave_python(model, number, SHELL_OK);
 }
 
 static int shell_model_save(ShellModel *model, ShellBytes *saved) {

@@ -11,8 +11,11 @@
 #if defined(__GNUC__)
 /* Keeps error reporting out of line, so that the checks in a step cost a few instructions. */
 #define SHELL_COLD __attribute__((cold, noinline))
+/* The same for what is not rare, but which most importers never use. */
+#define SHELL_APART __attribute__((noinline))
 #else
 #define SHELL_COLD
+#define SHELL_APART
 #endif
 
 /* FMI 2 and FMI 3 number their statuses alike. */

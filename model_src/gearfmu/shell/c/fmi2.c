@@ -23,7 +23,7 @@ fmi2Component fmi2Instantiate(fmi2String name, fmi2Type type, fmi2String guid, f
     return shell_instantiate(log, guid, resources, type == fmi2ModelExchange, logging);
 }
 
-void fmi2FreeInstance(fmi2Component c) { shell_free(c); }
+void fmi2FreeInstance(fmi2Component c) { shell_free(c, __func__); }
 
 fmi2Status fmi2SetupExperiment(fmi2Component c, fmi2Boolean has_tolerance, fmi2Real tolerance, fmi2Real start,
                                fmi2Boolean has_stop, fmi2Real stop) {
@@ -37,7 +37,7 @@ fmi2Status fmi2ExitInitializationMode(fmi2Component c) { return shell_exit_initi
 
 fmi2Status fmi2Terminate(fmi2Component c) { return shell_terminate(c, __func__); }
 
-fmi2Status fmi2Reset(fmi2Component c) { return shell_reset(c); }
+fmi2Status fmi2Reset(fmi2Component c) { return shell_reset(c, __func__); }
 
 /* Variables */
 
@@ -107,8 +107,23 @@ fmi2Status fmi2CancelStep(fmi2Component c) { return shell_unsupported(c, __func_
 
 fmi2Status fmi2SetRealInputDerivatives(fmi2Component c, const fmi2ValueReference references[], size_t count,
                                        const fmi2Integer orders[], const fmi2Real values[]) {
-    (void)references, (void)orders, (void)values;
-    return c && count == 0 ? SHELL_OK : shell_unsupported(c, __func__);
+    Shell *shell = c;
+    if (!shell || count == 0) return shell ? fmi2OK : fmi2Error;
+    if (shell->run.exchange)
+        return shell_fail(shell, "%s is for co-simulation, but this instance is for Model Exchange.", __func__);
+    if (!shell_allows(shell, __func__, SHELL_SETTABLE) || !shell_given(shell, __func__, orders != NULL) ||
+        !shell_knows(shell, __func__, SHELL_REAL, references, count, values))
+        return fmi2Error;
+    for (size_t i = 0; i < count; i++) {
+        const ShellVariable *variable = &SHELL_VARIABLES[references[i]];
+        if (variable->role != SHELL_INPUT)
+            return shell_fail(shell, "%s: %s is not an input, so it has no derivative to set.", __func__,
+                              variable->name);
+        if (orders[i] != 1)
+            return shell_fail(shell, "%s: the order for %s is %d, but must be 1. Inputs move linearly over a step.",
+                              __func__, variable->name, orders[i]);
+    }
+    return shell_outcome(shell, shell_model_set_slopes(&shell->model, references, count, values));
 }
 
 fmi2Status fmi2GetRealOutputDerivatives(fmi2Component c, const fmi2ValueReference references[], size_t count,

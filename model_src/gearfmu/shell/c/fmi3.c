@@ -24,13 +24,16 @@ fmi3Instance fmi3InstantiateCoSimulation(fmi3String name, fmi3String token, fmi3
                                          size_t intermediate_count, fmi3InstanceEnvironment environment,
                                          fmi3LogMessageCallback logger, fmi3IntermediateUpdateCallback update) {
     const ShellLog log = {logger, environment, name};
-    (void)visible, (void)allows_early_return, (void)intermediates, (void)intermediate_count, (void)update;
+    Shell *shell;
+    (void)visible, (void)allows_early_return;
     if (uses_event_mode)
         return shell_refuse_instance(&log, "its co-simulation has no event mode, so eventModeUsed must be false.");
-    return shell_instantiate(log, token, resources, false, logging);
+    shell = shell_instantiate(log, token, resources, false, logging);
+    if (shell) shell_plan_updates(shell, update, intermediates, intermediate_count);
+    return shell;
 }
 
-void fmi3FreeInstance(fmi3Instance c) { shell_free(c); }
+void fmi3FreeInstance(fmi3Instance c) { shell_free(c, __func__); }
 
 fmi3Status fmi3EnterInitializationMode(fmi3Instance c, fmi3Boolean has_tolerance, fmi3Float64 tolerance,
                                        fmi3Float64 start, fmi3Boolean has_stop, fmi3Float64 stop) {
@@ -44,7 +47,7 @@ fmi3Status fmi3ExitInitializationMode(fmi3Instance c) { return shell_exit_initia
 
 fmi3Status fmi3Terminate(fmi3Instance c) { return shell_terminate(c, __func__); }
 
-fmi3Status fmi3Reset(fmi3Instance c) { return shell_reset(c); }
+fmi3Status fmi3Reset(fmi3Instance c) { return shell_reset(c, __func__); }
 
 /* Variables. All are scalars, so there are as many values as references. */
 
@@ -185,12 +188,14 @@ fmi3Status fmi3DeserializeFMUState(fmi3Instance c, const fmi3Byte bytes[], size_
 
 fmi3Status fmi3DoStep(fmi3Instance c, fmi3Float64 time, fmi3Float64 step, fmi3Boolean no_rollback, fmi3Boolean *event,
                       fmi3Boolean *terminate, fmi3Boolean *early_return, fmi3Float64 *reached) {
+    Shell *shell = c;
     int status;
     (void)no_rollback;
     if (!c || !shell_given(c, __func__, event && terminate && early_return && reached)) return fmi3Error;
-    status = shell_step(c, __func__, time, step);
+    status = shell->update.callback ? shell_step_with_update(shell, __func__, time, step)
+                                    : shell_step(shell, __func__, time, step);
     *event = *terminate = *early_return = fmi3False;
-    *reached = ((Shell *)c)->run.time;
+    *reached = shell->run.time;
     return status;
 }
 

@@ -9,9 +9,10 @@ enum {
     SHELL_INTEGRATING = 16,
     SHELL_TERMINATED = 32,
     SHELL_FAILED = 64,
+    SHELL_UPDATING = 128, /* FMI 3's Intermediate Update Mode */
     SHELL_EXCHANGING = SHELL_AT_EVENT | SHELL_INTEGRATING,
     SHELL_RUNNING = SHELL_STEPPING | SHELL_EXCHANGING,
-    SHELL_ANY_MODE = 127
+    SHELL_ANY_MODE = 255
 };
 
 /* What the shell adds to the model's own state when that is saved. */
@@ -32,6 +33,13 @@ typedef struct {
     ShellRun run;
     ShellLog log;
     bool logs_warnings;
+    bool is_calling_back; /* unlike the mode SHELL_UPDATING, this outlasts an error */
+#if SHELL_HAS_UPDATES
+    struct {
+        fmi3IntermediateUpdateCallback callback;
+        bool is_listed[INPUT_COUNT + 1]; /* by reference: the inputs that the callback may set */
+    } update;
+#endif
     ShellModel model;
     char name[];
 } Shell;
@@ -88,12 +96,13 @@ static inline int shell_outcome(Shell *shell, int status) {
 
 SHELL_COLD static void shell_refuse_order(Shell *shell, const char *call) {
     const char *when = "after an error. Reset the instance, or restore a saved state";
-    switch (shell->run.mode) {
+    switch (shell->is_calling_back ? (uint32_t)SHELL_UPDATING : shell->run.mode) {
     case SHELL_INSTANTIATED: when = "before initialisation. Enter and exit initialisation mode first"; break;
     case SHELL_INITIALISING: when = "in initialisation mode. Exit that mode first"; break;
     case SHELL_STEPPING: when = "in a co-simulation that has been initialised"; break;
     case SHELL_AT_EVENT: when = "in Model Exchange's event mode"; break;
     case SHELL_INTEGRATING: when = "in Model Exchange's continuous-time mode"; break;
+    case SHELL_UPDATING: when = "in an intermediate update, where the importer may only set inputs"; break;
     case SHELL_TERMINATED: when = "after termination. Reset the instance first"; break;
     }
     shell_fail(shell, "%s is not allowed %s.", call, when);
@@ -102,6 +111,14 @@ SHELL_COLD static void shell_refuse_order(Shell *shell, const char *call) {
 static inline bool shell_allows(Shell *shell, const char *call, uint32_t modes) {
     if (!shell) return false;
     if (shell->run.mode & modes) return true;
+    shell_refuse_order(shell, call);
+    return false;
+}
+
+/* For the calls that every mode allows, but for an intermediate update: the step is then under way. */
+static inline bool shell_is_idle(Shell *shell, const char *call) {
+    if (!shell) return false;
+    if (!SHELL_HAS_UPDATES || !shell->is_calling_back) return true;
     shell_refuse_order(shell, call);
     return false;
 }

@@ -6,8 +6,8 @@ static void shell_rewind(Shell *shell) {
     shell->run.mode = SHELL_INSTANTIATED;
 }
 
-static void shell_free(Shell *shell) {
-    if (!shell) return;
+static void shell_free(Shell *shell, const char *call) {
+    if (!shell_is_idle(shell, call)) return;
     shell_model_close(&shell->model);
     free(shell);
 }
@@ -39,12 +39,12 @@ static Shell *shell_instantiate(ShellLog log, const char *guid, const char *reso
     shell_rewind(shell);
     if (shell_model_open(&shell->model, shell->name, resources) == SHELL_OK) return shell;
     shell_refuse_instance(&log, shell_model_message(&shell->model));
-    shell_free(shell);
+    shell_free(shell, __func__);
     return NULL;
 }
 
-static int shell_reset(Shell *shell) {
-    if (!shell) return SHELL_ERROR;
+static int shell_reset(Shell *shell, const char *call) {
+    if (!shell_is_idle(shell, call)) return SHELL_ERROR;
     shell_rewind(shell);
     return shell_outcome(shell, shell_model_reset(&shell->model));
 }
@@ -73,17 +73,24 @@ static int shell_exit_initialisation(Shell *shell, const char *call) {
     return shell_outcome(shell, shell_model_start(&shell->model));
 }
 
-static inline int shell_step(Shell *shell, const char *call, double time, double step) {
+static inline bool shell_may_step(Shell *shell, const char *call, double time, double step) {
     const double end = time + step;
-    int status;
-    if (!shell_allows(shell, call, SHELL_STEPPING)) return SHELL_ERROR;
+    if (!shell_allows(shell, call, SHELL_STEPPING)) return false;
     /* The margin is for a master that adds up its steps. */
     if (end > shell->run.stop_time &&
-        end - shell->run.stop_time > 1e-3 * fabs(step) + 1e-9 * fabs(shell->run.stop_time))
-        return shell_fail(shell, "%s: the step ends at %.15g s, but the importer set the stop time to %.15g s.", call,
-                          end, shell->run.stop_time);
+        end - shell->run.stop_time > 1e-3 * fabs(step) + 1e-9 * fabs(shell->run.stop_time)) {
+        shell_fail(shell, "%s: the step ends at %.15g s, but the importer set the stop time to %.15g s.", call, end,
+                   shell->run.stop_time);
+        return false;
+    }
+    return true;
+}
+
+static inline int shell_step(Shell *shell, const char *call, double time, double step) {
+    int status;
+    if (!shell_may_step(shell, call, time, step)) return SHELL_ERROR;
     status = shell_outcome(shell, shell_model_step(&shell->model, time, step));
-    if (status != SHELL_ERROR) shell->run.time = end;
+    if (status != SHELL_ERROR) shell->run.time = time + step;
     return status;
 }
 

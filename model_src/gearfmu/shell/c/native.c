@@ -63,6 +63,23 @@ static inline int shell_model_read(ShellModel *model, ShellType type, const uint
     return status;
 }
 
+#if !SHELL_HAS_UPDATES
+static int shell_model_set_slopes(ShellModel *model, const uint32_t references[], size_t count, const double slopes[]) {
+    int status = SHELL_OK;
+    for (size_t i = 0; i < count && status == SHELL_OK; i++)
+        status = model_set_slope(model, (int)references[i], slopes[i]);
+    return status;
+}
+#endif
+
+static int shell_model_follow(ShellModel *model, uint32_t output) { return model_follow(model, (int)output); }
+
+/* NaN if the output is not followed. */
+static int shell_model_statistic(ShellModel *model, uint32_t output, int kind, double *value) {
+    *value = model_statistic(model, (int)output, kind);
+    return SHELL_OK;
+}
+
 static int shell_model_save(ShellModel *model, ShellBytes *saved) {
     if (shell_copy_bytes(saved, model, STATE_SIZE)) return SHELL_OK;
     snprintf(model->message, sizeof model->message, "Out of memory.");

@@ -36,7 +36,7 @@ static void shell_drop_state(ShellState *state) {
 
 static int shell_get_state(Shell *shell, const char *call, void **handle) {
     ShellState *state;
-    if (!shell || !shell_given(shell, call, handle != NULL)) return SHELL_ERROR;
+    if (!shell_is_idle(shell, call) || !shell_given(shell, call, handle != NULL)) return SHELL_ERROR;
     if (*handle && !shell_owns(shell, call, *handle)) return SHELL_ERROR;
     state = *handle ? *handle : calloc(1, sizeof *state);
     if (!state) return shell_fail(shell, "%s ran out of memory.", call);
@@ -53,7 +53,7 @@ static int shell_get_state(Shell *shell, const char *call, void **handle) {
 
 static int shell_set_state(Shell *shell, const char *call, const void *handle) {
     const ShellState *state = handle;
-    if (!shell_owns(shell, call, handle)) return SHELL_ERROR;
+    if (!shell_is_idle(shell, call) || !shell_owns(shell, call, handle)) return SHELL_ERROR;
     if (state->header.run.exchange != shell->run.exchange)
         return shell_fail(shell, "%s: a state cannot pass between co-simulation and Model Exchange.", call);
     shell->run = state->header.run;

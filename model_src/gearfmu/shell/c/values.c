@@ -12,12 +12,16 @@ SHELL_COLD static void shell_refuse_reference(Shell *shell, const char *call, ui
                    types[SHELL_VARIABLES[reference].type]);
 }
 
+static inline bool shell_is_variable(uint32_t reference, ShellType type) {
+    return reference < SHELL_VARIABLE_COUNT && SHELL_VARIABLES[reference].type == type;
+}
+
 /* Whether the arrays are there, and each reference names a variable of this type. */
 static inline bool shell_knows(Shell *shell, const char *call, ShellType type, const uint32_t references[],
                                size_t count, const void *values) {
     if (!shell_given(shell, call, (references && values) || count == 0)) return false;
     for (size_t i = 0; i < count; i++) {
-        if (references[i] >= SHELL_VARIABLE_COUNT || SHELL_VARIABLES[references[i]].type != type) {
+        if (!shell_is_variable(references[i], type)) {
             shell_refuse_reference(shell, call, references[i]);
             return false;
         }
@@ -49,23 +53,75 @@ static inline int shell_read(Shell *shell, ShellType type, const uint32_t refere
     return status;
 }
 
+static inline bool shell_all_are_reals(const uint32_t references[], size_t count, const double values[]) {
+    if (!references || !values) return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!shell_is_variable(references[i], SHELL_REAL)) return false;
+    }
+    return true;
+}
+
+#if SHELL_HAS_UPDATES
+static int shell_update_inputs(Shell *shell, const char *call, const uint32_t references[], size_t count,
+                               const double values[]);
+#endif
+
+/* All but an ordinary set: one in an intermediate update, one that starts statistics, and one that is refused. */
+SHELL_COLD static int shell_set_unusual_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
+                                              const double values[]) {
+    int status = SHELL_OK;
+#if SHELL_HAS_UPDATES
+    if (shell && shell->run.mode == SHELL_UPDATING) return shell_update_inputs(shell, call, references, count, values);
+#endif
+    if (!shell_allows(shell, call, SHELL_SETTABLE) || !shell_given(shell, call, (references && values) || count == 0))
+        return SHELL_ERROR;
+    for (size_t i = 0; i < count && status != SHELL_ERROR; i++) {
+        if (shell_is_statistic(references[i]))
+            status = shell_start_statistics(shell, call, references[i]);
+        else if (shell_knows(shell, call, SHELL_REAL, &references[i], 1, values))
+            status = shell_write(shell, SHELL_REAL, &references[i], 1, &values[i]);
+        else
+            status = SHELL_ERROR;
+    }
+    return status;
+}
+
+SHELL_COLD static int shell_get_unusual_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
+                                              double values[]) {
+    int status = SHELL_OK;
+    if (!shell_given(shell, call, references && values)) return SHELL_ERROR;
+    for (size_t i = 0; i < count && status != SHELL_ERROR; i++) {
+        if (shell_is_statistic(references[i]))
+            status = shell_get_statistic(shell, call, references[i], &values[i]);
+        else if (shell_knows(shell, call, SHELL_REAL, &references[i], 1, values))
+            status = shell_read(shell, SHELL_REAL, &references[i], 1, &values[i]);
+        else
+            status = SHELL_ERROR;
+    }
+    return status;
+}
+
 static inline int shell_set_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
                                   const double values[]) {
-    if (!shell_allows(shell, call, SHELL_SETTABLE) || !shell_knows(shell, call, SHELL_REAL, references, count, values))
-        return SHELL_ERROR;
+    if (!shell || !(shell->run.mode & SHELL_SETTABLE) || !shell_all_are_reals(references, count, values))
+        return shell_set_unusual_reals(shell, call, references, count, values);
     return shell_write(shell, SHELL_REAL, references, count, values);
 }
 
 static inline int shell_get_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
                                   double values[]) {
-    if (!shell || !shell_knows(shell, call, SHELL_REAL, references, count, values)) return SHELL_ERROR;
-    return count ? shell_read(shell, SHELL_REAL, references, count, values) : SHELL_OK;
+    if (!shell_is_idle(shell, call)) return SHELL_ERROR;
+    if (count == 0) return SHELL_OK;
+    if (!shell_all_are_reals(references, count, values))
+        return shell_get_unusual_reals(shell, call, references, count, values);
+    return shell_read(shell, SHELL_REAL, references, count, values);
 }
 
 /* The model holds Booleans and choices as doubles too. Their C types differ between FMI 2 and 3. */
 static int shell_set_discrete(Shell *shell, const char *call, ShellType type, const uint32_t references[], size_t count,
                               const void *values) {
-    if (!shell_allows(shell, call, SHELL_SETTABLE) || !shell_knows(shell, call, type, references, count, values))
+    const uint32_t modes = count == 0 ? SHELL_SETTABLE | SHELL_UPDATING : SHELL_SETTABLE;
+    if (!shell_allows(shell, call, modes) || !shell_knows(shell, call, type, references, count, values))
         return SHELL_ERROR;
     for (size_t i = 0; i < count; i++) {
         const double value = type == SHELL_BOOLEAN ? (double)(((const ShellBoolean *)values)[i] != 0)
@@ -78,7 +134,7 @@ static int shell_set_discrete(Shell *shell, const char *call, ShellType type, co
 
 static int shell_get_discrete(Shell *shell, const char *call, ShellType type, const uint32_t references[], size_t count,
                               void *values) {
-    if (!shell || !shell_knows(shell, call, type, references, count, values)) return SHELL_ERROR;
+    if (!shell_is_idle(shell, call) || !shell_knows(shell, call, type, references, count, values)) return SHELL_ERROR;
     for (size_t i = 0; i < count; i++) {
         double value = 0.0;
         if (shell_read(shell, type, &references[i], 1, &value) == SHELL_ERROR) return SHELL_ERROR;

@@ -1,0 +1,48 @@
+"""A slave's variables. This text is packed with that of base.py, and under the same rule on imports."""
+
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from pythonfmu.enums import Fmi2Causality, Fmi2Variability
+from pythonfmu.variables import Boolean, Integer, Real, ScalarVariable
+
+
+class Described(ScalarVariable):  # type: ignore[misc]
+    """Adds what pythonfmu's variables lack: a unit, bounds, and a start value with all its digits."""
+
+    def __init__(self, declared: dict[str, Any], **accessors: Any) -> None:
+        if declared["causality"] == "parameter":
+            variability = Fmi2Variability.fixed
+        else:
+            variability = Fmi2Variability.continuous if declared["kind"] == "real" else Fmi2Variability.discrete
+        super().__init__(
+            declared["name"],
+            # pythonfmu has no member for "independent", but writes out whatever it is given.
+            causality=Fmi2Causality.__members__.get(declared["causality"], declared["causality"]),
+            variability=variability,
+            description=declared["description"],
+            **accessors,
+        )
+        self.unit = declared["unit"]
+        self.minimum, self.maximum = declared["minimum"], declared["maximum"]
+        self.choices = declared["choices"]
+
+
+class DescribedReal(Described, Real):  # type: ignore[misc]
+    def to_xml(self) -> Element:
+        element: Element = super().to_xml()
+        numbers = {"start": self.start, "min": self.minimum, "max": self.maximum}
+        element[0].attrib = {key: repr(number) for key, number in numbers.items() if number is not None}
+        element[0].set("unit", self.unit)
+        return element
+
+
+class DescribedBoolean(Described, Boolean):  # type: ignore[misc]
+    pass
+
+
+class DescribedChoice(Described, Integer):  # type: ignore[misc]
+    def to_xml(self) -> Element:
+        element: Element = super().to_xml()
+        element[0].attrib.update(min="1", max=str(len(self.choices)))
+        return element
