@@ -85,6 +85,16 @@ def test_model_exchange_points_at_the_right_variables(target, tmp_path):
     assert [kind.tag for kind in claims] == ["ModelExchange"]
 
 
+@pytest.mark.parametrize("target", TARGETS)
+def test_statistics_are_announced_and_in_fmi3_inputs_may_be_updated(target, tmp_path):
+    model = described(HOIST, target, tmp_path)
+    root = etree.parse(tmp_path / "modelDescription.xml")
+    marks = root.xpath("Annotations/Annotation/@type" if target == "fmi3" else "VendorAnnotations/Tool/@name")
+    assert marks == ["gearfmu statistics"]
+    inputs = [variable.name for variable in model.modelVariables if variable.causality == "input"]
+    assert root.xpath("//*[@intermediateUpdate = 'true']/@name") == (inputs if target == "fmi3" else [])
+
+
 def test_a_slave_offers_co_simulation_alone(tmp_path):
     model = described(HOIST, "pythonfmu", tmp_path)
     assert model.modelExchange is None and not model.coSimulation.needsExecutionTool

@@ -41,8 +41,9 @@ def test_the_peak_of_a_fast_start_lies_between_two_rows(target):
     assert max(of.max, -of.min) == pytest.approx(23.9, rel=0.01)
 
 
+@pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("step", [1, 0.25, 0.001])
-def test_statistics_are_the_same_at_any_step(tmp_path, step):
+def test_statistics_are_the_same_at_any_step(tmp_path, step, target):
     """A mass on a spring under a step of torque: the angle is 1 - cos(omega t), and is 0 after each whole second."""
     stiffness = (4 * math.pi) ** 2
     (tmp_path / "ring.toml").write_text(
@@ -53,6 +54,7 @@ j = {{ type = "Inertia", shaft = "s" }}
 k = {{ type = "SpringDamper", base = "s", follower = "ground", stiffness = {stiffness}, damping = 0 }}"""
     )
     options = {"settings": {"s.torque": stiffness}, "stop_time": 1, "step": step, "signals": "s.angle"}
+    options["target"] = target
     of = gearfmu.simulate(tmp_path / "ring.toml", **options).statistics["s.angle"]
     assert (of.min, of.max, of.mean, of.rms) == pytest.approx((0, 2, 1, math.sqrt(1.5)), abs=0.01)
     swept = gearfmu.sweep(tmp_path / "ring.toml", {"j.inertia": [1]}, jobs=1, **options)

@@ -118,8 +118,9 @@ def test_random_calls_under_the_sanitizers(model, target, tmp_path):
     # The program counts its own bytes. The leak checker takes seconds on ARM, and would count all that Python holds.
     done = run(program, seeds, 500, resources, target=target, ASAN_OPTIONS="detect_leaks=0")
     assert (done.returncode, done.stderr) == (0, "")
-    steps, events, refusals = (int(count) for count in done.stdout.split())
+    steps, events, refusals, slopes, statistics = (int(count) for count in done.stdout.split())
     assert min(steps, refusals) > 10 * seeds
+    assert slopes > seeds and statistics > 0
     assert (events > seeds) == (target != "pythonfmu")
 
 

@@ -156,3 +156,26 @@ def test_the_manuals_examples_print_what_they_say(capsys, monkeypatch):
         exec(example, {})
         printed, stated = capsys.readouterr().out, example.rpartition("  # ")[2]
         assert [float(word) for word in printed.split()] == pytest.approx([float(word) for word in stated.split()])
+
+
+def test_slopes_and_statistics_by_name():
+    wheel = slaves.slave_class(BRAKED_WHEEL, {"axle.torque": 4})()
+    wheel.set_slope("axle.torque", 6)  # The speed is 4 t + 6 t^2
+    with pytest.raises(RuntimeError, match="exit_initialization_mode"):
+        wheel.start_statistics("axle.speed")
+    wheel.exit_initialization_mode()
+    wheel.start_statistics("axle.speed")
+    for call, phrase in [
+        (lambda: wheel.set_slope("axle.speed", 1), "axle.speed is not an input"),
+        (lambda: wheel.set_slope("axle.torque", math.inf), "finite"),
+        (lambda: wheel.start_statistics("axle.torque"), "axle.torque is not an output"),
+        (lambda: wheel.get_statistics("axle.angle"), "start_statistics"),
+    ]:
+        with pytest.raises(ValueError, match=phrase):
+            call()
+    wheel.do_step(0.0, 1.0)
+    kept = wheel.get_statistics("axle.speed")
+    assert (kept.minimum, kept.maximum, kept.integral) == pytest.approx((0, 10, 4))
+    assert kept.integral_of_square == pytest.approx(16 / 3 + 12 + 36 / 5)
+    # pythonfmu's own binary, which this description is for, passes no slopes on.
+    assert wheel.to_xml().find("CoSimulation").get("canInterpolateInputs") == "false"

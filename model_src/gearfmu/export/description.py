@@ -80,7 +80,9 @@ def _fmi3_capabilities(root: Element, identity: Identity) -> None:
         "canSerializeFMUState": True,
     }
     element(root, "ModelExchange", **shared, providesDirectionalDerivatives=True, needsCompletedIntegratorStep=True)
-    element(root, "CoSimulation", **shared, canHandleVariableCommunicationStepSize=True, providesIntermediateUpdate=True)
+    element(
+        root, "CoSimulation", **shared, canHandleVariableCommunicationStepSize=True, providesIntermediateUpdate=True
+    )
 
 
 def _type_definitions(root: Element, variables: Sequence[Variable], fmi3: bool) -> Enumerations:

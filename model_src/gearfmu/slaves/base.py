@@ -275,7 +275,7 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
             self._settle(status)
         return True
 
-    # Saved states hold the model's whole memory, where pythonfmu's would hold only the variables.
+    # Saved states hold the model's memory, where pythonfmu's would hold only the variables.
 
     def _get_fmu_state(self) -> dict[str, Any]:
         return {

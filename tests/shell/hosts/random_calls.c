@@ -1,6 +1,7 @@
 /* Appended to an FMU's source: a careless importer. It makes seeded random calls, in and out of order, with null
    pointers, wrong sizes, wild values and damaged states. Arrays are on the heap at their stated size, so a sanitizer
-   sees any access beyond. Usage: program SEEDS CALLS RESOURCES. Prints the steps, events and refusals that it saw. */
+   sees any access beyond. Usage: program SEEDS CALLS RESOURCES.
+   Prints how many steps, events, refusals, slopes and statistics it saw. */
 
 #if FMI_VERSION == 2
 #define FMI(name) fmi2##name
@@ -17,7 +18,7 @@
 size_t __sanitizer_get_current_allocated_bytes(void);
 
 static int test_seed, test_call, test_errors_logged;
-static long test_steps, test_events, test_refusals;
+static long test_steps, test_events, test_refusals, test_slopes, test_statistics;
 static uint64_t test_random_state;
 static void *test_heap[8];
 static int test_heap_count;
@@ -91,6 +92,24 @@ static int access_variables(void *c) {
                                  values, count);
 }
 
+/* Mostly of the first outputs, so that a get often finds one that is followed. */
+static int access_statistics(void *c) {
+    const size_t count = below(3);
+    const bool is_set = below(2);
+    uint32_t *chosen = references(count, SHELL_REAL, SHELL_OUTPUT), first = 0;
+    double *values = numbers(count);
+    int status;
+    while (SHELL_VARIABLES[first].role != SHELL_OUTPUT) first++;
+    for (size_t i = 0; chosen && i < count; i++) {
+        if (below(2)) chosen[i] = first;
+        if (!rarely()) chosen[i] = SHELL_FIRST_STATISTIC + 4 * chosen[i] + (is_set && !rarely() ? 0 : below(4));
+    }
+    if (is_set) return SET(c, chosen, count, values);
+    status = finite_unless_refused(GET(c, chosen, count, values), values, count);
+    test_statistics += status == SHELL_OK && count > 0;
+    return status;
+}
+
 #define STATE_CALL(two, three) EITHER(fmi2##two, fmi3##three)
 
 static int pass_through_bytes(void *c, void **state) {
@@ -124,6 +143,44 @@ static int use_states(void *c, void **state) {
     default: return STATE_CALL(GetFMUstate, GetFMUState)(c, rarely() ? NULL : state);
     }
 }
+
+#if FMI_VERSION == 2
+static int set_slopes(void *c) {
+    const size_t count = below(3);
+    int *orders = memory(count, sizeof *orders), status;
+    for (size_t i = 0; orders && i < count; i++) orders[i] = rarely() ? (int)below(5) - 2 : 1;
+    status = fmi2SetRealInputDerivatives(c, references(count, SHELL_REAL, SHELL_INPUT), count, orders, numbers(count));
+    test_slopes += status == SHELL_OK && count > 0;
+    return status;
+}
+#else
+static int random_call(Shell *c, void **state);
+
+/* Makes one call, so that the step logs one error at most. The environment holds the instance and its state. */
+static void update(void *environment, double time, bool set_requested, bool get_allowed, bool step_finished,
+                   bool can_return_early, bool *returns_early, double *return_time) {
+    void **held = environment;
+    const size_t count = below(3);
+    REQUIRE(isfinite(time) && set_requested && !get_allowed && !step_finished && !can_return_early);
+    *returns_early = below(2);
+    *return_time = number();
+    if (rarely())
+        fmi3FreeInstance(held[0]);
+    else if (below(8) == 0)
+        random_call(held[0], held[1]);
+    else
+        test_slopes += SET(held[0], references(count, SHELL_REAL, SHELL_INPUT), count, numbers(count)) == 0 && count;
+}
+
+static Shell *instantiate_with_updates(void **state) {
+    static void *held[2];
+    uint32_t listed[SHELL_VARIABLE_COUNT];
+    for (uint32_t i = 0; i < SHELL_VARIABLE_COUNT; i++) listed[i] = rarely() ? UINT32_MAX : i;
+    held[1] = state;
+    return held[0] = fmi3InstantiateCoSimulation("hosted", SHELL_GUID, NULL, 0, 0, 0, 0, listed, SHELL_VARIABLE_COUNT,
+                                                 held, forward_message, update);
+}
+#endif
 
 #if SHELL_HAS_EXCHANGE
 static int settle_event(void *c) {
@@ -186,13 +243,20 @@ static int random_call(Shell *c, void **state) {
     static const char *const categories[] = {"logStatusWarning", "logAll", "unknown %s %n #", NULL};
     const unsigned choice = below(100);
     if (choice < 50) return go_on(c, c && !rarely() ? c->run.mode : 1u << below(7), c ? c->run.time : 0.0);
+    if (choice < 54) return access_statistics(c);
+#if FMI_VERSION == 2
+    if (choice < 60) return set_slopes(c);
+#endif
     if (choice < 88) return access_variables(c);
     if (choice < 98) return use_states(c, state);
     if (choice < 99) return FMI(Terminate)(c);
     return FMI(SetDebugLogging)(c, below(2), below(2), rarely() ? NULL : &categories[below(4)]);
 }
 
-static Shell *instantiate(const char *resources, bool exchange) {
+static Shell *instantiate(const char *resources, bool exchange, void **state) {
+#if FMI_VERSION == 3
+    if (!exchange && below(4)) return instantiate_with_updates(state);
+#endif
     if (!exchange) return INSTANTIATE(SHELL_GUID, resources);
     return EITHER(fmi2Instantiate("hosted", fmi2ModelExchange, SHELL_GUID, resources, &CALLBACKS, 0, 1),
                   fmi3InstantiateModelExchange("hosted", SHELL_GUID, resources, 0, 1, NULL, forward_message));
@@ -207,10 +271,11 @@ int main(int count, char **arguments) {
     FMI(FreeInstance)(NULL);
     for (test_seed = 0; test_seed < atoi(arguments[1]); test_seed++) {
         const size_t bytes_before = __sanitizer_get_current_allocated_bytes();
-        Shell *instance = instantiate(arguments[3], SHELL_HAS_EXCHANGE && test_seed % 2);
+        Shell *instance;
         void *state = NULL;
-        REQUIRE(instance);
         test_random_state = (uint64_t)test_seed;
+        instance = instantiate(arguments[3], SHELL_HAS_EXCHANGE && test_seed % 2, &state);
+        REQUIRE(instance);
         for (test_call = 0; test_call < atoi(arguments[2]); test_call++) {
             Shell *c = below(100) ? instance : NULL;
             int status;
@@ -226,6 +291,6 @@ int main(int count, char **arguments) {
         FMI(FreeInstance)(instance);
         if (SHELL_HAS_EXCHANGE) REQUIRE(__sanitizer_get_current_allocated_bytes() == bytes_before); /* native */
     }
-    printf("%ld %ld %ld\n", test_steps, test_events, test_refusals);
+    printf("%ld %ld %ld %ld %ld\n", test_steps, test_events, test_refusals, test_slopes, test_statistics);
     return 0;
 }
