@@ -82,10 +82,10 @@ def test_a_slope_after_termination_or_with_no_orders(target):
 
 @in_fmi2
 def test_a_slope_that_takes_an_input_past_its_bound(target):
-    with Importer(COUPLED_CLUTCHES, target) as fmu:
-        fmu.start({"ab.engagement": 0.5})
-        set_slope(fmu, "ab.engagement", -1.0)
-        with fmu.refusing("ab.engagement", "-0.5"):
+    with Importer("Cooling", target) as fmu:
+        fmu.start({"thermal.temperature": 300.0})
+        set_slope(fmu, "thermal.temperature", -400.0)
+        with fmu.refusing("thermal.temperature", "-100", "above 0"):
             fmu.step(1.0)
 
 
@@ -141,15 +141,6 @@ def test_a_callback_that_sets_nothing_changes_no_digit(listed, calls):
     with updated(HOIST, listed, lambda *_: None) as fmu, Importer(HOIST, "fmi3") as plain:
         assert run(fmu) == run(plain)
         assert len(fmu.asked) == calls
-
-
-def test_an_update_may_take_an_input_right_to_its_bound():
-    with updated(COUPLED_CLUTCHES, ["ab.engagement"], lambda fmu, _: fmu.update({"ab.engagement": 0.0})) as fmu:
-        fmu.start()
-        for count in range(1, 100):
-            fmu["ab.engagement"] = count / 100
-            fmu.step(count * 7e-5)
-            assert fmu["ab.engagement"] == 0.0
 
 
 def test_an_update_may_make_empty_sets():

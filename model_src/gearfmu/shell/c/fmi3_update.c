@@ -41,14 +41,6 @@ static bool shell_ask_for_inputs(Shell *shell, double time) {
     return true;
 }
 
-/* Never past the end by round-off, as the end may be the input's bound. */
-static double shell_chord(double start, double end, double step) {
-    double slope = (end - start) / step;
-    while (isfinite(slope) && (end > start ? start + slope * step > end : start + slope * step < end))
-        slope = nextafter(slope, 0.0);
-    return slope;
-}
-
 SHELL_APART static int shell_step_with_update(Shell *shell, const char *call, double time, double step) {
     ShellModel *model = &shell->model;
     double start[INPUT_COUNT + 1], end[INPUT_COUNT + 1];
@@ -61,7 +53,7 @@ SHELL_APART static int shell_step_with_update(Shell *shell, const char *call, do
     for (int input = 1; input <= INPUT_COUNT && status == SHELL_OK; input++) {
         if (end[input] == start[input]) continue;
         model_set(model, input, start[input]);
-        status = shell_outcome(shell, model_set_slope(model, input, shell_chord(start[input], end[input], step)));
+        status = shell_outcome(shell, model_set_slope(model, input, (end[input] - start[input]) / step));
     }
     if (status == SHELL_OK) status = shell_step(shell, call, time, step);
     for (int input = 1; input <= INPUT_COUNT; input++) {
