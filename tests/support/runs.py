@@ -18,13 +18,14 @@ def system_of(inputs, **blocks):
 
 
 class Run:
-    def __init__(self, system, values=None, model=None):
+    def __init__(self, system, values=None, model=None, start_time=0.0):
         self.model = model or codegen.load(system)
         self.references = {variable.name: number for number, variable in enumerate(system.interface.variables)}
         self.instance = self.model.Instance()
-        self.time = 0.0
+        self.time = start_time
         self.warnings = 0
         self.model.model_reset(self.instance)
+        self.model.model_begin(self.instance, start_time, False)
         self.set(values or {})
         self.check(self.model.model_start(self.instance))
 

@@ -18,6 +18,7 @@ class Joints:
         self.drivetrain, self.graph = drivetrain, Graph()
         graph = self.graph
         self.equations = Equations(graph, graph.zero, graph.leaf(Store.INTEGRAL), powers=[graph.zero])
+        self.start_time = graph.leaf(Store.START_TIME, 0)
         self.flows: dict[Unknown, list[Node]] = defaultdict(list)
         self.masses: dict[Unknown, list[Node]] = defaultdict(list)
         self.supplied: list[Node] = []
@@ -34,6 +35,7 @@ class Joints:
             else:
                 self.settables[name] = graph.leaf(Store.PARAMETER, reference, name)
                 self.positive.update([self.settables[name]] if bounds.extremes[0] > 0 else [])
+        self.travels: dict[Unknown, Unknown] = {}  # by speed: the angles and positions that formulas use
         self.domains = node_domains(drivetrain)
         self.nodes = {name: self._node(name, domain) for name, domain in self.domains.items()}
 
@@ -44,6 +46,23 @@ class Joints:
         unknown = Unknown(name, owner, role, unit, value, graph.zero, graph.zero, initial, graph.zero, graph.one)
         (self.equations.inputs if role is Role.INPUT else self.equations.unknowns).append(unknown)
         return unknown
+
+    def time(self) -> Node:
+        """The importer's clock. Its state counts from the start, so that a late start does not coarsen events."""
+        equations, graph = self.equations, self.graph
+        if equations.clock is None:
+            equations.clock = self.unknown("elapsed", "time", Role.STATE, "s")
+            equations.clock.row = equations.clock.mass = graph.one
+        return graph.apply("+", self.start_time, equations.clock.value)
+
+    def travel(self, speed: Unknown) -> Node:
+        """A node's angle or position. Until a formula asks for it, it is no state but only summed up."""
+        if speed not in self.travels:
+            domain = self.domains[speed.owner]
+            travel = self.unknown(f"{speed.owner}.{domain.travel}", speed.owner, Role.STATE, domain.travel_unit)
+            travel.row, travel.mass = speed.value, self.graph.one
+            self.travels[speed] = travel
+        return self.travels[speed].value
 
     def _node(self, node: str, domain: Domain) -> Unknown:
         name, given = f"{node}.{domain.across}", self.drivetrain.inputs.get(node)

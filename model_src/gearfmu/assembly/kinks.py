@@ -16,6 +16,7 @@ _SHAPES = dict.fromkeys(("sin", "cos", "tan"), Shape.PERIODIC) | dict.fromkeys(
     ("tanh", "atan", "exp"), Shape.TRANSITION
 )
 _KINKS = ("<", "<=", "min", "max", "abs")
+_TABLES = ("lookup", "held", "floor")
 
 Use = tuple[Node, Node | None, bool]  # a node that uses another, and the condition that must hold, or not, for that
 
@@ -45,6 +46,9 @@ class Kinks:
         self.features: dict[Feature, None] = {}
         self.needed = dict.fromkeys(roots, (self.graph.one, self.graph.one))
         self.tables: dict[Node, TableMode] = {}  # by look-up
+        self.table_modes: dict[tuple[Node, ...], TableMode] = {}  # by argument and points
+        self.in_use: dict[TableMode, Symbol] = {}
+        self.first_entries: dict[tuple[Node, ...], int] = {}  # of each map's values among those picked
         self.written: dict[Node, Node] = {}  # as the author wrote it, but with its tables' rows as modes
         self.smooth: dict[Node, Node] = {}
         for node in nodes:
@@ -79,11 +83,12 @@ class Kinks:
             return
         graph, operation = self.graph, node.operation
         operands = [Symbol(self(operand)) for operand in node.operands]
-        if operation == "lookup":
-            self.smooth[node] = self.written[node] = self._looked_up(node, operands[0]).node
+        acts = node in self.owners and any(is_moving(operand.node) for operand in operands)
+        if operation in ("lookup", "held", "pick") or (acts and operation == "floor"):
+            read = self._picked if operation == "pick" else self._looked_up
+            self.smooth[node] = self.written[node] = read(node, operands[0]).node
             return
         self.written[node] = graph.apply(operation, *map(self.as_written, node.operands))
-        acts = node in self.owners and any(is_moving(operand.node) for operand in operands)
         if acts and operation in _KINKS:
             result = self._unkinked(node, *operands)
         elif operation == "bend":
@@ -124,13 +129,24 @@ class Kinks:
 
     def _looked_up(self, node: Node, x: Symbol) -> Symbol:
         graph = self.graph
-        segment = tuple(graph.leaf(Store.SEGMENT) for _ in range(4))
-        owner = self.owners.get(node, "a table")
-        table = TableMode(owner, graph.leaf(Store.TABLE_ROW), segment, node.operands[1:], (graph.one, graph.one))
-        self.tables[node] = table
-        self.equations.tables.append(table)
-        first_x, _, first_y, slope = map(Symbol, segment)
-        return first_y + slope * (x - first_x)
+        if node.operands not in self.table_modes:
+            segment = tuple(graph.leaf(Store.SEGMENT) for _ in range(4))
+            owner = self.owners.get(node, "a table")
+            table = TableMode(owner, graph.leaf(Store.TABLE_ROW), segment, node.operands[1:], (graph.one, graph.one))
+            self.table_modes[node.operands] = table
+            self.equations.tables.append(table)
+        table = self.tables[node] = self.table_modes[node.operands]
+        table.jumps |= node.operation != "lookup"
+        first_x, _, first_y, slope = map(Symbol, table.segment)
+        return first_y + slope * (x - first_x) if node.operation == "lookup" else first_y
+
+    def _picked(self, node: Node, index: Symbol) -> Symbol:
+        values, picked = node.operands[1:], self.equations.picked
+        if values not in self.first_entries:
+            self.first_entries[values] = len(picked)
+            picked += values
+        last = len(values) - 1
+        return applied("entry", self.first_entries[values] + where(index < last, index, last))
 
     def _watch(self, node: Node, uses: Sequence[Use]) -> None:
         """Give the node's mode its guard, or note its feature or its rule. Each is idle while nothing uses the node."""
@@ -139,9 +155,11 @@ class Kinks:
         if node in self.tables:
             table = self.tables[node]
             row, first_x, last_x = map(Symbol, (table.row, *table.segment[:2]))
+            live = self.in_use[table] = needed | self.in_use.get(table, 0.0)
+            is_endless = not table.points
             table.guards = (
-                where(needed & (row > 0), operands[0] - first_x, SAFE).node,
-                where(needed & (row < len(table.points) // 2), last_x - operands[0], SAFE).node,
+                where(live & ((row > 0) | is_endless), operands[0] - first_x, SAFE).node,
+                where(live & ((row < len(table.points) // 2) | is_endless), last_x - operands[0], SAFE).node,
             )
         elif node in self.tests:
             test = self.tests[node]
@@ -162,7 +180,7 @@ def _uses(nodes: Sequence[Node]) -> dict[Node, list[Use]]:
     """The uses of each node that is or holds something to watch. Each stands after all that use it."""
     watched: set[Node] = set()
     for node in nodes:
-        if node.operation in (*_KINKS, "lookup", "sqrt") or _feature(node) or not watched.isdisjoint(node.operands):
+        if node.operation in (*_KINKS, *_TABLES, "sqrt") or _feature(node) or not watched.isdisjoint(node.operands):
             watched.add(node)
     uses: dict[Node, list[Use]] = {node: [] for node in reversed(nodes) if node in watched}
     for node in uses:

@@ -35,7 +35,8 @@ class Member:
         self.outputs: dict[str, Node] = {}
         self.loss = len(self.equations.powers) if issubclass(part.block, LossyBlock) else 0
         with self._pointing_at_its_line():
-            self.block = part.block(self._quantities(), Resolution(self._setting("solver.fixed_step", own=False) > 0))
+            real_time = self._setting("solver.fixed_step", own=False) > 0
+            self.block = part.block(self._quantities(), Resolution(real_time, lambda: Symbol(joints.time())))
             self.block.equations()
             self.record = self.block.record
             self._add_ends()
@@ -86,7 +87,8 @@ class Member:
             self.ends[name] = self.joints.nodes[node]
         if port.domain is not HEAT:
             speed = Motion(self.ends[name].value if name in self.ends else self.graph.zero, {name: 1.0})
-            return (ShaftEnd if port.domain is ROTATION else SlideEnd)(speed)
+            end = ShaftEnd if port.domain is ROTATION else SlideEnd
+            return end(speed, lambda: Symbol(self.joints.travel(self.ends[name])) if name in self.ends else speed)
         if name in self.ends:
             return ThermalEnd(name, Symbol(self.ends[name].value), joined=True)
         if name == "thermal" and keeps_its_temperature(self.joints.drivetrain, self.part):

@@ -50,9 +50,12 @@ class Published:
         else:
             self._add(unknown.name, f"{domain.across.capitalize()} of {node}", domain.across_unit, unknown.value)
         if domain.travel:
-            self.equations.travels.append(unknown)
             name, text = f"{node}.{domain.travel}", f"{domain.travel.capitalize()} of {node}, from 0 at the start"
-            self._add(name, text, domain.travel_unit, self._integral(name, domain.travel_unit))
+            if unknown in self.joints.travels:
+                self._add(name, text, domain.travel_unit, self.joints.travel(unknown))
+            else:
+                self.equations.travels.append(unknown)
+                self._add(name, text, domain.travel_unit, self._integral(name, domain.travel_unit))
 
     def _add_member(self, member: Member) -> Node:
         """Returns the energy that it has lost."""

@@ -79,13 +79,17 @@ class Flag:
 
 @dataclass(eq=False)
 class TableMode:
-    """The row of a table that its argument is in. The guards are the distances to that row's two knots."""
+    """The row of a table that its argument is in. The guards are the distances to that row's two knots.
+
+    With no points it is a `floor`, whose knots are the whole numbers.
+    """
 
     owner: str
     row: Node
     segment: tuple[Node, ...]  # the row's first x, last x, first y and slope
     points: tuple[Node, ...]  # the xs, then the ys
     guards: tuple[Node, Node]
+    jumps: bool = False  # whether its value does, so that it matters which row a knot belongs to
 
 
 class Shape(IntEnum):
@@ -146,6 +150,7 @@ class Equations:
     frictions: list[FrictionElement] = field(default_factory=list)  # in the order in which they take load
     flags: list[Flag] = field(default_factory=list)  # those with memory last
     tables: list[TableMode] = field(default_factory=list)
+    picked: list[Node] = field(default_factory=list)  # the values of the maps, end to end
     features: list[Feature] = field(default_factory=list)
     firm: list[Link] = field(default_factory=list)
     needs_inertia: list[Link] = field(default_factory=list)
@@ -157,6 +162,7 @@ class Equations:
     travels: list[Unknown] = field(default_factory=list)  # speeds whose integrals, angles and positions, are kept
     powers: list[Node] = field(default_factory=list)  # the supply, then each loss. Their integrals follow the travels
     outputs: dict[int, Node] = field(default_factory=dict)
+    clock: Unknown | None = None  # the time since the start, if any formula uses that
     ramps: bool = False  # whether speed inputs move over a step, as they must if there is any inertia
 
     @property
@@ -176,7 +182,8 @@ class Equations:
     @property
     def exchanged(self) -> list[Unknown]:
         """The unknowns that Model Exchange integrates. Travels and energies follow them in its state vector."""
-        return [unknown for unknown in self.differential if self.ramps or unknown.role is not Role.DRIVEN]
+        given = {self.clock, *(() if self.ramps else self.drives)}
+        return [unknown for unknown in self.differential if unknown not in given]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from gearfmu.language.graph import Node, Pace, reachable
 Condition = tuple[Node, bool]
 
 _INFIX = {"+": 5, "-": 5, "*": 6, "<": 4, "<=": 4, "==": 4, "!=": 4, "and": 2, "or": 1}
-_FUNCTIONS = {"/": "divide", "bend": "abs"}
+_FUNCTIONS = {"/": "divide", "over": "divide", "bend": "abs"}
 _CHOICE, _NOT, _SIGN, _ATOM = 0, 3, 7, 8
 DEEPEST = 40  # parsers limit nesting
 
@@ -138,6 +138,8 @@ class Body:
             return f"{operand(0, tightness + (tightness == 4))} {operation} {operand(1, tightness + 1)}", tightness
         if operation == "where":
             return f"{operand(1, 1)} if {operand(0, 1)} else {operand(2, 0)}", _CHOICE
+        if operation == "entry":
+            return f"m.picked[int({operand(0, 0)})]", _ATOM
         if operation == "neg":
             return f"-{operand(0, _ATOM)}", _SIGN
         if operation == "not":

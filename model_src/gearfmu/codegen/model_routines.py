@@ -75,6 +75,7 @@ def model_routines(equations: Equations) -> Routines:
         *_fill("m.nominal", (unknown.nominal for unknown in equations.exchanged)),
         *_fill("m.weight", (weight for link in all_links(equations).values() for weight in link.weights.values())),
         *_fill("m.point", (point for table in equations.tables for point in table.points)),
+        *_fill("m.picked", equations.picked),
         *jacobian_at(Pace.NEVER, Pace.PARAMETER),
     ]
     routines.write("derive_constants", [], Pace.PARAMETER, fixed, "@cold")

@@ -108,6 +108,7 @@ def _unknowns(equations: Equations) -> Tables:
         "ROLE": [int(entry.role) for entry in equations.entries],
         "OWNER": [part.owner for part in owners] or ["the model"],
         "LIMIT": [float(unknown.limit or 0) for unknown in unknowns],
+        "CLOCK_SLOT": equations.clock.slot if equations.clock else -1,
         "LOSS": [unknown.loss for unknown in unknowns],
         "MOST_COORDINATES": len(equations.differential),
         "MOST_DENSE": min(len(equations.differential), MOST_DENSE),
@@ -165,10 +166,15 @@ def _modes(equations: Equations) -> Tables:
     flags, tables_, frictions = equations.flags, equations.tables, equations.frictions
     solved = {unknown.value for unknown in equations.unknowns if unknown.may_lack_mass or unknown.role is Role.EFFORT}
     paired = [*(table.owner for table in tables_), *(element.effort.owner for element in frictions)]
+    ties = [-1 if flag.tie is None else flag.tie for flag in flags]
+    if any(table.jumps for table in tables_):
+        ties += (tie for table in tables_ for tie in (-1, 1 if table.jumps else -1))
     return {
         "FLAG_COUNT": len(flags),
         "FIRST_MEMORY": sum(not flag.has_memory for flag in flags),
-        "TIE": [-1 if flag.tie is None else flag.tie for flag in flags],
+        "TIE_COUNT": len(ties),
+        "TIE": ties,
+        "PICKED_COUNT": len(equations.picked),
         "TABLE_COUNT": len(tables_),
         "TABLE_START": _starts(table.points for table in tables_),
         "POINT_COUNT": sum(len(table.points) for table in tables_),

@@ -2,6 +2,7 @@
 
 from gearfmu.language.block import Block, LossyBlock
 from gearfmu.language.declarations import Choice, Flag, Input, Output, Parameter, Port, Shaft, Slide, Table, Thermal
+from gearfmu.language.lookups import interpolate, interpolate_map
 from gearfmu.language.record import Friction, State
 from gearfmu.language.symbols import (
     Motion,
@@ -11,11 +12,12 @@ from gearfmu.language.symbols import (
     clip,
     cos,
     exp,
-    interpolate,
+    floor,
     log,
     maximum,
     minimum,
     radians,
+    sign,
     sin,
     sqrt,
     tan,
@@ -45,11 +47,14 @@ __all__ = [
     "clip",
     "cos",
     "exp",
+    "floor",
     "interpolate",
+    "interpolate_map",
     "log",
     "maximum",
     "minimum",
     "radians",
+    "sign",
     "sin",
     "sqrt",
     "tan",

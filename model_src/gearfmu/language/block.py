@@ -1,6 +1,7 @@
 """The base class of every block, and the verbs that its equations are written with."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, TypeVar
 
 from gearfmu.language.declarations import Declaration, Output, Port, Thermal, ThermalEnd
@@ -36,6 +37,11 @@ class Block:
         """The declarations of one kind by name: the block's own first, then those that it inherits."""
         names = dict.fromkeys(name for owner in cls.__mro__ for name in vars(owner))
         return {name: found for name in names if isinstance(found := getattr(cls, name, None), kind)}
+
+    @cached_property
+    def time(self) -> Symbol:
+        """The importer's clock."""
+        return self.resolution.time()
 
     def equations(self) -> None:
         raise NotImplementedError("a block needs the method `equations`")

@@ -20,6 +20,7 @@ _PARTIALS: dict[str, Callable[..., tuple[Scalar, ...]]] = {
     "neg": lambda value, a: (-1,),
     "*": lambda value, a, b: (b, a),
     "/": lambda value, a, b: (1 / b, -value / b),
+    "over": lambda value, a, b: (1 / b, -value / b),
     "raised": _power_partials,
     "abs": lambda value, a: (where(a < 0, -1, 1),),
     "bend": lambda value, a: (where(a < 0, -1, 1),),

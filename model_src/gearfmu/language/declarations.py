@@ -6,9 +6,9 @@ Read on the class, each is its declaration. Read in `equations`, it is the quant
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, overload
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 from gearfmu.language.symbols import Motion, Scalar, Symbol
 
@@ -57,15 +57,23 @@ HEAT = Domain("thermal", "temperature", "K", "heat_flow", "W")
 @dataclass(frozen=True)
 class ShaftEnd:
     speed: Motion
+    travel: Callable[[], Symbol]
 
     @property
-    def angle(self) -> NoReturn:
-        raise AttributeError("a port has a speed but no angle. Make a `state` whose rate is that speed")
+    def angle(self) -> Symbol:
+        """From 0 at the start."""
+        return self.travel()
 
 
 @dataclass(frozen=True)
 class SlideEnd:
     velocity: Motion
+    travel: Callable[[], Symbol]
+
+    @property
+    def position(self) -> Symbol:
+        """From 0 at the start."""
+        return self.travel()
 
 
 @dataclass(frozen=True)

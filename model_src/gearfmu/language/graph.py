@@ -22,6 +22,7 @@ class Store(Enum):
     """An array that leaves are read from, as the generated code names it, and how often it changes."""
 
     PARAMETER = "m.values", Pace.PARAMETER
+    START_TIME = "m.start_time", Pace.PARAMETER
     FLAG = "m.flag", Pace.MODE
     LOCKED = "m.locked", Pace.MODE
     FRICTION_MODE = "m.mode", Pace.MODE
@@ -70,18 +71,22 @@ _FOLDS: dict[str, Callable[..., float]] = {
     **{name: getattr(math, name) for name in ("sin", "cos", "tan", "atan", "exp", "log", "sqrt", "tanh", "floor")},
     **COMPARISONS,
     **_LOGIC,  # type: ignore[dict-item]
+    "over": operator.truediv,
     "raised": math.pow,
     "min": min,
     "max": max,
 }
 _DEEPEST_PRODUCT = 5
+# These read tables, which the solver fills after the formulas of parameters. They are never slower than this.
+_TABULAR = {"lookup": Pace.MOTION, "held": Pace.MOTION, "pick": Pace.MOTION, "entry": Pace.MODE}
 
 
 class Graph:
     """Makes nodes, simplifying as it goes so that slow factors gather where they can be computed once.
 
-    Besides arithmetic, comparisons, logic and functions, the operations are `where`; `lookup`, whose operands are x
-    and then a table's xs and ys; and `bend`, which is the |x| of x |x|, and so has no kink.
+    Besides arithmetic, comparisons, logic and functions, the operations are `where`; `lookup` and `held`, whose
+    operands are x and then a table's xs and ys; `pick`, of an index and the values, which becomes an `entry` of the
+    solver's array; `over`, a division that stays one; and `bend`, which is the |x| of x |x|, and so has no kink.
     """
 
     def __init__(self) -> None:
@@ -113,8 +118,8 @@ class Graph:
                 pass  # It may lie in an arm that is never taken
         if operation in ("+", "*"):
             operands = tuple(sorted(operands, key=lambda operand: (operand.pace, operand.number)))
-        simpler = None if operation == "lookup" else self._simplified(operation, *operands)
-        least = Pace.MOTION if operation == "lookup" else Pace.PARAMETER
+        simpler = None if operation in _TABULAR else self._simplified(operation, *operands)
+        least = _TABULAR.get(operation, Pace.PARAMETER)
         return simpler or self._node(operation, operands, None, max(pace, least))
 
     def truth(self, node: Node) -> Node:

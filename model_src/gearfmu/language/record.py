@@ -1,5 +1,6 @@
 """What one block's `equations` said. The assembly reads it; authors only see `State` and `Friction`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from gearfmu.language.graph import Graph, Store
@@ -80,6 +81,7 @@ class Resolution:
     """What blocks may know of the solver."""
 
     real_time: Symbol  # 1 under a fixed step
+    time: Callable[[], Symbol]
     effort: float = 1e-15  # less than any torque or force that matters, to divide a switch's argument by
     speed: float = 1e-15
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
-from gearfmu.language.graph import Graph, Node, Pace
+from gearfmu.language.graph import Graph, Node
 
 _NUMBERS = Graph()  # holds what is computed from plain numbers, until that meets a drivetrain's symbols
 
@@ -63,6 +62,12 @@ class Symbol:
     # Python's own == would be silently False, and pick one arm of a `where` for good.
     __eq__ = _binary("==")  # type: ignore[assignment]
     __ne__ = _binary("!=")  # type: ignore[assignment]
+
+    def __mod__(self, divisor: Scalar) -> Symbol:
+        return _remainder(self, divisor)
+
+    def __rmod__(self, dividend: Scalar) -> Symbol:
+        return _remainder(dividend, self)
 
     def __neg__(self) -> Symbol:
         return applied("neg", self)
@@ -134,6 +139,16 @@ exp = _function("exp")
 log = _function("log")
 sqrt = _function("sqrt")
 tanh = _function("tanh")
+floor = _function("floor")
+
+
+def sign(value: Scalar) -> Symbol:
+    return where(value > 0, 1, where(value < 0, -1, 0))
+
+
+def _remainder(dividend: Scalar, divisor: Scalar) -> Symbol:
+    """With the sign of the divisor, as in Python. A product with 1 / 49 would leave 49 % 49 at 49."""
+    return dividend - _plain(divisor) * floor(applied("over", dividend, divisor))
 
 
 def radians(degrees: Symbol) -> Symbol:
@@ -155,28 +170,3 @@ def maximum(a: Scalar, b: Scalar) -> Symbol:
 
 def clip(value: Scalar, lowest: Scalar, highest: Scalar) -> Symbol:
     return minimum(maximum(value, lowest), highest)
-
-
-def interpolate(x: Symbol, xs: Sequence[Scalar], ys: Sequence[Scalar]) -> Symbol:
-    """Linear between the points, with the end values held outside. `xs` must rise."""
-    if len(xs) != len(ys) or not len(xs):
-        raise ValueError(f"`interpolate` got {len(xs)} arguments for {len(ys)} values")
-    for earlier, later in pairwise(xs):
-        if not isinstance(earlier, Symbol) and not isinstance(later, Symbol) and later < earlier:
-            raise ValueError(f"the arguments of `interpolate` must rise, but {later:g} follows {earlier:g}")
-
-    def between(first: int, last: int) -> Symbol:
-        if last - first == 1:
-            return ys[first] + (x - xs[first]) * applied("/", ys[last] - ys[first], xs[last] - xs[first])
-        middle = (first + last) // 2
-        return where(x < xs[middle], between(first, middle), between(middle, last))
-
-    if len(xs) == 1:
-        return where(1, ys[0], x)
-    if _pace(x) is Pace.MOTION and max(map(_pace, (*xs, *ys))) <= Pace.PARAMETER:
-        return applied("lookup", x, *xs, *ys)
-    return where(x < xs[0], ys[0], where(x < xs[-1], between(0, len(xs) - 1), ys[-1]))
-
-
-def _pace(value: Scalar) -> Pace:
-    return value.node.pace if isinstance(value, Symbol) else Pace.NEVER

@@ -4,9 +4,10 @@ from gearfmu.solver.balance_matrix import factor_balance
 from gearfmu.solver.exchange import evaluate_states, write_derivatives, write_states
 from gearfmu.solver.inputs import end_ramps, follow_inputs
 from gearfmu.solver.instance import ERROR, HAS_LARGE_MODES, IS_PLAIN, OK, Instance, complain
-from gearfmu.solver.kinematics import choose_locks
+from gearfmu.solver.kinematics import choose_locks, gather
 from gearfmu.solver.ladders import set_unit
 from gearfmu.solver.model import (
+    CLOCK_SLOT,
     DRIVE_COUNT,
     FIRST_OUTPUT,
     HIGHEST,
@@ -189,6 +190,9 @@ def model_step(m: Instance, time: float, step: float) -> int:
         m.time = time + step
         if DRIVE_COUNT > 0:
             end_ramps(m, step)
+        if CLOCK_SLOT >= 0:
+            m.now.y[CLOCK_SLOT] = m.time - m.start_time[0]
+            gather(m.work, m.now.y, m.now.q)
     return status
 
 

@@ -4,11 +4,11 @@ from gearfmu.solver.balance import observe, solve_point
 from gearfmu.solver.instance import ERROR, FIRST_POWER, INTEGRAL_COUNT, OK, Instance, complain
 from gearfmu.solver.kinematics import project
 from gearfmu.solver.model import (
+    CLOCK_SLOT,
     DERIVATIVE_REFERENCES,
     DRIVEN_SLOT,
     EXCHANGED_COUNT,
     EXCHANGED_SLOT,
-    FLAG_COUNT,
     GUARD_COUNT,
     INDICATOR_REFERENCES,
     INPUT_COUNT,
@@ -16,6 +16,7 @@ from gearfmu.solver.model import (
     RAMPS,
     SPEED_LAG,
     STATE_REFERENCES,
+    TIE_COUNT,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
     UNKNOWN_COUNT,
@@ -35,6 +36,8 @@ def read_states(m: Instance) -> None:
         m.integral[integral] = m.values[STATE_REFERENCES[EXCHANGED_COUNT + integral]]
     for given in range(INPUT_COUNT):
         give(m, given, m.values[given + 1], y)
+    if CLOCK_SLOT >= 0:
+        y[CLOCK_SLOT] = m.time - m.start_time[0]
     project(m, y)
 
 
@@ -78,7 +81,7 @@ def write_derivatives(m: Instance) -> None:
     for guard in range(GUARD_COUNT):
         indicator = (p.watched[guard] - m.margin[guard]) / indicator_unit(m, guard)
         # To an importer 0 is past the event. Here that is so only for a comparison that has the other value at a tie.
-        is_safe = indicator == 0.0 and not (guard < FLAG_COUNT and is_tied(m, guard))
+        is_safe = indicator == 0.0 and not (guard < TIE_COUNT and is_tied(m, guard))
         m.values[INDICATOR_REFERENCES[guard]] = BAND if is_safe else indicator
 
 

@@ -6,6 +6,7 @@ from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rat
 from gearfmu.solver.instance import ERROR, FIRST_FRICTION_GUARD, HUGE, OK, Instance, clear_y, complain
 from gearfmu.solver.kinematics import project
 from gearfmu.solver.model import (
+    CLOCK_SLOT,
     DRIVE_COUNT,
     EXCHANGED_COUNT,
     EXCHANGED_SLOT,
@@ -36,6 +37,7 @@ def model_set_time(m: Instance, time: float) -> int:
         return ERROR
     m.time = time
     m.values[0] = time
+    m.is_fresh = m.is_fresh and CLOCK_SLOT < 0
     return OK
 
 

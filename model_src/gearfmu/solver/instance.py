@@ -15,6 +15,7 @@ from gearfmu.solver.model import (
     MASSLESS_COUNT,
     MOST_COORDINATES,
     MOST_DENSE,
+    PICKED_COUNT,
     POINT_COUNT,
     POWER_COUNT,
     PUBLIC_COUNT,
@@ -23,6 +24,7 @@ from gearfmu.solver.model import (
     SIZE,
     STATE_COUNT,
     TABLE_COUNT,
+    TIE_COUNT,
     TRAVEL_COUNT,
     UNKNOWN_COUNT,
     VARIABLE_COUNT,
@@ -135,7 +137,7 @@ class Work:
         # The search for modes.
         self.wrong = ints(GUARD_COUNT)
         self.suspect = ints(GUARD_COUNT)
-        self.was_tied = ints(FLAG_COUNT)
+        self.was_tied = ints(TIE_COUNT)
         self.may_collide = ints(FRICTION_COUNT)
         self.lagging = 0
         self.jump = 0
@@ -214,11 +216,13 @@ class Instance:
         self.nominal = floats(STATE_COUNT)
         self.weight = floats(WEIGHT_COUNT)
         self.point = floats(POINT_COUNT)
+        self.picked = floats(PICKED_COUNT)
         self.fixed_step = 0.0
         self.broken_rules = 0
 
         # The motion. Over a step each input is origin + slope * elapsed.
         self.time = 0.0
+        self.start_time = floats(1)
         self.age = 0.0
         self.elapsed = 0.0
         self.given_slope = floats(INPUT_COUNT)
@@ -232,7 +236,7 @@ class Instance:
         self.stored = 0.0
 
         # The modes, and what follows from them.
-        self.flag = ints(FLAG_COUNT)
+        self.flag = ints(TIE_COUNT)
         self.row = ints(TABLE_COUNT)
         self.segment = floats(4 * TABLE_COUNT)
         self.mode = ints(FRICTION_COUNT)

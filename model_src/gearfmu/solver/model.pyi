@@ -52,6 +52,7 @@ ROLE: tuple[int, ...]
 OWNER: tuple[str, ...]  # of each unknown, then of each further link
 LIMIT: tuple[float, ...]
 LOSS: tuple[int, ...]
+CLOCK_SLOT: int  # the time since the start, or -1
 MOST_COORDINATES: int
 MOST_DENSE: int  # coordinates of a mode that is stepped with dense matrices
 EFFORT_COUNT: int
@@ -88,10 +89,12 @@ STILL_SLOT: tuple[int, ...]
 # Modes. Each flag has one guard; then each table has two, and then each friction element.
 FLAG_COUNT: int
 FIRST_MEMORY: int
+TIE_COUNT: int  # the flags, and the guards of the tables if any jumps: a knot belongs to the row after it
 TIE: tuple[int, ...]  # a flag's value while its guard is exactly 0, or -1 if either will do
 TABLE_COUNT: int
 TABLE_START: tuple[int, ...]
 POINT_COUNT: int
+PICKED_COUNT: int
 FRICTION_COUNT: int
 FRICTION_SLOT: tuple[int, ...]
 ONE_WAY: tuple[int, ...]

@@ -31,7 +31,7 @@ from gearfmu.solver.instance import (
     complain,
 )
 from gearfmu.solver.jumps import NO_JUMP, find_jump, has_memory, take_jump
-from gearfmu.solver.kinematics import gather
+from gearfmu.solver.kinematics import ROUND_OFF, gather
 from gearfmu.solver.model import (
     EFFORT_COUNT,
     EFFORT_SLOT,
@@ -53,12 +53,13 @@ from gearfmu.solver.model import (
     TABLE_COUNT,
     TABLE_START,
     TIE,
+    TIE_COUNT,
     UNKNOWN_COUNT,
     derive_mode_constants,
     find_jacobian,
     find_watched,
 )
-from gearfmu.solver.primitives import cold, copy, hot, say
+from gearfmu.solver.primitives import cold, copy, floor, hot, say
 from gearfmu.solver.scales import AT_REST, find_sizes, measure, soften, widen_margins
 from gearfmu.solver.sparse import lacks_room
 
@@ -88,7 +89,7 @@ def search(m: Instance) -> int:
     copy(m.now.y, m.before, SIZE)
     for guard in range(GUARD_COUNT):
         w.suspect[guard] = 0
-    for flag in range(FLAG_COUNT):
+    for flag in range(TIE_COUNT):
         w.was_tied[flag] = 0
     w.jump = NO_JUMP
     w.was_kicked = False
@@ -154,7 +155,7 @@ def try_modes(m: Instance) -> bool:
 
 def is_violated(m: Instance, guard: int) -> bool:
     """Of a flag's or a table's guard."""
-    return is_overloaded(m, guard) or (guard < FLAG_COUNT and is_tied(m, guard) and not m.work.was_tied[guard])
+    return is_overloaded(m, guard) or (guard < TIE_COUNT and is_tied(m, guard) and not m.work.was_tied[guard])
 
 
 def is_tied(m: Instance, flag: int) -> bool:
@@ -213,6 +214,12 @@ def follow_argument(m: Instance, guard: int) -> None:
     is_below = guard == FIRST_TABLE_GUARD + 2 * table
     distance = m.now.watched[guard]
     x = m.segment[4 * table] + distance if is_below else m.segment[4 * table + 1] - distance
+    if TABLE_START[table + 1] == TABLE_START[table]:
+        whole = floor(x) if abs(distance) != HUGE else m.segment[4 * table]
+        set_stair(
+            m, table, min(whole, m.segment[4 * table] - 1.0) if is_below else max(whole, m.segment[4 * table + 1])
+        )
+        return
     low = 0 if is_below else m.row[table] + 1
     high = m.row[table] - 1 if is_below else (TABLE_START[table + 1] - TABLE_START[table]) // 2
     if abs(distance) == HUGE:  # A jump passes one knot at a time
@@ -227,8 +234,18 @@ def follow_argument(m: Instance, guard: int) -> None:
     set_row(m, table, low)
 
 
+def set_stair(m: Instance, table: int, whole: float) -> None:
+    """The row of a `floor`. Far from 0, not every whole number is a float."""
+    m.segment[4 * table] = whole
+    m.segment[4 * table + 1] = whole + max(1.0, ROUND_OFF * abs(whole))
+    m.segment[4 * table + 2] = whole
+
+
 def set_row(m: Instance, table: int, row: int) -> None:
     length = (TABLE_START[table + 1] - TABLE_START[table]) // 2
+    if length == 0:
+        set_stair(m, table, 0.0)
+        return
     first = TABLE_START[table] + max(row - 1, 0)
     last = TABLE_START[table] + min(row, length - 1)
     width = m.point[last] - m.point[first]
@@ -313,7 +330,7 @@ def needs_settling(m: Instance) -> bool:
     watched = m.now.watched
     for live in range(m.live_count):
         guard = m.live_guard[live]
-        if not watched[guard] >= m.margin[guard] or (guard < FLAG_COUNT and is_tied(m, guard)):
+        if not watched[guard] >= m.margin[guard] or (guard < TIE_COUNT and is_tied(m, guard)):
             return True
     for element in range(FRICTION_COUNT):
         guard = FIRST_FRICTION_GUARD + 2 * element

@@ -53,6 +53,7 @@ STIFF_WAIT = 15
 def initialise(m: Instance) -> int:
     m.is_prepared = False
     m.broken_rules = 0
+    m.start_time[0] = m.time
     derive_constants(m)
     if m.broken_rules > 0:
         return ERROR

@@ -1,0 +1,68 @@
+"""Look-ups in tables and maps. The solver stops at each knot, so that it never steps over one."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from gearfmu.language.graph import Pace
+from gearfmu.language.symbols import Scalar, Symbol, applied, where
+
+
+def interpolate(x: Scalar, xs: Sequence[Scalar], ys: Sequence[Scalar], *, hold: Scalar = False) -> Symbol:
+    """Linear between the points, or with `hold` each value up to the next point. The ends hold. `xs` must rise."""
+    _check_axis(xs, len(ys))
+
+    def between(first: int, last: int) -> Symbol:
+        if last - first == 1:
+            slope = applied("/", ys[last] - ys[first], xs[last] - xs[first])
+            return where(hold, ys[first], ys[first] + (x - xs[first]) * slope)
+        middle = (first + last) // 2
+        return where(x < xs[middle], between(first, middle), between(middle, last))
+
+    if len(xs) == 1:
+        return where(1, ys[0], x)
+    if _pace(x) > Pace.PARAMETER >= _pace(*xs, *ys):
+        return where(hold, applied("held", x, *xs, *ys), applied("lookup", x, *xs, *ys))
+    return where(x < xs[0], ys[0], where(x < xs[-1], between(0, len(xs) - 1), ys[-1]))
+
+
+def interpolate_map(
+    x: Scalar,
+    y: Scalar,
+    xs: Sequence[Scalar],
+    ys: Sequence[Scalar],
+    rows: Sequence[Sequence[Scalar]],
+    *,
+    hold: Scalar = False,
+) -> Symbol:
+    """As `interpolate`, along both axes of a map. It has a row for each of `xs`, with an entry for each of `ys`."""
+    _check_axis(xs, len(rows))
+    for row in rows:
+        _check_axis(ys, len(row))
+    values = [value for row in rows for value in row]
+    if not _pace(x, y) > Pace.PARAMETER >= _pace(*xs, *ys, *values):
+        return interpolate(x, xs, [interpolate(y, ys, row, hold=hold) for row in rows], hold=hold)
+    (i, x_share), (j, y_share) = _cell(x, xs, hold), _cell(y, ys, hold)
+    # At the last knot the share is 0, so whatever lies past it does not count.
+    first, right, below, last = (
+        applied("pick", i * len(ys) + j + offset, *values) for offset in (0, 1, len(ys), len(ys) + 1)
+    )
+    return first + (right - first) * y_share + (below - first + (last - below - right + first) * y_share) * x_share
+
+
+def _cell(x: Scalar, xs: Sequence[Scalar], hold: Scalar) -> tuple[Symbol, Symbol]:
+    """The number of the last knot that x has reached, and how far it is on the way to the next."""
+    numbers = range(len(xs))
+    knot = interpolate(x, xs, numbers, hold=True)
+    return knot, where(hold, 0, interpolate(x, xs, numbers) - knot)
+
+
+def _check_axis(xs: Sequence[Scalar], count: int) -> None:
+    if len(xs) != count or not count:
+        raise ValueError(f"`interpolate` got {len(xs)} arguments for {count} values")
+    for earlier, later in pairwise(xs):
+        if not isinstance(earlier, Symbol) and not isinstance(later, Symbol) and later < earlier:
+            raise ValueError(f"the arguments of `interpolate` must rise, but {later:g} follows {earlier:g}")
+
+
+def _pace(*values: Scalar) -> Pace:
+    return max(value.node.pace if isinstance(value, Symbol) else Pace.NEVER for value in values)
