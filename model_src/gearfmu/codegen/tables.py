@@ -113,7 +113,7 @@ def _unknowns(equations: Equations) -> Tables:
         "MOST_COORDINATES": len(equations.differential),
         "MOST_DENSE": min(len(equations.differential), MOST_DENSE),
         **_slots("EFFORT", (unknown for unknown in unknowns if unknown.role is Role.EFFORT)),
-        **_slots("MASSLESS", (unknown for unknown in unknowns if unknown.may_lack_mass)),
+        "MASSLESS_COUNT": sum(unknown.may_lack_mass for unknown in unknowns),
         **_slots("DIRECT", (unknown for unknown in equations.differential if unknown.role > Role.DRIVEN)),
         **_slots("EXCHANGED", equations.exchanged),
         **_slots("TRAVEL", equations.travels),

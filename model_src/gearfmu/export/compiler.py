@@ -13,7 +13,9 @@ from gearfmu.export.platforms import PLATFORMS, host_platform
 from gearfmu.export.tools import run_tool
 
 # With no fused multiply-add, the C model rounds as the Python one does, on every processor.
-FLAGS = ("-std=gnu99", "-O2", "-ffp-contract=off", "-fno-math-errno")
+FLAGS: tuple[str, ...] = ("-std=gnu99", "-O2", "-ffp-contract=off", "-fno-math-errno")
+# Or the compiler would call these before it knows whether their arm of a choice is taken.
+FLAGS += tuple(f"-fno-builtin-{name}" for name in ("exp", "log", "pow", "sin", "cos", "tan", "atan", "tanh"))
 # In a shared library the FMI functions go by their bare names.
 LIBRARY_FLAGS = ("-shared", "-fPIC", "-fvisibility=hidden", "-s", "-DFMI2_OVERRIDE_FUNCTION_PREFIX")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from gearfmu.language.graph import Node, Pace, Store, is_moving, reachable
+from gearfmu.language.graph import Node, Store, is_moving, reachable
 from gearfmu.language.symbols import Scalar, Symbol, applied, cos, log, node_of, sin, where
 
 Seed = Callable[[Node], Node]
@@ -84,15 +84,20 @@ def gradients(nodes: Sequence[Node]) -> list[dict[Node, Node]]:
 
 def variations(nodes: Sequence[Node]) -> list[Node]:
     """For each node, a condition on parameters and modes that is 0 only if it stays the same as the train moves."""
-    found: dict[Node, Node] = {}
+    varies: dict[Node, Node] = {}
+    exists: dict[Node, Node] = {}  # 0 only if the node is
     for node in reachable(nodes, is_moving):
-        graph = node.graph
-        if not is_moving(node) or not node.operands:
-            found[node] = graph.one if is_moving(node) else graph.zero
-        elif node.operation == "where" and node.operands[0].pace < Pace.MOTION:
-            found[node] = graph.apply("where", node.operands[0], *(found[arm] for arm in node.operands[1:]))
-        elif node.operation == "*" and node.operands[0].pace < Pace.MOTION:
-            found[node] = graph.apply("and", node.operands[0], found[node.operands[1]])
+        graph, operation, operands = node.graph, node.operation, node.operands
+        if not is_moving(node):
+            varies[node], exists[node] = graph.zero, graph.truth(node)
+        elif operation == "where" and not is_moving(operands[0]):
+            for found in (varies, exists):
+                found[node] = graph.apply("where", operands[0], found[operands[1]], found[operands[2]])
         else:
-            found[node] = graph.any(found[operand] for operand in node.operands)
-    return [found[node] for node in nodes]
+            exists[node] = graph.one
+            if operation in ("+", "-", "neg", "*"):
+                terms = [exists[operand] for operand in operands]
+                exists[node] = graph.apply("and", *terms) if operation == "*" else graph.any(terms)
+            changes = graph.any(varies[operand] for operand in operands) if operands else graph.one
+            varies[node] = graph.apply("and", changes, exists[node]) if operation == "*" else changes
+    return [varies[node] for node in nodes]

@@ -55,15 +55,32 @@ def solve_point(m: Instance, p: Point) -> bool:
 
 @hot
 def observe(m: Instance, p: Point) -> None:
-    """Find what is watched at an evaluated point, and how fast it changes."""
-    if not IS_PLAIN:
-        find_jacobian(m, p.y)
-        if MASSLESS_COUNT > 0 and m.work.direction_count > 0:
-            respond(m, p.rate, m.work.response)
-        else:
-            solve_change(m, p.rate, m.work.response)
+    """Find what is watched at an evaluated point. Where its slopes take a solution, they wait until they are needed."""
     find_watched(m, p.y, p.watched)
+    p.has_slopes = IS_PLAIN
+    if IS_PLAIN:
+        find_watched_changes(m, p.y, p.rate, p.slope)
+
+
+@hot
+def need_slopes(m: Instance, p: Point) -> None:
+    if not IS_PLAIN and not p.has_slopes:
+        find_slopes(m, p)
+
+
+@cold
+def find_slopes(m: Instance, p: Point) -> None:
+    w = m.work
+    if m.iterates and w.floating_count > 0:
+        refactor_balance(m, p.y)
+    else:
+        find_jacobian(m, p.y)
+    if MASSLESS_COUNT > 0 and w.direction_count > 0:
+        respond(m, p.rate, w.response)
+    else:
+        solve_change(m, p.rate, w.response)
     find_watched_changes(m, p.y, p.rate, p.slope)
+    p.has_slopes = True
 
 
 def clear_solved(w: Work, y: list[float]) -> None:

@@ -12,7 +12,16 @@ from gearfmu.solver.instance import (
     Instance,
 )
 from gearfmu.solver.ladders import UNIT_LEVEL, choose_ladder, freeze, is_exact, reserve_rungs, set_unit
-from gearfmu.solver.model import FEATURE_COUNT, MOST_DENSE, TOLERANCE, TRAVEL_COUNT, find_passivity
+from gearfmu.solver.model import (
+    FEATURE_COUNT,
+    MOST_DENSE,
+    ROLE,
+    SPEED,
+    TOLERANCE,
+    TRAVEL_COUNT,
+    UNKNOWN_COUNT,
+    find_passivity,
+)
 from gearfmu.solver.primitives import ceil, cold, hot, raised
 from gearfmu.solver.watching import EXPLICIT, EXPONENTIAL, IMPLICIT, longest_turn
 
@@ -122,10 +131,7 @@ def adapt_step(m: Instance, strain: float, is_whole: bool) -> None:
         factor = min(MOST_GROWTH, 0.8 * raised(max(w.error, 0.5 * strain, 1e-10), -0.2))
         m.step_size = w.kept * factor if is_whole else max(m.step_size, w.kept * factor)
     elif worst < WORTH_DOUBLING:
-        longer = w.kept * (MOST_GROWTH if worst < 1e-3 * WORTH_DOUBLING else 2.0)
-        if longer > m.step_size:
-            m.step_size = longer
-            m.drift_wait = 0
+        m.step_size = max(m.step_size, w.kept * (MOST_GROWTH if worst < 1e-3 * WORTH_DOUBLING else 2.0))
     elif is_whole:
         m.step_size = w.length
     if m.follows_input:
@@ -161,7 +167,10 @@ def forget_errors(m: Instance) -> None:
     lost = 0.0
     for loss in range(TRAVEL_COUNT + 1, INTEGRAL_COUNT):
         lost += abs(w.gain[loss])
-    m.spent = (m.spent + min(w.error, 1.0)) / (1.0 + lost / w.energy) if w.energy > 0.0 else 0.0
+    kinetic = 1e-300
+    for slot in range(UNKNOWN_COUNT):
+        kinetic += m.mass[slot] * m.now.y[slot] * m.now.y[slot] if ROLE[slot] == SPEED else 0.0
+    m.spent = (m.spent + min(w.error, 1.0)) / (1.0 + 2.0 * lost / kinetic)
 
 
 def adapt_large(m: Instance, reach: float, is_whole: bool) -> None:

@@ -4,7 +4,7 @@ The error estimate sees the remainder through the frozen Jacobian. If that is fa
 damped, a long step hides a motion that should have started. So a stiff step compares the two.
 """
 
-from gearfmu.solver.instance import IS_PLAIN, MATRIX_SIZE, Instance
+from gearfmu.solver.instance import MATRIX_SIZE, Instance
 from gearfmu.solver.ladders import freeze, linearise
 from gearfmu.solver.model import VARYING_COUNT, VARYING_ENTRY, find_jacobian
 from gearfmu.solver.primitives import cold
@@ -15,13 +15,12 @@ LONGEST_INTERVAL = 32
 
 
 def may_have_drifted(m: Instance) -> bool:
-    if IS_PLAIN:
-        find_jacobian(m, m.work.end.y)
+    find_jacobian(m, m.work.end.y)
     m.drift_wait -= 1
     for varying in range(VARYING_COUNT):
         if abs(m.jacobian[VARYING_ENTRY[varying]] - m.drift_entry[varying]) > ENTRY_DRIFT * abs(m.drift_entry[varying]):
             return True
-    return m.drift_wait <= 0
+    return m.drift_wait <= 0 or m.work.length > m.drift_length
 
 
 @cold
@@ -46,6 +45,7 @@ def has_misled(m: Instance) -> bool:
     w.wants_freezing = largest > 0.1
     m.drift_interval = min(2 * m.drift_interval, LONGEST_INTERVAL) if largest < 0.02 else 1
     m.drift_wait = m.drift_interval
+    m.drift_length = h
     return is_misled
 
 

@@ -3,7 +3,16 @@
 from gearfmu.solver.balance import respond
 from gearfmu.solver.instance import HUGE, IS_PLAIN, Instance, Work, clear_y
 from gearfmu.solver.kinematics import ROUND_OFF, scatter
-from gearfmu.solver.model import LOAD_COUNT, MASSLESS_COUNT, MOST_COORDINATES, ROLE, SPEED, STATE, find_loads
+from gearfmu.solver.model import (
+    LOAD_COUNT,
+    MASSLESS_COUNT,
+    MOST_COORDINATES,
+    ROLE,
+    SPEED,
+    STATE,
+    find_jacobian,
+    find_loads,
+)
 from gearfmu.solver.primitives import cold, hot, sqrt
 from gearfmu.solver.scales import BAND
 
@@ -11,6 +20,9 @@ ENERGY_SHARE = 1e-7  # no coordinate's scale is below this share of what the tra
 # Its scale is how far it has moved, since a ripple on a large mean is all that some outputs have. Of its peak:
 LEAST_EXCURSION = 1e-5
 LOAD_ERROR = 10.0  # tolerances
+# The loads are checked only every so many steps, while what the last check leads to expect is harmless.
+LOAD_WAIT = 16
+HARMLESS = 0.1
 
 
 @hot
@@ -18,14 +30,14 @@ def weigh(m: Instance, q: list[float]) -> None:
     """Find the error that each coordinate may have in a step that ends at q."""
     w = m.work
     n = MOST_COORDINATES if IS_PLAIN else w.count
-    w.energy = 0.0
+    energy = 0.0
     for i in range(n):
         slot = i if IS_PLAIN else w.coordinate[i]
         peak = max(m.peak[slot], abs(q[i]))
         w.per_error[i] = max(m.excursion[slot], abs(q[i] - m.start[slot]), LEAST_EXCURSION * peak)
         if ROLE[slot] == SPEED:
-            w.energy += m.mass[slot] * peak * peak
-    root = ENERGY_SHARE * sqrt(w.energy)
+            energy += m.mass[slot] * peak * peak
+    root = ENERGY_SHARE * sqrt(energy)
     reach = w.length if w.length * m.fastest < 1.0 else 1.0 / m.fastest
     for i in range(n):
         slot = i if IS_PLAIN else w.coordinate[i]
@@ -56,6 +68,7 @@ def load_error(m: Instance, error: list[float]) -> float:
     clear_y(w.change)
     scatter(w, error, w.change)
     if not IS_PLAIN:
+        find_jacobian(m, w.end.y)
         respond(m, w.change, w.response)
     find_loads(m, w.end.y, w.change, w.load, w.load_error)
     w.has_loads = True
@@ -82,6 +95,12 @@ def judge(m: Instance, error: list[float]) -> float:
     w = m.work
     weigh(m, w.end.q)
     size = norm(w, error)
-    if size > 1.0 or m.fixed_step > 0.0 or (size < 1e-4 and w.length * m.fastest < 1.0):
+    if size > 1.0 or m.fixed_step > 0.0:
         return size
-    return max(size, load_error(m, error))
+    m.load_wait -= 1
+    if m.load_wait > 0 and size * m.load_gain < HARMLESS:
+        return size
+    loads = load_error(m, error)
+    m.load_gain = max(loads / (size + 1e-12), 1.0)
+    m.load_wait = LOAD_WAIT
+    return max(size, loads)

@@ -1,6 +1,6 @@
 """Find where in a step a guard is first violated. Its quartic says where to look, and the step's own motion decides."""
 
-from gearfmu.solver.balance import observe
+from gearfmu.solver.balance import need_slopes, observe
 from gearfmu.solver.instance import HUGE, Instance
 from gearfmu.solver.model import GUARD_COUNT, find_watched
 from gearfmu.solver.primitives import cold, copy, divide, hot
@@ -136,6 +136,7 @@ def locate(m: Instance, guard: int, low: float, high: float) -> float:
         if not visit(m, p, x * w.kept, False):
             return UNCLEAR
         observe(m, p)
+        need_slopes(m, p)
         value = p.watched[guard] - m.margin[guard]
         if value < 0.0:
             high = x

@@ -81,7 +81,7 @@ def write_derivatives(m: Instance) -> None:
     for guard in range(GUARD_COUNT):
         indicator = (p.watched[guard] - m.margin[guard]) / indicator_unit(m, guard)
         # To an importer 0 is past the event. Here that is so only for a comparison that has the other value at a tie.
-        is_safe = indicator == 0.0 and not (guard < TIE_COUNT and is_tied(m, guard))
+        is_safe = indicator == 0.0 and not (TIE_COUNT > 0 and guard < TIE_COUNT and is_tied(m, guard))
         m.values[INDICATOR_REFERENCES[guard]] = BAND if is_safe else indicator
 
 

@@ -4,7 +4,7 @@ A linear mode is just that. In any other, `first` and `second` fit the remainder
 """
 
 from gearfmu.solver.balance import evaluate, observe
-from gearfmu.solver.errors import judge
+from gearfmu.solver.errors import judge, norm
 from gearfmu.solver.instance import HUGE, IS_PLAIN, MATRIX_SIZE, Instance, Point, Work
 from gearfmu.solver.ladders import MOST_TERMS, is_exact, rung_of
 from gearfmu.solver.model import MOST_COORDINATES
@@ -104,11 +104,19 @@ def try_shortcut(m: Instance) -> float:
         add_product(w, w.pool, rung_of(m, w.level - 1), w.defect, w.estimate)
         observe(m, w.end)
         error = judge(m, w.estimate)
-    if not error <= 1.0 or not reach_rung(m, w.middle, w.level - 1, 1):
+    if not error <= 1.0 or (has_moved_middle(m) and not reach_rung(m, w.middle, w.level - 1, 1)):
         m.shortcut_wait = SHORTCUT_WAIT
         return HUGE
     m.spent += 0.1 * error  # Its estimate is the error itself, where the full step's is far above
     return SHORTCUT_SHARE * error
+
+
+def has_moved_middle(m: Instance) -> bool:
+    """Whether the remainder's first half matters to what is watched halfway."""
+    w = m.work
+    clear_q(w, w.defect)
+    add_product(w, w.pool, rung_of(m, w.level - 1) + w.count * w.count, w.first, w.defect)
+    return norm(w, w.defect) > 0.1 or w.length * m.fastest > 1.0
 
 
 def take_stages(m: Instance) -> float:

@@ -16,7 +16,6 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.modes import needs_settling, settle
 from gearfmu.solver.primitives import cold, copy, hot, say
-from gearfmu.solver.scales import measure
 
 
 @hot
@@ -67,7 +66,7 @@ def follow_inputs(m: Instance, step: float) -> int:
     if evaluate(m, p, 0.0):
         observe(m, p)
         if not needs_settling(m):
-            return measure(m)
+            return OK
     if not IS_PLAIN:
         copy(w.event.y, p.y, UNKNOWN_COUNT)
         expand(w.links, p.y)

@@ -31,7 +31,7 @@ from gearfmu.solver.model import (
     VARYING_COUNT,
     WEIGHT_COUNT,
 )
-from gearfmu.solver.primitives import cold, copy, floats, hot, hush, ints, say
+from gearfmu.solver.primitives import copy, floats, hot, hush, ints, say
 
 OK = 0
 WARNING = 1
@@ -95,6 +95,7 @@ class Point:
         self.rate = floats(SIZE)
         self.watched = floats(WATCHED_COUNT)
         self.slope = floats(WATCHED_COUNT)
+        self.has_slopes = False
         self.is_unbalanced = False  # whether a load acts on a massless motion that nothing resists
 
 
@@ -152,13 +153,13 @@ class Work:
         self.kept = 0.0  # the part of that which ends at `end`
         self.is_forced = False
         self.is_tiny = False
+        self.is_calm = False
         self.has_event = False
         self.has_loads = False
         self.wants_freezing = False
         self.nearest_guard = 0
         self.worst_slot = 0
         self.error = 0.0
-        self.energy = 0.0
         self.middle = Point()
         self.end = Point()
         self.probe = Point()
@@ -285,6 +286,8 @@ class Instance:
         self.follows_input = False
         self.patience = 0
         self.shortcut_wait = 0
+        self.load_wait = 0
+        self.load_gain = 0.0  # the loads' error over the coordinates', when last found
         self.poor_steps = 0
         self.fastest = 0.0  # at least the size of any eigenvalue
         self.vibration = 0.0  # the same of any imaginary part
@@ -303,6 +306,7 @@ class Instance:
         self.is_frozen_here = False
         self.drift_wait = 0
         self.drift_interval = 0
+        self.drift_length = 0.0
         self.drift_entry = floats(VARYING_COUNT)
         self.clock = 0
         self.ladder_key = ints(LADDER_COUNT)
@@ -335,7 +339,6 @@ def complain(m: Instance) -> None:
         say(m, f"At t = {m.time:.9g} s: ")
 
 
-@cold
 def break_rule(m: Instance, rule: int, value: float) -> None:
     if m.broken_rules == 0:
         complain(m)
@@ -357,5 +360,7 @@ def copy_point(source: Point, target: Point) -> None:
     copy(source.y, target.y, SIZE)
     copy(source.rate, target.rate, SIZE)
     copy(source.watched, target.watched, WATCHED_COUNT)
-    copy(source.slope, target.slope, WATCHED_COUNT)
+    if source.has_slopes:
+        copy(source.slope, target.slope, WATCHED_COUNT)
+    target.has_slopes = source.has_slopes
     target.is_unbalanced = source.is_unbalanced

@@ -58,7 +58,6 @@ MOST_DENSE: int  # coordinates of a mode that is stepped with dense matrices
 EFFORT_COUNT: int
 EFFORT_SLOT: tuple[int, ...]
 MASSLESS_COUNT: int  # speeds and temperatures that have no mass, or may have none
-MASSLESS_SLOT: tuple[int, ...]
 DIRECT_COUNT: int  # states and temperatures, whose rates their own rows give
 DIRECT_SLOT: tuple[int, ...]
 CONSTANT_COUNT: int

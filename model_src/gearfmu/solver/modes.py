@@ -3,7 +3,7 @@
 Only then do the switches with memory change, so that none ever sees a solution that is rejected.
 """
 
-from gearfmu.solver.balance import is_off_balance, observe, solve_point
+from gearfmu.solver.balance import is_off_balance, need_slopes, observe, solve_point
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, refactor_balance
 from gearfmu.solver.friction import (
     any_breaks_away,
@@ -147,6 +147,7 @@ def try_modes(m: Instance) -> bool:
         find_watched(m, p.y, p.watched)
         return False
     observe(m, p)
+    need_slopes(m, p)
     find_sizes(m)
     if MASSLESS_COUNT > 0 and w.direction_count > 0:
         find_jump(m)
@@ -155,13 +156,13 @@ def try_modes(m: Instance) -> bool:
 
 def is_violated(m: Instance, guard: int) -> bool:
     """Of a flag's or a table's guard."""
-    return is_overloaded(m, guard) or (guard < TIE_COUNT and is_tied(m, guard) and not m.work.was_tied[guard])
+    return is_overloaded(m, guard) or (TIE_COUNT > 0 and guard < TIE_COUNT and is_tied(m, guard) and not m.work.was_tied[guard])
 
 
 def is_tied(m: Instance, flag: int) -> bool:
     """Whether a comparison rests at exactly equal, with the value that it had on one side."""
     p = m.now
-    return p.watched[flag] == 0.0 and TIE[flag] == 1 - m.flag[flag] and p.slope[flag] <= 0.0
+    return p.watched[flag] == 0.0 and TIE[flag] == 1 - m.flag[flag] and (p.slope[flag] <= 0.0 or not p.has_slopes)
 
 
 def flip_plain(m: Instance) -> bool:
@@ -198,7 +199,7 @@ def list_wrong(m: Instance, is_solved: bool) -> int:
 
 
 def flip(m: Instance, guard: int) -> None:
-    if guard < FLAG_COUNT:
+    if FLAG_COUNT > 0 and guard < FLAG_COUNT:
         if GUARD_IS_SOLVED[guard] and m.now.watched[guard] == 0.0:
             m.work.was_tied[guard] = 1
         m.flag[guard] = 1 - m.flag[guard]
@@ -305,6 +306,7 @@ def enter_mode(m: Instance) -> int:
     if mark_backing_locks(m) or m.work.direction_count > 0:
         derive_mode_constants(m)
         observe(m, p)
+        need_slopes(m, p)
         find_sizes(m)
     gather(m.work, p.y, p.q)
     gather(m.work, p.rate, p.q_rate)
@@ -319,6 +321,7 @@ def enter_mode(m: Instance) -> int:
     m.is_prepared = True
     m.is_disturbed = True
     m.ladder = -1
+    m.load_wait = 0
     m.stiff_length = 0.0
     return measure(m)
 
@@ -330,7 +333,7 @@ def needs_settling(m: Instance) -> bool:
     watched = m.now.watched
     for live in range(m.live_count):
         guard = m.live_guard[live]
-        if not watched[guard] >= m.margin[guard] or (guard < TIE_COUNT and is_tied(m, guard)):
+        if not watched[guard] >= m.margin[guard] or (TIE_COUNT > 0 and guard < TIE_COUNT and is_tied(m, guard)):
             return True
     for element in range(FRICTION_COUNT):
         guard = FIRST_FRICTION_GUARD + 2 * element

@@ -1,5 +1,6 @@
 """Advance over a span of time: take a step, check that it missed nothing, keep it, and change modes at an event."""
 
+from gearfmu.solver.balance import need_slopes
 from gearfmu.solver.control import FITS, TINY, adapt_step, begin_span, plan_step, reject_step
 from gearfmu.solver.drift import STIFF, has_misled
 from gearfmu.solver.events import NOWHERE, UNCLEAR, find_event
@@ -10,6 +11,7 @@ from gearfmu.solver.instance import (
     HAS_LARGE_MODES,
     HUGE,
     INTEGRAL_COUNT,
+    IS_PLAIN,
     OK,
     WARNING,
     Instance,
@@ -31,6 +33,7 @@ from gearfmu.solver.watching import (
     IMPLICIT,
     UNSEEN,
     integral_strain,
+    is_calm,
     misses_feature,
     shorten,
     vibration_strain,
@@ -126,6 +129,11 @@ def examine_step(m: Instance, is_last: bool) -> float:
     """Returns the strain. If there is an event, the step is cut short at it."""
     w = m.work
     find_watched(m, w.middle.y, w.middle.watched)
+    w.is_calm = not IS_PLAIN and not w.end.is_unbalanced and is_calm(m)
+    if w.is_calm:
+        return integral_strain(m)
+    need_slopes(m, m.now)
+    need_slopes(m, w.end)
     strain = 0.0
     if not w.is_forced:
         if FEATURE_COUNT > 0 and misses_feature(m):
@@ -154,6 +162,7 @@ def cut_at_event(m: Instance, share: float) -> bool:
         if not shorten(m, share * w.kept):
             return False
         find_watched(m, w.middle.y, w.middle.watched)
+        need_slopes(m, w.end)
     return True
 
 

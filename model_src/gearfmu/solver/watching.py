@@ -4,7 +4,7 @@ A parabola goes through the three values. What the end slopes differ from the pa
 with it the parabola becomes a quartic. Each test gives a *strain*, which may be up to 1.
 """
 
-from gearfmu.solver.balance import clear_solved, evaluate, observe
+from gearfmu.solver.balance import clear_solved, evaluate, need_slopes, observe
 from gearfmu.solver.errors import weigh
 from gearfmu.solver.exponential import follow_exponential
 from gearfmu.solver.instance import (
@@ -44,7 +44,10 @@ IMPLICIT = 2
 UNSEEN = 16.0  # the strain of a step that may have missed something
 VIBRATION_ROUGHNESS = 1e5  # tolerances of a coordinate's peak, where the step is longer than half a period
 IMPLICIT_ROUGHNESS = 1e2
-QUADRATURE_ERROR = 1e2  # tolerances. It is Simpson's, and the quartic's is far less
+# In tolerances. The estimate is Simpson's error, and the quartic's is far less unless a transient hides in the step.
+QUADRATURE_ERROR = 1e2
+RESOLVED_QUADRATURE_ERROR = 2e3
+CALM = 0.02
 MOST_TURN = 2.0  # rad of a periodic argument in one step
 
 
@@ -85,6 +88,38 @@ def watched_roughness(m: Instance, watched: int) -> float:
         start, w.middle.watched[watched], w.end.watched[watched], h * m.now.slope[watched], h * w.end.slope[watched]
     )
     return max(found - h * m.slope_band[watched] - m.band[watched], 0.0)
+
+
+@cold
+def is_calm(m: Instance) -> bool:
+    """Whether the step is so short that the motion and all that is watched are nearly straight, and far from events.
+
+    The slopes would then tell nothing.
+    """
+    w = m.work
+    h = w.kept
+    p = m.now
+    if h * m.fastest > CALM or w.floating_count > 0 or w.method == IMPLICIT:
+        return False
+    for i in range(w.count):
+        rough = roughness(p.q[i], w.middle.q[i], w.end.q[i], h * p.q_rate[i], h * w.end.q_rate[i])
+        if not rough <= CALM * CALM * abs(w.end.q[i] - p.q[i]) + BAND * abs(p.q[i]):
+            return False
+    for live in range(m.live_count):
+        guard = m.live_guard[live]
+        change = abs(w.middle.watched[guard] - p.watched[guard]) + abs(w.end.watched[guard] - p.watched[guard])
+        if not 2.0 * change <= p.watched[guard] - m.margin[guard]:
+            return False
+    for watched in range(FIRST_POWER, WATCHED_COUNT):
+        middle = w.middle.watched[watched]
+        if watched >= FIRST_FEATURE and (middle != p.watched[watched] or middle != w.end.watched[watched]):
+            return False
+        if (
+            not abs(p.watched[watched] + w.end.watched[watched] - 2.0 * middle)
+            <= CALM * CALM * abs(middle) + m.band[watched]
+        ):
+            return False
+    return True
 
 
 @cold
@@ -134,6 +169,8 @@ def longest_turn(m: Instance) -> float:
     """The longest step that the periodic arguments allow. One that may drive a resonance needs a closer look."""
     longest = HUGE
     for feature in range(FEATURE_COUNT):
+        if FEATURE_SHAPE[feature] == PERIODIC:
+            need_slopes(m, m.now)
         rate = abs(m.now.slope[FIRST_FEATURE + feature])
         if FEATURE_SHAPE[feature] == PERIODIC and rate > 0.0:
             longest = min(longest, (0.2 if 2.0 * m.vibration > rate else 1.0) * MOST_TURN / rate)
@@ -146,12 +183,13 @@ def integrate(m: Instance, integral: int, ends: float, middle: float, slopes: fl
     w = m.work
     h = w.kept
     simpson = h * (ends + 4.0 * middle) / 6.0
-    correction = h * (h * slopes + 4.0 * (ends - 2.0 * middle)) / 60.0
+    correction = 0.0 if w.is_calm else h * (h * slopes + 4.0 * (ends - 2.0 * middle)) / 60.0
     # Each step may add to the error by its share of the run so far, which sums to the logarithm of their number.
     scale = h * max(abs(middle), 0.5 * abs(ends)) + m.integral_peak[integral] * (1e-5 + h / (m.age + h))
-    strain = abs(correction) / (QUADRATURE_ERROR * m.tolerance * scale + noise + 1e-300)
+    allowed = RESOLVED_QUADRATURE_ERROR if h * m.fastest < 3.0 and m.fixed_step == 0.0 else QUADRATURE_ERROR
+    strain = abs(correction) / (allowed * m.tolerance * scale + noise + 1e-300)
     w.gain[integral] = simpson + (correction if strain < UNSEEN else 0.0)
-    return 0.0 if w.is_tiny and strain < HUGE else strain
+    return HUGE if not abs(simpson) < HUGE else 0.0 if w.is_tiny and strain < HUGE else strain
 
 
 @hot
