@@ -37,7 +37,9 @@ def test_set_values_become_start_values_in_plain_fmpy(target, tmp_path):
 @pytest.mark.parametrize("target", ["fmi2", "fmi3"])
 def test_a_native_fmu_is_small_and_holds_its_source(hoists, target):
     inside = members(hoists[target])
-    assert hoists[target].stat().st_size < 150_000
+    with zipfile.ZipFile(hoists[target]) as archive:  # On ARM it holds a second binary, for FMPy
+        binaries = sorted(entry.compress_size for entry in archive.infolist() if entry.filename.startswith("binaries/"))
+    assert hoists[target].stat().st_size - sum(binaries[1:]) < 150_000
     assert {name for name in inside if name.startswith(("sources/", "resources/"))} == {
         "sources/Hoist.c",
         "sources/buildDescription.xml",

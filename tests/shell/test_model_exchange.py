@@ -1,5 +1,6 @@
 import ctypes
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from support.exchange import Master
 from support.importer import BRAKED_WHEEL, COUPLED_CLUTCHES, HOIST, NATIVE_TARGETS, SPRUNG_FAN, Importer
 
 pytestmark = pytest.mark.parametrize("target", NATIVE_TARGETS)
+FAULTS = Path(__file__).parents[1] / "solver" / "faults"
 
 # Parameters, then the inputs that change at each time. Results are compared every 0.05 s.
 RUNS = {
@@ -180,3 +182,31 @@ def test_each_interface_refuses_the_calls_of_the_other(target):
         answers = [ctypes.byref(ctypes.c_double()) for _ in range(4)]
         fmu.raw("DoStep", ctypes.c_double(0.0), ctypes.c_double(0.1), 1, *answers)
         fmu.assert_logged("DoStep", "Model Exchange")
+
+
+def test_directional_derivatives_are_exact_under_a_huge_load(target):
+    with Importer(FAULTS / "wind.toml", target, exchange=True) as fmu:
+        Master(fmu).start({"a.torque": 1e8})
+        found = slope(fmu, "der(solver.states.a.speed)", {"solver.states.k.travel": 1.0})
+        assert found == pytest.approx(-1e10 / 1e8, rel=1e-15)
+
+
+@pytest.mark.parametrize(
+    "block, speed, start",
+    [
+        ("Clutch", "follower.speed", {"base.speed": 10.0, "follower.speed": 0.0, "engagement": 1.0}),
+        ("BearingFriction", "shaft.speed", {"shaft.speed": -10.0}),
+    ],
+)
+def test_a_slip_that_an_input_brings_to_rest_sticks(target, block, speed, start):
+    with Importer(block, target, exchange=True) as fmu:
+        master = Master(fmu)
+        master.start(start)
+        signs = master.signs()
+        for count in range(1, 11):
+            assert (master.signs() == signs).all() and not fmu["stuck"]
+            master.advance(0.1 * count)
+            fmu[speed] = start[speed] + count
+        assert (master.signs() != signs).any() and fmu.calls.completedIntegratorStep()[0]
+        master.event()
+        assert (fmu["stuck"], fmu[speed.replace("speed", "torque")]) == (True, 0)

@@ -26,20 +26,24 @@ def test_an_undamped_oscillation_keeps_its_size_and_phase_for_thirty_cycles(step
     assert run["energy.lost"] == 0
 
 
-@pytest.mark.parametrize(
-    "brake, exact, order",
-    [
-        (block("Drag", shaft="a", coefficient=0.1), 20 * math.tanh(2 + math.atanh(0.5)), 3),
-        (block("BearingFriction", shaft="a", friction_torque=0, viscous_friction=1), 40 - 30 / math.e, 4),
-    ],
-)
-def test_fixed_steps_converge_with_at_least_the_order_of_the_method(brake, exact, order):
-    system = system_of({"a": "torque"}, wheel=WHEEL, brake=brake)
-    settings = {"a.torque": 40, "solver.tolerance": 1e-12}
+def test_fixed_steps_converge_with_the_order_of_the_method():
+    system = system_of({"a": "torque"}, wheel=WHEEL, air=block("Drag", shaft="a", coefficient=0.1))
+    settings = {"a.torque": 40, "solver.tolerance": 1e-12}  # So tight that each step is cut into its four parts
     coarse, fine = (
-        abs(Run(system, settings | {"solver.fixed_step": step}).step(1)["a.speed"] - exact) for step in (1 / 32, 1 / 64)
+        abs(
+            Run(system, settings | {"solver.fixed_step": step}).step(1)["a.speed"] - 20 * math.tanh(2 + math.atanh(0.5))
+        )
+        for step in (1 / 8, 1 / 16)
     )
-    assert math.log2(coarse / fine) > order - 0.2
+    assert math.log2(coarse / fine) > 3.8
+
+
+@pytest.mark.parametrize("fixed_step", [0, 1 / 32, 1])
+def test_a_linear_mode_is_exact(fixed_step):
+    bearing = block("BearingFriction", shaft="a", friction_torque=0, viscous_friction=1)
+    system = system_of({"a": "torque"}, wheel=WHEEL, bearing=bearing)
+    run = Run(system, {"a.torque": 40, "solver.fixed_step": fixed_step}).step(1)
+    assert (run["a.speed"], run["a.angle"]) == approx((40 - 30 / math.e, 10 + 30 / math.e), rel=1e-13)
 
 
 def test_a_pendulum_whose_stiffness_changes_after_the_first_step_follows_the_elliptic_function():

@@ -12,7 +12,7 @@ from validation.references.drivetrain_file import ROOT
 # The block, a piece of its source or of its law's, what that becomes, and a case that must then fail
 MUTATIONS = {
     "flipped sign in the worm": ("WormGear", "thread * cosine + mate * sine", "thread * cosine - mate * sine", "stick"),
-    "signed normal force": ("WormGear", "where(front_flank, 1, -1)", "where(front_flank, 1, 1)", "real_gear"),
+    "signed normal force": ("WormGear", "abs(self.normal_force)", "self.normal_force", "real_gear"),
     "swapped sine and cosine": ("WormGear", "sine, cosine, flank =", "cosine, sine, flank =", "right_hand"),
     "half a percent of gain": (
         "WormGear",

@@ -54,7 +54,6 @@ class Expressions:
         self.locals: dict[str, str] = {}
         self.fields: dict[tuple[str, str], str] = {}
         self.returns = {"isfinite": "bool", "copy": "None", "wipe": "None", "hush": "None"}
-        self.used: set[str] = set()
 
     def code(self, node: ast.expr) -> str:
         return self.typed(node)[0]
@@ -83,7 +82,6 @@ class Expressions:
             case ast.Constant(int() | float() as value) if abs(value) < (2**31 if isinstance(value, int) else math.inf):
                 return repr(value).lower(), type(value).__name__
             case ast.Name(name) if name in self.locals or name in self.globals:
-                self.used.add(name)
                 return c_name(name), self.locals.get(name) or self.globals[name]
             case ast.Attribute(value=owner, attr=name):
                 code, struct = self.typed(owner)

@@ -18,9 +18,11 @@ PREAMBLE = """\
 
 #ifdef __GNUC__
 #define INLINED static inline __attribute__((always_inline))
-#define COLD static __attribute__((noinline))
+#define COLD static __attribute__((cold, noinline))
+#define APART static __attribute__((noinline))
 #else
 #define INLINED static inline
+#define APART static
 #define COLD static
 #endif
 
@@ -135,16 +137,17 @@ class _Printer(Expressions):
 
     def linkage(self, function: ast.FunctionDef) -> str:
         marks = list(map(ast.unparse, function.decorator_list))
-        if "cold" in marks:
-            return "COLD"
-        return "INLINED" if "hot" in marks and self.is_small else "static inline"
+        if "hot" in marks:
+            return "INLINED" if self.is_small else "static inline"
+        return "COLD" if "cold" in marks else "APART" if "apart" in marks else "static"
 
     def function(self, function: ast.FunctionDef) -> str:
-        signature, self.used = self.signature(function), set()
+        signature = self.signature(function)
         arguments = list(self.locals)
         body = self.block(function.body[1:] if ast.get_docstring(function) else function.body)
-        head = [f"(void){name};" for name in arguments if name not in self.used]
-        head += [f"{_declaration(kind, name)} = 0;" for name, kind in self.locals.items() if name not in arguments]
+        head = [f"{_declaration(kind, name)} = 0;" for name, kind in self.locals.items() if name not in arguments]
+        read = {node.id for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        head += [f"(void){c_name(name)};" for name in self.locals if name not in read]
         return f"{_comment(function)}{signature} {{\n" + "".join(f"    {line}\n" for line in head + body) + "}"
 
     def block(self, statements: list[ast.stmt]) -> list[str]:

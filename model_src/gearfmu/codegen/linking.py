@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from gearfmu.assembly.system import System
 from gearfmu.codegen.model_routines import model_routines
+from gearfmu.codegen.pruning import pruned
 from gearfmu.codegen.tables import tables
 
 # Each builds on those before it.
@@ -59,7 +60,8 @@ def link(system: System) -> ast.Module:
     body += (
         instance + ast.parse("\n".join(routines.sources)).body + [statement for module in rest for statement in module]
     )
-    return ast.Module(body, [])
+    module = ast.Module(body, [])
+    return pruned(module, module_constants(module))
 
 
 def module_constants(module: ast.Module) -> dict[str, object]:

@@ -56,7 +56,7 @@ def model_routines(equations: Equations) -> Routines:
     moving("find_watched", "watched", _fill("watched", values), "@hot")
     moving("find_watched_changes", "change changes", _fill("changes", tangents(values, change)), "@hot")
     moving("find_watched_sizes", "change sizes", _fill("sizes", sizes(values)))
-    moving("find_loads", "change loads changes", _fill("loads", loads) + _fill("changes", tangents(loads, change)))
+    moving("find_loads", "change loads changes", _fill("loads", loads) + _fill("changes", tangents(loads, change)), "")
     moving("find_load_sizes", "change sizes", _fill("sizes", sizes(loads)))
     moving("check_rules", "", rules(moving=True), "@hot")
     moving("find_sticking", "", _fill("m.sticks", (element.sticks for element in equations.frictions)))

@@ -2,11 +2,10 @@
 
 import ast
 from collections import Counter
-from typing import Any, TypeVar
+from typing import Any
 
 from gearfmu.codegen.linking import module_constants, solver_statements
-
-Tree = TypeVar("Tree", bound=ast.AST)
+from gearfmu.codegen.trees import replaced
 
 MOST_UNROLLED = 12
 ASSIGNED_ONCE = "assigned once"  # a key beside the known names
@@ -46,11 +45,7 @@ def _with_slots(definition: ast.ClassDef) -> ast.ClassDef:
         n.attr for n in ast.walk(definition) if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)
     )
     *docstring, initialiser = definition.body
-    return _replaced(definition, body=[*docstring, *ast.parse(f"__slots__ = {fields!r}").body, initialiser])
-
-
-def _replaced(node: Tree, **fields: Any) -> Tree:
-    return ast.copy_location(type(node)(**dict(ast.iter_fields(node)) | fields), node)
+    return replaced(definition, body=[*docstring, *ast.parse(f"__slots__ = {fields!r}").body, initialiser])
 
 
 def _specialised(node: Any, known: dict[str, Any]) -> Any:
@@ -67,7 +62,7 @@ def _specialised(node: Any, known: dict[str, Any]) -> Any:
         return [s for turn in turns for s in _specialised(node.body, known | {ast.unparse(node.target): turn})]
     if isinstance(node, ast.If | ast.IfExp) and isinstance(test := _specialised(node.test, known), ast.Constant):
         return _specialised(node.body if test.value else node.orelse, known)
-    node = _replaced(node, **{name: _specialised(value, known) for name, value in ast.iter_fields(node)})
+    node = replaced(node, **{name: _specialised(value, known) for name, value in ast.iter_fields(node)})
     if getattr(node, "body", None) == []:
         node.body = [ast.Pass()]
     return _folded(node, known)

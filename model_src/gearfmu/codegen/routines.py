@@ -37,7 +37,7 @@ class Routines:
         if len(pieces) > 1 or loops:
             names = [f"{name}_{number}" for number in range(1, len(pieces + loops) + 1)]
             for piece, lines in zip(names, pieces + loops, strict=True):
-                self._function("@cold", piece, arrays, lines)
+                self._function("@cold" if mark == "@cold" else "@apart", piece, arrays, lines)
             pieces, mark = [[f"{piece}({', '.join(['m', *arrays])})" for piece in names]], ""
         self._function(mark, name, arrays, pieces[0] if pieces else ["pass"])
 

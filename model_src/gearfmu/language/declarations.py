@@ -245,7 +245,7 @@ class Choice(Setting[Chosen]):
 
 
 class Input(Declaration[Symbol]):
-    """A signal from the importer, held over each step. It starts at 0."""
+    """A signal from the importer. It starts at 0."""
 
     def __init__(self, unit: str, description: str) -> None:
         super().__init__(description)

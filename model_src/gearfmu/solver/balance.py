@@ -20,7 +20,7 @@ from gearfmu.solver.model import (
     find_watched,
     find_watched_changes,
 )
-from gearfmu.solver.primitives import cold, copy, hot
+from gearfmu.solver.primitives import apart, copy, hot
 from gearfmu.solver.sparse import apply_jacobian, solve
 
 MOST_ITERATIONS = 80
@@ -68,7 +68,7 @@ def need_slopes(m: Instance, p: Point) -> None:
         find_slopes(m, p)
 
 
-@cold
+@apart
 def find_slopes(m: Instance, p: Point) -> None:
     w = m.work
     if m.iterates and w.floating_count > 0:
@@ -91,7 +91,7 @@ def clear_solved(w: Work, y: list[float]) -> None:
     expand(w.links, y)
 
 
-@cold
+@apart
 def balance(m: Instance, p: Point) -> bool:
     w = m.work
     for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
@@ -149,7 +149,7 @@ def take_direct_rates(m: Instance, rate: list[float]) -> None:
         rate[DIRECT_SLOT[direct]] = m.work.rows[DIRECT_SLOT[direct]] * m.inverse_mass[DIRECT_SLOT[direct]]
 
 
-@cold
+@apart
 def find_floating_speeds(m: Instance, y: list[float], rate: list[float], memory: float) -> None:
     """What springs hold moves so as to stay in balance. What nothing holds keeps `memory` times its last speed."""
     w = m.work
@@ -248,7 +248,7 @@ def solve_change(m: Instance, change: list[float], rates: list[float]) -> None:
     correct(m, change, rates, 1.0)
 
 
-@cold
+@apart
 def respond(m: Instance, change: list[float], rates: list[float]) -> None:
     """The same, and what it adds to each rate."""
     w = m.work

@@ -22,7 +22,7 @@ from gearfmu.solver.model import (
     UNKNOWN_COUNT,
     find_passivity,
 )
-from gearfmu.solver.primitives import ceil, cold, hot, raised
+from gearfmu.solver.primitives import apart, ceil, cold, hot, raised
 from gearfmu.solver.watching import EXPLICIT, EXPONENTIAL, IMPLICIT, longest_turn
 
 FITS = 1e-9  # a step within this share of what is left counts as that
@@ -141,7 +141,7 @@ def adapt_step(m: Instance, strain: float, is_whole: bool) -> None:
         adapt_method(m, is_whole)
 
 
-@cold
+@apart
 def adapt_method(m: Instance, is_whole: bool) -> None:
     w = m.work
     reach = w.kept * m.fastest

@@ -7,7 +7,7 @@ damped, a long step hides a motion that should have started. So a stiff step com
 from gearfmu.solver.instance import MATRIX_SIZE, Instance
 from gearfmu.solver.ladders import freeze, linearise
 from gearfmu.solver.model import VARYING_COUNT, VARYING_ENTRY, find_jacobian
-from gearfmu.solver.primitives import cold
+from gearfmu.solver.primitives import apart, cold
 
 STIFF = 3.0  # times 1 / the fastest rate
 ENTRY_DRIFT = 0.02
@@ -23,7 +23,7 @@ def may_have_drifted(m: Instance) -> bool:
     return m.drift_wait <= 0 or m.work.length > m.drift_length
 
 
-@cold
+@apart
 def has_misled(m: Instance) -> bool:
     """Whether the frozen damping is too far from that at the step's end for the step to be trusted."""
     w = m.work

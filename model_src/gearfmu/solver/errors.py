@@ -13,7 +13,7 @@ from gearfmu.solver.model import (
     find_jacobian,
     find_loads,
 )
-from gearfmu.solver.primitives import cold, hot, sqrt
+from gearfmu.solver.primitives import apart, hot, sqrt
 from gearfmu.solver.scales import BAND
 
 ENERGY_SHARE = 1e-7  # no coordinate's scale is below this share of what the train's energy could give it
@@ -58,7 +58,7 @@ def norm(w: Work, error: list[float]) -> float:
     return worst if total < HUGE else HUGE
 
 
-@cold
+@apart
 def load_error(m: Instance, error: list[float]) -> float:
     """The error that this one of the coordinates gives the efforts and floating speeds at the step's end.
 

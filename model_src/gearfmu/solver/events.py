@@ -119,6 +119,7 @@ def first_root(c: list[float], low: float, high: float) -> float:
     return x
 
 
+@cold
 def locate(m: Instance, guard: int, low: float, high: float) -> float:
     """Close in on an event between two shares of the step, and leave the point just past it in `event`."""
     w = m.work

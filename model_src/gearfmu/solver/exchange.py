@@ -22,7 +22,7 @@ from gearfmu.solver.model import (
     UNKNOWN_COUNT,
 )
 from gearfmu.solver.modes import is_tied
-from gearfmu.solver.primitives import cold, say
+from gearfmu.solver.primitives import apart, say
 from gearfmu.solver.scales import BAND
 
 
@@ -85,7 +85,7 @@ def write_derivatives(m: Instance) -> None:
         m.values[INDICATOR_REFERENCES[guard]] = BAND if is_safe else indicator
 
 
-@cold
+@apart
 def evaluate_states(m: Instance) -> int:
     read_states(m)
     if not solve_point(m, m.now):

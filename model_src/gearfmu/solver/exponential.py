@@ -8,7 +8,7 @@ from gearfmu.solver.errors import judge, norm
 from gearfmu.solver.instance import HUGE, IS_PLAIN, MATRIX_SIZE, Instance, Point, Work
 from gearfmu.solver.ladders import MOST_TERMS, is_exact, rung_of
 from gearfmu.solver.model import MOST_COORDINATES
-from gearfmu.solver.primitives import cold, copy, hot
+from gearfmu.solver.primitives import apart, copy, hot
 
 SHORTCUT_SHARE = 1e-3  # of the tolerance: a remainder that is linear in time to this needs no further stages
 SHORTCUT_WAIT = 16
@@ -72,7 +72,7 @@ def step_exactly(m: Instance) -> bool:
     return is_solved
 
 
-@cold
+@apart
 def step_with_remainder(m: Instance) -> float:
     """Returns the error."""
     w = m.work
@@ -157,7 +157,7 @@ def add_defect(m: Instance, p: Point, halvings: int, acting_halvings: int) -> bo
     return is_solved
 
 
-@cold
+@apart
 def follow_exponential(m: Instance, time: float, q: list[float], sweeps: bool) -> None:
     """The coordinates at any time in the step, by the rungs that fit and a series for the rest."""
     w = m.work

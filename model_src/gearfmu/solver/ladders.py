@@ -6,7 +6,7 @@ The matrices of one step are a *rung*. A short step's come from Taylor's series,
 from gearfmu.solver.balance import respond, update_jacobian
 from gearfmu.solver.instance import LADDER_COUNT, LEVEL_COUNT, MATRIX_SIZE, POOL_SIZE, Instance, Work, clear_y
 from gearfmu.solver.model import FLAG_COUNT, FRICTION_COUNT, TABLE_COUNT
-from gearfmu.solver.primitives import cold, copy, divide, hot, raised, sqrt
+from gearfmu.solver.primitives import apart, cold, copy, divide, hot, raised, sqrt
 
 UNIT_LEVEL = 72
 TAYLOR_REACH = 0.25  # times 1 / the fastest rate
@@ -40,7 +40,7 @@ def drop_rungs(w: Work) -> None:
         w.rung[rung] = 0
 
 
-@cold
+@apart
 def linearise(m: Instance, y: list[float]) -> None:
     """Put the Jacobian of the coordinates' rates at y in `matrix`."""
     w = m.work
@@ -118,6 +118,7 @@ def freeze(m: Instance) -> None:
     survey(m)
 
 
+@cold
 def fastest_rate(w: Work) -> float:
     """How fast the powers of |matrix| grow. That is at least any eigenvalue's size, whatever the units."""
     n = w.count
@@ -139,6 +140,7 @@ def fastest_rate(w: Work) -> float:
     return raised(growth, 0.125)
 
 
+@cold
 def survey(m: Instance) -> None:
     """Estimate the frequencies from the pairs of coordinates that drive each other."""
     w = m.work
@@ -179,7 +181,7 @@ def reserve_rungs(m: Instance, top: int) -> None:
         drop_rungs(w)
 
 
-@cold
+@apart
 def build_rungs(m: Instance, top: int) -> None:
     w = m.work
     for level in range(min(m.base_level, top), top + 1):

@@ -84,6 +84,7 @@ def settle(m: Instance) -> int:
     return report_chatter(m)
 
 
+@cold
 def search(m: Instance) -> int:
     w = m.work
     copy(m.now.y, m.before, SIZE)
@@ -130,6 +131,7 @@ def follow_plain_guards(m: Instance) -> None:
     review_sticking(m)
 
 
+@cold
 def try_modes(m: Instance) -> bool:
     """Solve at the present instant, in the modes as they stand."""
     w = m.work
@@ -354,6 +356,7 @@ def report_chatter(m: Instance) -> int:
     return ERROR
 
 
+@cold
 def report_jam(m: Instance) -> int:
     w = m.work
     complain(m)

@@ -15,8 +15,13 @@ def hot(function: Function) -> Function:
     return function
 
 
+def apart(function: Function) -> Function:
+    """Marks what C must not inline: a large part of some steps, or a piece of a routine too long to optimise whole."""
+    return function
+
+
 def cold(function: Function) -> Function:
-    """Marks what C must not inline: a rare path, or a piece of a routine too long to optimise whole."""
+    """Marks what runs seldom. C keeps it out of line and small."""
     return function
 
 

@@ -22,7 +22,7 @@ from gearfmu.solver.model import (
     SIZE,
     UNKNOWN_COUNT,
 )
-from gearfmu.solver.primitives import cold, copy, hot
+from gearfmu.solver.primitives import apart, copy, hot
 from gearfmu.solver.sparse import begin, eliminate, put, solve
 
 # fmt: off
@@ -89,7 +89,7 @@ def reach_stage(m: Instance, p: Point, weights: tuple[float, ...], stage: int, f
     return evaluate(m, p, share * w.length)
 
 
-@cold
+@apart
 def step_explicitly(m: Instance) -> float:
     """Returns the error."""
     w = m.work
@@ -116,13 +116,13 @@ def step_explicitly(m: Instance) -> float:
 def estimate_fastest(m: Instance) -> None:
     """The last two stages are at one time, and differ mostly along the fastest motion."""
     w = m.work
-    apart = 1e-300
-    rates_apart = 0.0
+    distance = 1e-300
+    rate_distance = 0.0
     for i in range(w.count):
-        apart += abs(w.end.q[i] - w.probe.q[i]) * min(w.per_error[i], 1e100)
-        rates_apart += abs(w.end.q_rate[i] - w.probe.q_rate[i]) * min(w.per_error[i], 1e100)
-    if rates_apart < HUGE and apart > 1e-6:
-        m.fastest = rates_apart / apart
+        distance += abs(w.end.q[i] - w.probe.q[i]) * min(w.per_error[i], 1e100)
+        rate_distance += abs(w.end.q_rate[i] - w.probe.q_rate[i]) * min(w.per_error[i], 1e100)
+    if rate_distance < HUGE and distance > 1e-6:
+        m.fastest = rate_distance / distance
         m.vibration = m.fastest
 
 
@@ -148,7 +148,7 @@ def follow_polynomial(m: Instance, x: float, q: list[float], sweeps: bool) -> No
         w.swept[i] = w.length * x * x * (0.5 * w.chord[i] + w.first[i] * (0.5 - x / 3.0) + x * high)
 
 
-@cold
+@apart
 def factor_stiff(m: Instance) -> None:
     """Factor 4 / h - L, as the sparse equations of all the unknowns."""
     w = m.work
@@ -178,7 +178,7 @@ def solve_stiff(m: Instance, right: list[float]) -> None:
     gather(w, w.answer, right)
 
 
-@cold
+@apart
 def step_stiffly(m: Instance) -> float:
     """Returns the error."""
     w = m.work

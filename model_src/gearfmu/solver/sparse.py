@@ -2,7 +2,7 @@
 
 from gearfmu.solver.instance import HUGE, Factors, Instance, complain
 from gearfmu.solver.model import CAPACITY, ENTRY_COLUMN, ENTRY_COUNT, ENTRY_ROW, UNKNOWN_COUNT
-from gearfmu.solver.primitives import cold, say
+from gearfmu.solver.primitives import apart, cold, say
 
 
 def begin(f: Factors, cancellation: float, keeps_upper: bool) -> None:
@@ -51,7 +51,7 @@ def find_pivot(f: Factors, preference: list[float], own_row: int) -> int:
     return pivot
 
 
-@cold
+@apart
 def eliminate(f: Factors, preference: list[float], own_row: int, unknown: int) -> bool:
     """Take in the column that was put, unless it depends on those before it."""
     pivot = find_pivot(f, preference, own_row)
@@ -99,7 +99,7 @@ def solve(f: Factors, right: list[float], answer: list[float]) -> None:
         answer[f.unknown[column]] = right[f.pivot_row[column]] * f.pivot_inverse[column]
 
 
-@cold
+@apart
 def solve_sizes(f: Factors, right: list[float], answer: list[float]) -> None:
     """As `solve`, with no terms cancelling."""
     for operation in range(f.lower_start[f.columns]):
@@ -117,7 +117,7 @@ def apply_jacobian(jacobian: list[float], change: list[float], rows: list[float]
         rows[ENTRY_ROW[entry]] += jacobian[entry] * change[ENTRY_COLUMN[entry]]
 
 
-@cold
+@apart
 def apply_jacobian_sizes(jacobian: list[float], size: list[float], rows: list[float]) -> None:
     for row in range(UNKNOWN_COUNT):
         rows[row] = 0.0

@@ -73,6 +73,7 @@ def initialise(m: Instance) -> int:
     return OK
 
 
+@cold
 def clear_run(m: Instance) -> None:
     """The importer may change a parameter and look again, so nothing of an earlier start may stay."""
     w = m.work
@@ -136,6 +137,7 @@ def rank_meshes(m: Instance) -> int:
     return -1
 
 
+@cold
 def check_determined(m: Instance) -> int:
     """Refuse a speed input that the gears leave no freedom for, and a torque on a motion that nothing resists."""
     complain(m)
@@ -178,6 +180,7 @@ def binds(m: Instance, binding: int) -> bool:
     return BINDING_GIVEN[binding] == 1 or m.values[BINDING_REFERENCE[binding]] != BINDING_DEFAULT[binding]
 
 
+@cold
 def find_start_values(m: Instance) -> int:
     """Keep the binding speeds and temperatures. The other speeds follow from the gears, as near rest as they can."""
     y = m.now.y
@@ -224,6 +227,7 @@ def check_bindings(m: Instance) -> int:
     return OK
 
 
+@cold
 def refuse_binding(m: Instance, refused: int) -> int:
     slot = BINDING_SLOT[refused]
     complain(m)

@@ -5,7 +5,7 @@ Each step is cut into panels over which the outputs are parabolas. That reads th
 
 from gearfmu.solver.instance import FIRST_POWER, INTEGRAL_COUNT, Instance, Point
 from gearfmu.solver.model import FIRST_OUTPUT, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, find_output_changes, find_outputs
-from gearfmu.solver.primitives import cold, copy, divide
+from gearfmu.solver.primitives import apart, cold, copy, divide
 from gearfmu.solver.watching import visit
 
 MOST_BEND = 0.02  # of an output's peak, over one panel
@@ -51,7 +51,7 @@ def read_inside(m: Instance, x: float, values: list[float]) -> None:
     read_outputs(m, p, x, values)
 
 
-@cold
+@apart
 def survey_outputs(m: Instance) -> None:
     """Add the step that is about to be kept."""
     w = m.work

@@ -22,7 +22,7 @@ from gearfmu.solver.kinematics import gather
 from gearfmu.solver.ladders import is_exact
 from gearfmu.solver.model import FEATURE_COUNT, GUARD_COUNT, LOAD_COUNT, MASSLESS_COUNT, OWNER, find_watched
 from gearfmu.solver.modes import report_chatter, settle
-from gearfmu.solver.primitives import cold, hot, hush, say
+from gearfmu.solver.primitives import apart, cold, hot, hush, say
 from gearfmu.solver.runge_kutta import step_explicitly, step_stiffly
 from gearfmu.solver.scales import measure
 from gearfmu.solver.sparse import lacks_room
@@ -107,7 +107,7 @@ def take_step(m: Instance) -> float:
     return take_inexact_step(m)
 
 
-@cold
+@apart
 def take_inexact_step(m: Instance) -> float:
     w = m.work
     if HAS_DENSE_MODES and w.method == EXPONENTIAL:

@@ -33,7 +33,7 @@ from gearfmu.solver.model import (
     TRAVEL_COUNT,
     TRAVEL_SLOT,
 )
-from gearfmu.solver.primitives import cold, hot
+from gearfmu.solver.primitives import apart, hot
 from gearfmu.solver.runge_kutta import follow_polynomial
 from gearfmu.solver.scales import BAND
 
@@ -51,7 +51,7 @@ CALM = 0.02
 MOST_TURN = 2.0  # rad of a periodic argument in one step
 
 
-@cold
+@apart
 def visit(m: Instance, p: Point, time: float, sweeps: bool) -> bool:
     """Evaluate a point at any time in the step."""
     w = m.work
@@ -62,7 +62,7 @@ def visit(m: Instance, p: Point, time: float, sweeps: bool) -> bool:
     return evaluate(m, p, time)
 
 
-@cold
+@apart
 def shorten(m: Instance, length: float) -> bool:
     """End the step early."""
     w = m.work
@@ -90,7 +90,7 @@ def watched_roughness(m: Instance, watched: int) -> float:
     return max(found - h * m.slope_band[watched] - m.band[watched], 0.0)
 
 
-@cold
+@apart
 def is_calm(m: Instance) -> bool:
     """Whether the step is so short that the motion and all that is watched are nearly straight, and far from events.
 
@@ -122,7 +122,7 @@ def is_calm(m: Instance) -> bool:
     return True
 
 
-@cold
+@apart
 def vibration_strain(m: Instance) -> float:
     """A step may pass over a vibration only once that is dead. The exact step follows it, but its guards do not."""
     w = m.work
