@@ -29,13 +29,9 @@ def test_an_undamped_oscillation_keeps_its_size_and_phase_for_thirty_cycles(step
 def test_fixed_steps_converge_with_the_order_of_the_method():
     system = system_of({"a": "torque"}, wheel=WHEEL, air=block("Drag", shaft="a", coefficient=0.1))
     settings = {"a.torque": 40, "solver.tolerance": 1e-12}  # So tight that each step is cut into its four parts
-    coarse, fine = (
-        abs(
-            Run(system, settings | {"solver.fixed_step": step}).step(1)["a.speed"] - 20 * math.tanh(2 + math.atanh(0.5))
-        )
-        for step in (1 / 8, 1 / 16)
-    )
-    assert math.log2(coarse / fine) > 3.8
+    coarse, fine = (Run(system, settings | {"solver.fixed_step": step}).step(1)["a.speed"] for step in (1 / 8, 1 / 16))
+    exact = 20 * math.tanh(2 + math.atanh(0.5))
+    assert math.log2(abs((coarse - exact) / (fine - exact))) > 3.8
 
 
 @pytest.mark.parametrize("fixed_step", [0, 1 / 32, 1])

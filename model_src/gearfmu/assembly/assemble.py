@@ -22,14 +22,14 @@ def assemble(drivetrain: Drivetrain) -> System:
     if not (equations.ramps and equations.drives):
         settable = settables(drivetrain, lagged=False)  # The lag came last, so no reference moves
     published = Published(joints, members)
-    kinks = _make_smooth(equations, members, published)
+    _make_smooth(equations, members, published)
     _differentiate(equations)
-    _number(equations, kinks)
+    _number(equations)
     interface = publish(drivetrain, [variable for variable, _ in settable], published, equations)
     return System(drivetrain, interface, equations, tuple(bounds.extremes for _, bounds in settable))
 
 
-def _make_smooth(equations: Equations, members: list[Member], published: Published) -> Kinks:
+def _make_smooth(equations: Equations, members: list[Member], published: Published) -> None:
     flags, rules = list(equations.flags), list(equations.rules)
     shown = [unknown.row for unknown in equations.unknowns] + [*equations.powers, equations.stored]
     shown += [value for _, value in published.outputs] + [node for rule in rules for node in (rule.holds, rule.value)]
@@ -47,7 +47,6 @@ def _make_smooth(equations: Equations, members: list[Member], published: Publish
     ]
     equations.powers, equations.stored = list(map(smooth, equations.powers)), smooth(equations.stored)
     published.outputs = [(variable, smooth(value)) for variable, value in published.outputs]
-    return smooth
 
 
 def _differentiate(equations: Equations) -> None:
@@ -66,14 +65,12 @@ def _differentiate(equations: Equations) -> None:
     equations.unknowns = elimination_order({unknown: list(others) for unknown, others in neighbours.items()}, early)
 
 
-def _number(equations: Equations, kinks: Kinks) -> None:
+def _number(equations: Equations) -> None:
     """Give every leaf its place."""
     for slot, unknown in enumerate(equations.entries):
         unknown.value.place.index = slot
     for unknown, locked in equations.locked.items():
         locked.place.index = unknown.slot
-    for value, softening in kinks.softenings.items():
-        softening.place.index = value.place.index
     equations.meshes.sort(key=lambda mesh: mesh.slot)
     # Redundant locks take load in this order: freewheels, then friction in file order, then that of meshes.
     equations.frictions.sort(key=lambda element: (not element.one_way, element.last_resort))

@@ -4,19 +4,20 @@ Each jump or kink becomes a mode with a guard, so that within a mode the equatio
 transitions and divisions become Features.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from gearfmu.assembly.friction import SAFE
 from gearfmu.assembly.system import Equations, Feature, Flag, Rule, Shape, TableMode
-from gearfmu.language.calculus import tangents
-from gearfmu.language.graph import Node, Pace, Store, is_moving, reachable
-from gearfmu.language.symbols import Symbol, applied, sqrt, where
+from gearfmu.language.graph import Node, Pace, Store, is_moving, leaves, reachable
+from gearfmu.language.symbols import Symbol, applied, cos, sqrt, where
 
 _SHAPES = dict.fromkeys(("sin", "cos", "tan"), Shape.PERIODIC) | dict.fromkeys(
     ("tanh", "atan", "exp"), Shape.TRANSITION
 )
+_HIGH_POWER = 8
 _KINKS = ("<", "<=", "min", "max", "abs")
 _TABLES = ("lookup", "held", "floor")
+_WATCHED = (*_KINKS, *_TABLES, *_SHAPES, "sqrt", "/", "raised")
 
 Use = tuple[Node, Node | None, bool]  # a node that uses another, and the condition that must hold, or not, for that
 
@@ -37,9 +38,8 @@ class Kinks:
             self.owners |= {node: owner for node in parts if node not in self.owners}
         roots = [*(root for roots in acting.values() for root in roots), *shown]
         nodes = [node for node in reachable(roots, is_moving) if is_moving(node)]
-        self.softenings = {
-            unknown.value: self.graph.leaf(Store.SOFTENING) for unknown in equations.unknowns if unknown.may_lack_mass
-        }
+        self.massless = {unknown.value for unknown in equations.unknowns if unknown.may_lack_mass}
+        self.widths: dict[Node, Node] = {}  # by the argument of each bend that is rounded off
         self.flags: dict[Node, Flag] = {}  # by the comparison that each stands for
         self.tests: dict[Node, Node] = {}  # that comparison, by each kink that has it
         self.live: dict[Node, Symbol] = {}  # by comparison: whether any of its kinks is in use
@@ -55,7 +55,7 @@ class Kinks:
             self._rewrite(node)
         for node, uses in _uses(nodes).items():
             self._watch(node, uses)
-        equations.features = list(self.features)
+        equations.features = [*(Feature(Shape.BEND, argument) for argument in self.widths), *self.features]
 
     def __call__(self, node: Node) -> Node:
         """The formula with its kinks as modes."""
@@ -91,7 +91,7 @@ class Kinks:
         self.written[node] = graph.apply(operation, *map(self.as_written, node.operands))
         if acts and operation in _KINKS:
             result = self._unkinked(node, *operands)
-        elif operation == "bend":
+        elif acts and operation == "bend" and not self.massless.isdisjoint(leaves(operands[0].node)):
             result = self._softened(operands[0])
         elif operation in ("sqrt", "raised") and is_moving(operands[0].node):
             # A step may pass the kink that keeps a root real. `_watch` adds the rule that the run itself does not.
@@ -122,10 +122,10 @@ class Kinks:
 
     def _softened(self, speed: Symbol) -> Symbol:
         """|x| in x |x|. On a shaft with no inertia that law has no slope at rest, so it is rounded off there."""
-        zero = self.graph.zero
-        (width,) = map(Symbol, tangents([speed.node], lambda leaf: self.softenings.get(leaf, zero), absolute=True))
-        plain = applied("bend", speed)
-        return plain if width.node is zero else where(width > 0, sqrt(speed * speed + width * width), plain)
+        if speed.node not in self.widths:
+            self.widths[speed.node] = self.graph.leaf(Store.SOFTENING, len(self.widths))
+        width = Symbol(self.widths[speed.node])
+        return sqrt(speed * speed + width * width)
 
     def _looked_up(self, node: Node, x: Symbol) -> Symbol:
         graph = self.graph
@@ -171,16 +171,18 @@ class Kinks:
             holds = ~(needed_as_written & _is_fractional(node) & (base < 0))
             subject = f"the argument of a root in '{self.owners[node]}'" if node in self.owners else "a root's argument"
             self.equations.rules.append(Rule(holds.node, subject, base.node, "at least 0. Write maximum(x, 0) there"))
-        if node in self.owners and (found := _feature(node)) and is_moving(operands[found[1]].node):
-            feature = Feature(found[0], where(needed, operands[found[1]], 1).node)
-            self.features[feature] = None
+        for shape, argument in _features(node.operation, *operands) if node in self.owners else ():
+            if is_moving(argument.node):
+                self.features[Feature(shape, where(needed, argument, 1).node)] = None
 
 
 def _uses(nodes: Sequence[Node]) -> dict[Node, list[Use]]:
     """The uses of each node that is or holds something to watch. Each stands after all that use it."""
     watched: set[Node] = set()
     for node in nodes:
-        if node.operation in (*_KINKS, *_TABLES, "sqrt") or _feature(node) or not watched.isdisjoint(node.operands):
+        if node.operation in _WATCHED or not watched.isdisjoint(
+            node.operands
+        ):
             watched.add(node)
     uses: dict[Node, list[Use]] = {node: [] for node in reversed(nodes) if node in watched}
     for node in uses:
@@ -193,15 +195,20 @@ def _uses(nodes: Sequence[Node]) -> dict[Node, list[Use]]:
     return uses
 
 
-def _feature(node: Node) -> tuple[Shape, int] | None:
-    """The shape of a node's function, and which operand it is a function of."""
-    if node.operation in _SHAPES:
-        return _SHAPES[node.operation], 0
-    if node.operation == "/":
-        return Shape.DIVISOR, 1
-    if node.operation == "raised":
-        return (Shape.TRANSITION, 1) if node.operands[1].pace is Pace.MOTION else (Shape.DIVISOR, 0)
-    return None
+def _features(operation: str, a: Symbol, *others: Symbol) -> Iterator[tuple[Shape, Symbol]]:
+    """What to watch of an operation on these operands."""
+    if operation in _SHAPES:
+        yield _SHAPES[operation], a
+    if operation == "tan":
+        yield Shape.DIVISOR, cos(a)
+    if operation == "/":
+        yield Shape.DIVISOR, others[0]
+    if operation == "raised" and is_moving(others[0].node):
+        yield Shape.TRANSITION, others[0]
+    elif operation == "raised":
+        yield Shape.DIVISOR, where(others[0] < 0, a, 1)
+        # A high power is a narrow pulse around |a| = 1, as exp(exponent log |a|) is around 0.
+        yield Shape.TRANSITION, where(abs(others[0]) >= _HIGH_POWER, others[0] * (a * a - 1) / 2, 1)
 
 
 def _is_fractional(root: Node) -> Symbol:

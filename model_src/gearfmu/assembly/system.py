@@ -98,6 +98,7 @@ class Shape(IntEnum):
     PERIODIC = 0  # a sine's angle
     TRANSITION = 1  # the argument of tanh, atan or exp, which change most around 0
     DIVISOR = 2
+    BEND = 3  # the x of an x |x| that a massless unknown hangs on. Its peak sets how far that is rounded off
 
 
 @dataclass(frozen=True)

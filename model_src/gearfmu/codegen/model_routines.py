@@ -103,6 +103,7 @@ def _mode_traits(equations: Equations) -> list[Statement]:
 
     return [
         _set("nonlinear_terms", count(varies for _, varies in varying)),
+        _set("nonlinear_springs", count(varies for (_, column, _), varies in varying if column.role is Role.STATE)),
         _set("nonlinear_efforts", count(in_efforts)),
         _set("nonlinear_massless", count(in_massless)),
         *_fill("m.guard_moves", variations(equations.guards)),

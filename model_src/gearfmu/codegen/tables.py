@@ -120,6 +120,7 @@ def _unknowns(equations: Equations) -> Tables:
         "POWER_COUNT": len(equations.powers),
         "LOAD_COUNT": len(checked(equations)),
         "FEATURE_COUNT": len(equations.features),
+        "BEND_COUNT": sum(feature.shape is Shape.BEND for feature in equations.features),
         "FEATURE_SHAPE": [int(feature.shape) for feature in equations.features],
     }
 

@@ -4,16 +4,21 @@ from gearfmu.solver.balance_matrix import DAMPER, NOTHING, SPRING, displace, mov
 from gearfmu.solver.instance import FIRST_FEATURE, HUGE, IS_PLAIN, Instance, Point, Work, clear_y
 from gearfmu.solver.kinematics import ROUND_OFF, expand, gather, scatter
 from gearfmu.solver.model import (
+    BEND_COUNT,
     DIRECT_COUNT,
     DIRECT_SLOT,
+    DIVISOR,
+    EFFORT,
     EFFORT_COUNT,
     EFFORT_SLOT,
     FEATURE_COUNT,
     FEATURE_SHAPE,
     INPUT_COUNT,
     MASSLESS_COUNT,
+    PERIODIC,
+    ROLE,
     SIZE,
-    TRANSITION,
+    TEMPERATURE,
     UNKNOWN_COUNT,
     find_jacobian,
     find_rows,
@@ -23,7 +28,7 @@ from gearfmu.solver.model import (
 from gearfmu.solver.primitives import apart, copy, hot
 from gearfmu.solver.sparse import apply_jacobian, solve
 
-MOST_ITERATIONS = 80
+MOST_ITERATIONS = 120
 CONVERGED = 1e-10
 # A floating unknown that is further than this share of its size from its balance is not there by round-off.
 OFF_BALANCE = 1e-10
@@ -221,22 +226,29 @@ def safe_share(m: Instance, p: Point) -> float:
     share = 1.0
     clear_y(w.vector)
     correct(m, w.vector, p.rate, 1.0)
-    for k in range(w.floating_count):
-        slot = w.floating[k]
-        reach = 100.0 * (abs(p.y[slot]) + m.peak[slot]) + 1e-3
-        if share * abs(w.vector[slot]) > reach:
+    for slot in range(UNKNOWN_COUNT):
+        reach = 0.5 * p.y[slot] if ROLE[slot] == TEMPERATURE else 100.0 * (abs(p.y[slot]) + m.peak[slot]) + 1e-3
+        if ROLE[slot] != EFFORT and share * abs(w.vector[slot]) > reach:
             share = reach / abs(w.vector[slot])
-    if FEATURE_COUNT > 0:
+    if FEATURE_COUNT > BEND_COUNT:
         find_watched(m, p.y, p.watched)
         find_watched_changes(m, p.y, w.vector, w.changes)
-    for feature in range(FEATURE_COUNT):
-        argument = p.watched[FIRST_FEATURE + feature]
+    for feature in range(BEND_COUNT, FEATURE_COUNT):
         change = w.changes[FIRST_FEATURE + feature]
-        reach = 1.0 + 0.4 * abs(argument)
-        stays_away = min(argument, argument + change) > 20.0 or max(argument, argument + change) < -20.0
-        if FEATURE_SHAPE[feature] == TRANSITION and not stays_away and share * abs(change) > reach:
+        reach = feature_reach(FEATURE_SHAPE[feature], p.watched[FIRST_FEATURE + feature], change)
+        if share * abs(change) > reach:
             share = reach / abs(change)
     return share
+
+
+def feature_reach(shape: int, argument: float, change: float) -> float:
+    """How far a Newton step may take an argument: not over a pole, and not over a transition in one go."""
+    if shape == PERIODIC:
+        return 1.0
+    if shape == DIVISOR:
+        return 0.5 * abs(argument) if argument * change < 0.0 else HUGE
+    stays_away = min(argument, argument + change) > 20.0 or max(argument, argument + change) < -20.0
+    return HUGE if stays_away else 1.0 + 0.4 * abs(argument)
 
 
 def solve_change(m: Instance, change: list[float], rates: list[float]) -> None:

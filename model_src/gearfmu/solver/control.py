@@ -14,6 +14,8 @@ from gearfmu.solver.instance import (
 from gearfmu.solver.ladders import UNIT_LEVEL, choose_ladder, freeze, is_exact, reserve_rungs, set_unit
 from gearfmu.solver.model import (
     FEATURE_COUNT,
+    LOWEST,
+    MASSLESS_COUNT,
     MOST_DENSE,
     ROLE,
     SPEED,
@@ -26,7 +28,7 @@ from gearfmu.solver.primitives import apart, ceil, cold, hot, raised
 from gearfmu.solver.watching import EXPLICIT, EXPONENTIAL, IMPLICIT, longest_turn
 
 FITS = 1e-9  # a step within this share of what is left counts as that
-TINY = 1e-9  # of the importer's step
+TINY = 1e-9  # of the importer's step, or of 1 s
 MOST_GROWTH = 4.0
 WORTH_DOUBLING = 0.04
 PATIENCE = 2
@@ -36,8 +38,12 @@ EXPLICIT_REACH = 2.5
 IMPLICIT_WORTH = 12.0
 POOR_STEPS = 8
 EXPLICIT_SPELL = 256
-# Errors of a vibration add up, so the tolerance is halved after this much of it is spent, and so on to a thousandth.
+# The errors of a vibration add up, so the tolerance is halved once this much of it is spent, and so on to a limit.
+# With a spring that is not linear, an error of amplitude shifts the phase further in every cycle.
 BUDGET = 30.0
+MOST_TIGHTENING = 30.0
+NONLINEAR_BUDGET = 1.0
+MOST_NONLINEAR_TIGHTENING = 1e5
 # Under a fixed step: its tolerance in ordinary ones, and its shortest part.
 FIXED_TOLERANCE = 100.0
 FIXED_SHARE = 0.25
@@ -64,9 +70,7 @@ def plan_step(m: Instance, left: float, is_last: bool) -> None:
     length = min(m.step_size, longest_turn(m)) if FEATURE_COUNT > 0 else m.step_size
     if m.fixed_step > 0.0:
         length = HUGE if is_last else max(length, FIXED_SHARE * m.span)
-        m.tolerance = FIXED_TOLERANCE * m.values[TOLERANCE]
-    else:
-        m.tolerance = m.values[TOLERANCE] / (1.0 + min(m.spent / BUDGET, 1e3))
+    m.tolerance = m.given_tolerance if m.spent < 0.1 or m.fixed_step > 0.0 else tightened_tolerance(m)
     if not is_dense:
         w.method = IMPLICIT if m.is_stiff else EXPLICIT
     elif m.ladder_owed[m.ladder] > 0 and min(length, left) * m.fastest < EXPLICIT_REACH and m.fixed_step == 0.0:
@@ -79,10 +83,26 @@ def plan_step(m: Instance, left: float, is_last: bool) -> None:
         w.length = left if length >= left else left / ceil(left / length - FITS)
     w.kept = w.length if w.length <= (1.0 + FITS) * left else left
     w.is_forced = m.fixed_step > 0.0 and (is_last or w.kept <= 1.2 * FIXED_SHARE * m.span)
-    w.is_tiny = w.kept < TINY * m.span
+    w.is_tiny = is_tiny(m, w.kept)
     w.has_event = False
     w.has_loads = False
     w.wants_freezing = False
+
+
+def tightened_tolerance(m: Instance) -> float:
+    if m.nonlinear_springs > 0.0:
+        factor = min(m.spent * m.spent / NONLINEAR_BUDGET, MOST_NONLINEAR_TIGHTENING)
+    else:
+        factor = min(m.spent / BUDGET, MOST_TIGHTENING)
+    return max(m.given_tolerance / (1.0 + factor), min(m.given_tolerance, LOWEST[TOLERANCE]))
+
+
+@hot
+def is_tiny(m: Instance, length: float) -> bool:
+    """Whether nothing can happen in so short a step. A massless shaft's drag is infinitely stiff at rest."""
+    if length >= TINY * min(m.span, 1.0):
+        return False
+    return length * m.fastest < 1e-3 or (MASSLESS_COUNT > 0 and m.iterates and m.work.floating_count > 0)
 
 
 @hot
@@ -170,7 +190,11 @@ def forget_errors(m: Instance) -> None:
     kinetic = 1e-300
     for slot in range(UNKNOWN_COUNT):
         kinetic += m.mass[slot] * m.now.y[slot] * m.now.y[slot] if ROLE[slot] == SPEED else 0.0
-    m.spent = (m.spent + min(w.error, 1.0)) / (1.0 + 2.0 * lost / kinetic)
+    damped = 2.0 * lost / kinetic
+    if w.count <= MOST_DENSE:
+        # A loss elsewhere damps nothing of a vibration, and with no vibration the errors do not add up.
+        damped = 1.0 if m.least_decay == HUGE else min(damped, w.kept * m.least_decay)
+    m.spent = (m.spent + min(w.error, 1.0)) / (1.0 + damped)
 
 
 def adapt_large(m: Instance, reach: float, is_whole: bool) -> None:

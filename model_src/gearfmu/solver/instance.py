@@ -1,6 +1,7 @@
 """All that one running model knows. Every field starts at zero; in C these classes are plain structs."""
 
 from gearfmu.solver.model import (
+    BEND_COUNT,
     CAPACITY,
     CONSTANT_COUNT,
     EFFORT_COUNT,
@@ -249,6 +250,7 @@ class Instance:
         self.random = 0
         self.creeps = False  # whether what breaks away would stop again under its sliding friction
         self.nonlinear_terms = 0.0
+        self.nonlinear_springs = 0.0
         self.nonlinear_efforts = 0.0
         self.nonlinear_massless = 0.0
         self.active_loads = 0.0
@@ -268,7 +270,7 @@ class Instance:
         self.rate_size = floats(SIZE)
         self.amount_size = floats(UNKNOWN_COUNT)
         self.share = floats(SIZE)  # what the root of the train's energy could give a speed, or a state's rate
-        self.softening = floats(UNKNOWN_COUNT)
+        self.softening = floats(BEND_COUNT)
         self.band = floats(WATCHED_COUNT)  # the round-off of each
         self.slope_band = floats(WATCHED_COUNT)
         self.margin = floats(GUARD_COUNT)  # a guard below this is an event
@@ -277,6 +279,7 @@ class Instance:
         self.integral_peak = floats(INTEGRAL_COUNT)
 
         # The control of the step.
+        self.given_tolerance = 0.0
         self.tolerance = 0.0
         self.spent = 0.0
         self.span = 0.0
@@ -290,6 +293,7 @@ class Instance:
         self.load_gain = 0.0  # the loads' error over the coordinates', when last found
         self.poor_steps = 0
         self.fastest = 0.0  # at least the size of any eigenvalue
+        self.least_decay = 0.0  # of the speeds that drive a state, and so may vibrate
         self.vibration = 0.0  # the same of any imaginary part
         self.frequency = floats(MOST_DENSE)  # of each coordinate
         self.decay = floats(MOST_DENSE)

@@ -7,6 +7,7 @@ from gearfmu.solver.balance import is_off_balance
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, displace, move
 from gearfmu.solver.instance import ERROR, FIRST_FRICTION_GUARD, FIRST_POWER, HUGE, OK, Instance, clear_y, complain
 from gearfmu.solver.model import (
+    EFFORT,
     FIRST_MEMORY,
     FLAG_COUNT,
     GUARD_COUNT,
@@ -15,7 +16,6 @@ from gearfmu.solver.model import (
     POWER_COUNT,
     ROLE,
     SIZE,
-    SPEED,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
     UNKNOWN_COUNT,
@@ -27,6 +27,7 @@ from gearfmu.solver.primitives import cold, say
 from gearfmu.solver.scales import BAND
 
 NO_JUMP = 0
+KICK = 1e-9
 UNMOVED = 1e-9  # a share of the terms of a guard's change, below which that is none
 
 
@@ -92,13 +93,22 @@ def take_jump(m: Instance) -> int:
         book_jump(m, reach)
         return OK
     if m.iterates and not w.was_kicked:
-        # A load such as c w^2 holds a shaft only once that turns.
         w.was_kicked = True
-        for slot in range(UNKNOWN_COUNT):
-            if w.jump_speed[slot] != 0.0 and ROLE[slot] == SPEED:
-                m.before[slot] += 1e-3 if w.jump_speed[slot] > 0.0 else -1e-3
+        kick(m)
         return OK
     return refuse_imbalance(m)
+
+
+def kick(m: Instance) -> None:
+    """A load such as c w^2 or k x^3 holds a shaft only once that has moved."""
+    w = m.work
+    furthest = 0.0
+    for slot in range(UNKNOWN_COUNT):
+        furthest = max(furthest, abs(w.jump_travel[slot]))
+        if w.jump_speed[slot] != 0.0 and ROLE[slot] != EFFORT:
+            m.before[slot] += KICK if w.jump_speed[slot] > 0.0 else -KICK
+    if furthest > 0.0:
+        book_jump(m, KICK / furthest)
 
 
 def book_jump(m: Instance, reach: float) -> None:

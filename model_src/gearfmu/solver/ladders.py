@@ -4,8 +4,8 @@ The matrices of one step are a *rung*. A short step's come from Taylor's series,
 """
 
 from gearfmu.solver.balance import respond, update_jacobian
-from gearfmu.solver.instance import LADDER_COUNT, LEVEL_COUNT, MATRIX_SIZE, POOL_SIZE, Instance, Work, clear_y
-from gearfmu.solver.model import FLAG_COUNT, FRICTION_COUNT, TABLE_COUNT
+from gearfmu.solver.instance import HUGE, LADDER_COUNT, LEVEL_COUNT, MATRIX_SIZE, POOL_SIZE, Instance, Work, clear_y
+from gearfmu.solver.model import FLAG_COUNT, FRICTION_COUNT, ROLE, SPEED, STATE, TABLE_COUNT
 from gearfmu.solver.primitives import apart, cold, copy, divide, hot, raised, sqrt
 
 UNIT_LEVEL = 72
@@ -148,15 +148,20 @@ def survey(m: Instance) -> None:
     at = m.ladder * MATRIX_SIZE
     m.fastest = m.ladder_fastest[m.ladder]
     m.vibration = 0.0
+    m.least_decay = HUGE
     damping = 0.0
     for i in range(n):
         opposed = 0.0
+        winds = False
         for j in range(n):
+            winds = winds or (ROLE[w.coordinate[j]] == STATE and m.frozen[at + j * n + i] != 0.0)
             opposed += max(-m.frozen[at + i * n + j] * m.frozen[at + j * n + i], 0.0)
         m.frequency[i] = sqrt(opposed)
         m.decay[i] = abs(m.frozen[at + i * n + i])
         m.vibration = max(m.vibration, m.frequency[i])
         damping += m.decay[i]
+        if winds and ROLE[w.coordinate[i]] == SPEED:
+            m.least_decay = min(m.least_decay, m.decay[i])
     m.vibration = max(m.vibration, m.fastest - damping)
     m.base_level = 0
     while m.base_level < LEVEL_COUNT - 1 and m.fastest * w.level_length[m.base_level + 1] <= TAYLOR_REACH:

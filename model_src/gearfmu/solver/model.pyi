@@ -16,6 +16,7 @@ SLIDING: int
 PERIODIC: int
 TRANSITION: int
 DIVISOR: int
+BEND: int
 
 # Variables, by value reference: time, inputs, parameters, outputs, locals.
 FIRST_OUTPUT: int
@@ -104,6 +105,7 @@ GUARD_IS_SOLVED: tuple[int, ...]  # whether it depends on an effort or a massles
 # The guards, the powers and the features are *watched*. The integrals are the travels, then those of the powers.
 POWER_COUNT: int
 FEATURE_COUNT: int
+BEND_COUNT: int  # these features come first
 FEATURE_SHAPE: tuple[int, ...]
 TRAVEL_COUNT: int
 TRAVEL_SLOT: tuple[int, ...]

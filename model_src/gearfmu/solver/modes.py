@@ -47,6 +47,7 @@ from gearfmu.solver.model import (
     MASSLESS_COUNT,
     ONE_WAY,
     OWNER,
+    POINT_COUNT,
     SIZE,
     STARTING,
     STUCK,
@@ -60,11 +61,11 @@ from gearfmu.solver.model import (
     find_watched,
 )
 from gearfmu.solver.primitives import cold, copy, floor, hot, say
-from gearfmu.solver.scales import AT_REST, find_sizes, measure, soften, widen_margins
+from gearfmu.solver.scales import AT_REST, find_sizes, measure, widen_margins
 from gearfmu.solver.sparse import lacks_room
 
 ORDERLY_FLIPS = 12 + 2 * (FLAG_COUNT + TABLE_COUNT + FRICTION_COUNT)
-MOST_FLIPS = 2000 + 2 * ORDERLY_FLIPS
+MOST_FLIPS = 2000 + POINT_COUNT + 2 * ORDERLY_FLIPS
 MOST_BREAKAWAYS = 4 + FRICTION_COUNT
 MOST_NESTED = 64
 MOST_MEMORY_ROUNDS = 8 + 2 * (FLAG_COUNT - FIRST_MEMORY)
@@ -138,7 +139,6 @@ def try_modes(m: Instance) -> bool:
     p = m.now
     apply_locks(m)
     derive_mode_constants(m)
-    soften(m)
     m.iterates = m.nonlinear_efforts > 0.0 or (w.floating_count > 0 and m.nonlinear_massless > 0.0)
     if IS_PLAIN:
         find_jacobian(m, p.y)
@@ -158,7 +158,9 @@ def try_modes(m: Instance) -> bool:
 
 def is_violated(m: Instance, guard: int) -> bool:
     """Of a flag's or a table's guard."""
-    return is_overloaded(m, guard) or (TIE_COUNT > 0 and guard < TIE_COUNT and is_tied(m, guard) and not m.work.was_tied[guard])
+    return is_overloaded(m, guard) or (
+        TIE_COUNT > 0 and guard < TIE_COUNT and is_tied(m, guard) and not m.work.was_tied[guard]
+    )
 
 
 def is_tied(m: Instance, flag: int) -> bool:
@@ -225,7 +227,7 @@ def follow_argument(m: Instance, guard: int) -> None:
         return
     low = 0 if is_below else m.row[table] + 1
     high = m.row[table] - 1 if is_below else (TABLE_START[table + 1] - TABLE_START[table]) // 2
-    if abs(distance) == HUGE:  # A jump passes one knot at a time
+    if GUARD_IS_SOLVED[guard] or abs(distance) == HUGE:  # The argument may hang on the row: pass one knot at a time
         low = high if is_below else low
         high = low
     while low < high:
@@ -351,8 +353,8 @@ def needs_settling(m: Instance) -> bool:
 def report_chatter(m: Instance) -> int:
     complain(m)
     say(m, f"'{GUARD_OWNER[m.work.nearest_guard]}' changes its mode without end. ")
-    say(m, "Add some damping, or an inertia next to it. In your own block, write dry friction with `friction`, ")
-    say(m, "and give a switch room between turning on and off.")
+    say(m, "Add some damping, or an inertia next to it. In a law of your own, write dry friction with `friction`, ")
+    say(m, "give a switch room between turning on and off, and let an integrator track its limit and not stop there.")
     return ERROR
 
 
@@ -363,6 +365,10 @@ def report_jam(m: Instance) -> int:
     if FRICTION_COUNT > 0 and w.lagging > 0:
         say(m, f"the speed inputs or initial speeds make the follower of '{OWNER[FRICTION_SLOT[w.lagging - 1]]}' lag ")
         say(m, "its base, which a freewheel forbids. Give a torque at one side, or put a SpringDamper between them.")
+        return ERROR
+    if FRICTION_COUNT == 0 and MASSLESS_COUNT > 0 and w.floating_count > 0:
+        say(m, f"no balance is found for the loads on '{OWNER[w.floating[0]]}', which has no inertia or thermal mass. ")
+        say(m, "Give it one.")
         return ERROR
     say(m, "the train jams: no torques agree with the friction in")
     named = 0

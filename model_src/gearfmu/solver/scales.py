@@ -4,7 +4,9 @@ from gearfmu.solver.balance import clear_solved
 from gearfmu.solver.balance_matrix import DAMPER, SPRING
 from gearfmu.solver.instance import (
     ERROR,
+    FIRST_FEATURE,
     FIRST_FRICTION_GUARD,
+    HUGE,
     IS_PLAIN,
     OK,
     WATCHED_COUNT,
@@ -14,6 +16,7 @@ from gearfmu.solver.instance import (
 )
 from gearfmu.solver.kinematics import ROUND_OFF, expand_sizes
 from gearfmu.solver.model import (
+    BEND_COUNT,
     DIRECT_COUNT,
     DIRECT_SLOT,
     DRIVEN,
@@ -43,8 +46,9 @@ from gearfmu.solver.sparse import apply_jacobian_sizes, solve_sizes
 BAND = 1e-13  # of a guard's size: what it must be violated by
 AT_REST = 32.0  # a slip of fewer bands is no motion
 CREEP = 1e7  # bands: the slip at which to try sliding friction again, where that has failed
-SOFTENING = 1e-5  # of a floating speed's peak: where its quadratic drag turns linear
-LEAST_SOFTENING = 1e-13  # rad/s or m/s: the same before it has moved
+SOFTENING = 1e-5  # of its speed's peak: where a massless shaft's quadratic drag turns linear
+FLOOR = 0.02
+FLOOR_TIME = 1e-4  # s: a state's floor is what the speeds' floors add to it in this time
 FASTEST = 1e12
 
 
@@ -91,6 +95,33 @@ def add_floating_sizes(m: Instance, size: list[float], rate_size: list[float]) -
 
 
 @cold
+def add_floors(m: Instance) -> None:
+    """Far ahead of a wave a long train moves by 1e-100, which must call for neither short steps nor events.
+
+    So no speed is finer than a share of the largest one, or of what the train's energy could give it if that is less.
+    """
+    w = m.work
+    energy = 0.0
+    largest = 0.0
+    for slot in range(UNKNOWN_COUNT):
+        if ROLE[slot] == SPEED and m.mass[slot] > 0.0:
+            energy += m.mass[slot] * m.size[slot] * m.size[slot]
+            largest = max(largest, m.size[slot])
+    root = sqrt(energy)
+    clear_y(w.vector)
+    for i in range(w.count):
+        if ROLE[w.coordinate[i]] == SPEED:
+            w.vector[w.coordinate[i]] = min(
+                sqrt(m.inverse_mass[w.coordinate[i]]), largest / root if root > 0.0 else HUGE
+            )
+    expand_sizes(w.links, w.vector)
+    apply_jacobian_sizes(m.jacobian, w.vector, w.rows)
+    for slot in range(UNKNOWN_COUNT):
+        m.share[slot] = w.rows[slot] if ROLE[slot] == STATE else w.vector[slot]
+        m.size[slot] = max(m.size[slot], FLOOR * root * m.share[slot] * (FLOOR_TIME if ROLE[slot] == STATE else 1.0))
+
+
+@cold
 def find_sizes(m: Instance) -> None:
     """From the peaks, the present point and its Jacobian."""
     w = m.work
@@ -98,6 +129,7 @@ def find_sizes(m: Instance) -> None:
     for slot in range(SIZE):
         m.size[slot] = max(m.scale[slot], abs(y[slot]))
         m.rate_size[slot] = 0.0 if slot < UNKNOWN_COUNT else abs(m.slope[slot - UNKNOWN_COUNT])
+    add_floors(m)
     find_response_sizes(m, m.size, m.rate_size)
     if not IS_PLAIN:
         for slot in range(UNKNOWN_COUNT):
@@ -115,17 +147,10 @@ def find_sizes(m: Instance) -> None:
 @cold
 def widen_margins(m: Instance) -> None:
     """Bring all that a step is judged by up to the sizes."""
-    w = m.work
     for guard in range(GUARD_COUNT):
         if m.margin[guard] <= 0.0:
             m.margin[guard] = min(m.margin[guard], -m.band[guard] * bands_to_event(m, guard))
     find_load_sizes(m, m.now.y, m.size, m.load_size)
-    for slot in range(SIZE):
-        w.vector[slot] = sqrt(m.inverse_mass[slot]) if ROLE[slot] == SPEED and w.partner[slot] == slot else 0.0
-    expand_sizes(w.links, w.vector)
-    apply_jacobian_sizes(m.jacobian, w.vector, w.rows)
-    for slot in range(UNKNOWN_COUNT):
-        m.share[slot] = w.rows[slot] if ROLE[slot] == STATE else w.vector[slot]
 
 
 def bands_to_event(m: Instance, guard: int) -> float:
@@ -149,6 +174,9 @@ def measure(m: Instance) -> int:
         if not abs(y[slot]) <= peak[slot]:
             peak[slot] = abs(y[slot])
             has_grown = has_grown or not peak[slot] <= m.scale[slot]
+    for bend in range(BEND_COUNT):
+        argument = FIRST_FEATURE + bend
+        m.softening[bend] = max(m.softening[bend], SOFTENING * abs(m.now.watched[argument]), m.band[argument])
     check_rules(m, y)
     if m.broken_rules > 0:
         return ERROR
@@ -172,18 +200,7 @@ def rescale(m: Instance) -> int:
             return ERROR
         if m.peak[slot] > m.scale[slot]:
             m.scale[slot] = 4.0 * m.peak[slot]
-    soften(m)
     find_jacobian(m, m.now.y)
     find_sizes(m)
     widen_margins(m)
     return OK
-
-
-def soften(m: Instance) -> None:
-    w = m.work
-    if MASSLESS_COUNT > 0:
-        for slot in range(UNKNOWN_COUNT):
-            m.softening[slot] = 0.0
-        for k in range(w.floating_count):
-            m.softening[w.floating[k]] = 0.25 * SOFTENING * m.scale[w.floating[k]] + LEAST_SOFTENING
-        expand_sizes(w.links, m.softening)

@@ -1,17 +1,21 @@
 """From parameters and inputs to a consistent start, or to a message that says why there is none."""
 
 from gearfmu.solver.balance_matrix import NOTHING
+from gearfmu.solver.control import FIXED_TOLERANCE
 from gearfmu.solver.friction import set_mode, slip_of
 from gearfmu.solver.instance import ERROR, HUGE, INTEGRAL_COUNT, OK, WATCHED_COUNT, Instance, clear_y, complain
 from gearfmu.solver.kinematics import SAME_MOTION, choose_locks, project, put_link
 from gearfmu.solver.model import (
+    BEND_COUNT,
     BINDING_COUNT,
     BINDING_DEFAULT,
     BINDING_GIVEN,
     BINDING_REFERENCE,
     BINDING_SLOT,
+    COLUMN_START,
     DRIVEN,
     DRIVEN_SLOT,
+    ENTRY_ROW,
     EXCHANGED_COUNT,
     FIRM_COUNT,
     FIXED_STEP,
@@ -37,6 +41,7 @@ from gearfmu.solver.model import (
     STUCK,
     TABLE_COUNT,
     TEMPERATURE,
+    TOLERANCE,
     UNKNOWN_COUNT,
     derive_constants,
     find_stored,
@@ -47,6 +52,7 @@ from gearfmu.solver.scales import BAND
 from gearfmu.solver.sparse import begin, eliminate, lacks_room, put
 
 STIFF_WAIT = 15
+FIRST_SOFTENING = 1e-13  # rad/s or m/s, until there is a peak to take it from
 
 
 @cold
@@ -83,6 +89,7 @@ def clear_run(m: Instance) -> None:
     w.stiff.is_full = False
     w.direction_count = 0
     m.fixed_step = m.values[FIXED_STEP]
+    m.given_tolerance = m.values[TOLERANCE] * (FIXED_TOLERANCE if m.fixed_step > 0.0 else 1.0)
     m.step_size = HUGE
     m.first_step = HUGE
     m.stiff_wait = STIFF_WAIT
@@ -102,6 +109,8 @@ def clear_run(m: Instance) -> None:
     for watched in range(WATCHED_COUNT):
         m.band[watched] = 0.0
         m.now.slope[watched] = 0.0
+    for bend in range(BEND_COUNT):
+        m.softening[bend] = FIRST_SOFTENING
     for flag in range(FLAG_COUNT):
         m.flag[flag] = 0
     for table in range(TABLE_COUNT):
@@ -168,7 +177,10 @@ def check_temperatures(m: Instance) -> int:
     w = m.work
     for k in range(w.floating_count if MASSLESS_COUNT > 0 and w.direction_count > 0 else 0):
         slot = w.floating[k]
-        if ROLE[slot] == TEMPERATURE and w.held_by[slot] == NOTHING:
+        is_heeded = False  # A law such as natural convection has no slope until heat flows
+        for entry in range(COLUMN_START[slot], COLUMN_START[slot + 1]):
+            is_heeded = is_heeded or (m.iterates and ENTRY_ROW[entry] == slot)
+        if ROLE[slot] == TEMPERATURE and w.held_by[slot] == NOTHING and not is_heeded:
             complain(m)
             say(m, f"nothing fixes the temperature of '{OWNER[slot]}'. ")
             say(m, "Join a ThermalMass or a Cooling to it, or make its temperature an input.")

@@ -1,7 +1,7 @@
 """Advance over a span of time: take a step, check that it missed nothing, keep it, and change modes at an event."""
 
 from gearfmu.solver.balance import need_slopes
-from gearfmu.solver.control import FITS, TINY, adapt_step, begin_span, plan_step, reject_step
+from gearfmu.solver.control import FITS, adapt_step, begin_span, is_tiny, plan_step, reject_step
 from gearfmu.solver.drift import STIFF, has_misled
 from gearfmu.solver.events import NOWHERE, UNCLEAR, find_event
 from gearfmu.solver.exponential import step_exactly, step_with_remainder
@@ -138,7 +138,7 @@ def examine_step(m: Instance, is_last: bool) -> float:
     if not w.is_forced:
         if FEATURE_COUNT > 0 and misses_feature(m):
             return UNSEEN
-        if MASSLESS_COUNT > 0 and (w.end.is_unbalanced or w.middle.is_unbalanced) and w.kept > TINY * m.span:
+        if MASSLESS_COUNT > 0 and (w.end.is_unbalanced or w.middle.is_unbalanced) and not w.is_tiny:
             return UNSEEN
         if w.method != EXPLICIT and w.kept * m.vibration > STIFF:
             strain = vibration_strain(m)
@@ -158,7 +158,7 @@ def cut_at_event(m: Instance, share: float) -> bool:
     w = m.work
     if share < 1.0:
         w.wants_freezing = False
-        w.is_tiny = share * w.kept < TINY * m.span
+        w.is_tiny = is_tiny(m, share * w.kept)
         if not shorten(m, share * w.kept):
             return False
         find_watched(m, w.middle.y, w.middle.watched)

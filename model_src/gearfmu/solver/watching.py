@@ -21,6 +21,7 @@ from gearfmu.solver.instance import (
 from gearfmu.solver.kinematics import ROUND_OFF
 from gearfmu.solver.ladders import is_exact
 from gearfmu.solver.model import (
+    BEND_COUNT,
     DIVISOR,
     FEATURE_COUNT,
     FEATURE_SHAPE,
@@ -112,7 +113,7 @@ def is_calm(m: Instance) -> bool:
             return False
     for watched in range(FIRST_POWER, WATCHED_COUNT):
         middle = w.middle.watched[watched]
-        if watched >= FIRST_FEATURE and (middle != p.watched[watched] or middle != w.end.watched[watched]):
+        if watched >= FIRST_FEATURE + BEND_COUNT and (middle != p.watched[watched] or middle != w.end.watched[watched]):
             return False
         if (
             not abs(p.watched[watched] + w.end.watched[watched] - 2.0 * middle)
@@ -146,7 +147,7 @@ def vibration_strain(m: Instance) -> float:
 def misses_feature(m: Instance) -> bool:
     """Whether the argument of a sine, a transition or a division has gone too far for its function to be followed."""
     w = m.work
-    for feature in range(FIRST_FEATURE, WATCHED_COUNT):
+    for feature in range(FIRST_FEATURE + BEND_COUNT, WATCHED_COUNT):
         start = m.now.watched[feature]
         middle = w.middle.watched[feature]
         end = w.end.watched[feature]
@@ -157,7 +158,7 @@ def misses_feature(m: Instance) -> bool:
         shape = FEATURE_SHAPE[feature - FIRST_FEATURE]
         if shape == PERIODIC and travel > 1.25 * MOST_TURN:
             return True
-        if shape == TRANSITION and travel > 2.0 + 2.0 * clear:
+        if shape == TRANSITION and travel > 2.0 + 2.0 * clear and not w.is_tiny:
             return True
         if shape == DIVISOR and nearest > m.band[feature] and travel > 3.0 * clear and not w.is_tiny:
             return True
@@ -168,7 +169,7 @@ def misses_feature(m: Instance) -> bool:
 def longest_turn(m: Instance) -> float:
     """The longest step that the periodic arguments allow. One that may drive a resonance needs a closer look."""
     longest = HUGE
-    for feature in range(FEATURE_COUNT):
+    for feature in range(BEND_COUNT, FEATURE_COUNT):
         if FEATURE_SHAPE[feature] == PERIODIC:
             need_slopes(m, m.now)
         rate = abs(m.now.slope[FIRST_FEATURE + feature])
@@ -186,10 +187,18 @@ def integrate(m: Instance, integral: int, ends: float, middle: float, slopes: fl
     correction = 0.0 if w.is_calm else h * (h * slopes + 4.0 * (ends - 2.0 * middle)) / 60.0
     # Each step may add to the error by its share of the run so far, which sums to the logarithm of their number.
     scale = h * max(abs(middle), 0.5 * abs(ends)) + m.integral_peak[integral] * (1e-5 + h / (m.age + h))
-    allowed = RESOLVED_QUADRATURE_ERROR if h * m.fastest < 3.0 and m.fixed_step == 0.0 else QUADRATURE_ERROR
-    strain = abs(correction) / (allowed * m.tolerance * scale + noise + 1e-300)
+    # Between springs that are not linear, a floating speed's slope leaves out their curvature.
+    is_resolved = (
+        h * m.fastest < 3.0
+        and m.fixed_step == 0.0
+        and not (MASSLESS_COUNT > 0 and m.iterates and w.direction_count > 0)
+    )
+    allowed = RESOLVED_QUADRATURE_ERROR if is_resolved else QUADRATURE_ERROR
+    strain = abs(correction) / (allowed * m.given_tolerance * scale + noise + 1e-300)
     w.gain[integral] = simpson + (correction if strain < UNSEEN else 0.0)
-    return HUGE if not abs(simpson) < HUGE else 0.0 if w.is_tiny and strain < HUGE else strain
+    # A floating speed can start infinite, so its angle counts in far shorter steps than a power does.
+    is_exempt = w.is_tiny and (integral >= TRAVEL_COUNT or h < 1e-18 * m.span or not m.has_slopes)
+    return HUGE if not abs(simpson) < HUGE else 0.0 if is_exempt and strain < HUGE else strain
 
 
 @hot
