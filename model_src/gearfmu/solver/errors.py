@@ -3,16 +3,7 @@
 from gearfmu.solver.balance import respond
 from gearfmu.solver.instance import HUGE, IS_PLAIN, Instance, Work, clear_y
 from gearfmu.solver.kinematics import ROUND_OFF, scatter
-from gearfmu.solver.model import (
-    LOAD_COUNT,
-    MASSLESS_COUNT,
-    MOST_COORDINATES,
-    ROLE,
-    SPEED,
-    STATE,
-    find_jacobian,
-    find_loads,
-)
+from gearfmu.solver.model import LOAD_COUNT, MASSLESS_COUNT, MOST_COORDINATES, ROLE, SPEED, find_jacobian, find_loads
 from gearfmu.solver.primitives import apart, hot, sqrt
 from gearfmu.solver.scales import BAND
 
@@ -38,11 +29,12 @@ def weigh(m: Instance, q: list[float]) -> None:
         if ROLE[slot] == SPEED:
             energy += m.mass[slot] * peak * peak
     root = ENERGY_SHARE * sqrt(energy)
-    reach = w.length if w.length * m.fastest < 1.0 else 1.0 / m.fastest
     for i in range(n):
         slot = i if IS_PLAIN else w.coordinate[i]
-        least = root * m.share[slot] * (reach if ROLE[slot] == STATE else 1.0)
-        allowed = m.tolerance * max(w.per_error[i], m.small[slot], least) + ROUND_OFF * w.length * m.rate_size[slot]
+        allowed = (
+            m.tolerance * max(w.per_error[i], m.small[slot], root * m.share[slot])
+            + ROUND_OFF * w.length * m.rate_size[slot]
+        )
         # What has never moved grows as a high power of time, and no step is short enough to follow that from nothing.
         w.per_error[i] = 0.0 if w.is_tiny and m.peak[slot] == 0.0 else 1.0 / (allowed + 1e-300)
 

@@ -269,7 +269,7 @@ class Instance:
         self.size = floats(SIZE)  # what each one's round-off is a share of
         self.rate_size = floats(SIZE)
         self.amount_size = floats(UNKNOWN_COUNT)
-        self.share = floats(SIZE)  # what the root of the train's energy could give a speed, or a state's rate
+        self.share = floats(SIZE)  # what the root of the train's energy could give each
         self.softening = floats(BEND_COUNT)
         self.band = floats(WATCHED_COUNT)  # the round-off of each
         self.slope_band = floats(WATCHED_COUNT)

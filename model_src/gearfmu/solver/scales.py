@@ -117,8 +117,8 @@ def add_floors(m: Instance) -> None:
     expand_sizes(w.links, w.vector)
     apply_jacobian_sizes(m.jacobian, w.vector, w.rows)
     for slot in range(UNKNOWN_COUNT):
-        m.share[slot] = w.rows[slot] if ROLE[slot] == STATE else w.vector[slot]
-        m.size[slot] = max(m.size[slot], FLOOR * root * m.share[slot] * (FLOOR_TIME if ROLE[slot] == STATE else 1.0))
+        m.share[slot] = FLOOR_TIME * w.rows[slot] if ROLE[slot] == STATE else w.vector[slot]
+        m.size[slot] = max(m.size[slot], FLOOR * root * m.share[slot])
 
 
 @cold
