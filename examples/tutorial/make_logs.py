@@ -10,6 +10,7 @@ import numpy as np
 from validation.references.hoist import hoist
 
 TRUTH = {"gear.coulomb_friction": 0.115, "load.inertia": 0.62}
+AS_IN_THE_FILE = {"gear.contact_damping": 3e4, "gear.cap_friction": True}
 STEP = 0.002
 SPEED_NOISE, ANGLE_NOISE = 1.0, 0.0018  # rad/s and rad, one standard deviation
 # The load on the drum, and the motor's torque with how long it lasts.
@@ -22,7 +23,7 @@ RUNS = {
 def log(name: str) -> str:
     load, phases = RUNS[name]
     torque = np.concatenate([np.full(round(seconds / STEP), value) for value, seconds in phases])
-    trace = hoist(torque, load, STEP, TRUTH | {"gear.contact_damping": 3e4})  # as in winch.toml
+    trace = hoist(torque, load, STEP, TRUTH | AS_IN_THE_FILE)
     noise = np.random.default_rng(list(RUNS).index(name)).standard_normal((2, len(torque) + 1))
     speed = (trace["motor.speed"] + SPEED_NOISE * noise[0]) * 30 / np.pi
     angle = np.degrees(trace["drum.angle"] + ANGLE_NOISE * noise[1])

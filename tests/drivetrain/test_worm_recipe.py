@@ -3,12 +3,13 @@
 import contextlib
 import io
 import tomllib
+from math import atan, cos, radians, tan
 
 import numpy as np
 import pytest
 
 from gearfmu import simulate
-from support.drivetrains import HOIST
+from support.drivetrains import HOIST, ROOT
 from support.pages import fenced, page_text
 
 (RECIPE,) = fenced("worm-contact.md", "python")
@@ -57,3 +58,16 @@ def test_it_starts_at_the_data_sheets_starting_efficiency():
     result = run(([0, 1, 11], [0, 0, 25]), ([0, 0.5], [0, -RATED]), 11)
     breakaway = 2.5 * (result.time[np.argmin(result["gear.stuck"])] - 1)
     assert RATED / RATIO / breakaway == pytest.approx(STARTING, rel=0.005)
+
+
+def test_a_quick_start_breaks_away_at_the_static_friction_only_with_the_cap():
+    model, ramp = ROOT / "tests" / "drivetrain" / "defaults" / "worm_start.toml", 146.6 / 0.5
+    inputs = {"time": [0, 0.5, 1, 1.01], "motor.speed": [0, 0, 0, 0.01 * ramp], "wheel.torque": [0, -20, -20, -20]}
+    lead, flank, friction = atan(0.05 / (50 * 0.013)), cos(radians(20)), 0.1264
+    efficiency = (flank - friction * tan(lead)) / (flank + friction / tan(lead))
+    plain, capped = (
+        simulate(model, inputs, settings={"gear.cap_friction": cap}, step=1e-5, signals=["motor.torque"])
+        for cap in (False, True)
+    )
+    assert -capped["motor.torque"].min() == pytest.approx(20 / 50 / efficiency, rel=0.02)
+    assert plain["motor.torque"].min() < 5 * capped["motor.torque"].min()

@@ -34,6 +34,7 @@ class Contact:
     pressure_angle: float = 5
     stribeck: bool = False
     stribeck_velocity: float = 0.001
+    cap_friction: bool = False
 
     @property
     def wheel_lever(self) -> float:
@@ -58,6 +59,8 @@ class Contact:
             friction = coefficient * abs(normal) * sliding
         else:
             friction = self.static_friction * abs(normal) * stick + self.stick_damping * slip
+            if self.cap_friction:
+                friction = math.copysign(min(abs(friction), self.static_friction * abs(normal)), friction)
         sine, cosine = math.sin(self.lead_angle), math.cos(self.lead_angle)
         on_worm = -self.worm_radius * (axial * sine + friction * cosine)
         on_wheel = self.wheel_lever * (axial * cosine - friction * sine)

@@ -180,9 +180,7 @@ def _uses(nodes: Sequence[Node]) -> dict[Node, list[Use]]:
     """The uses of each node that is or holds something to watch. Each stands after all that use it."""
     watched: set[Node] = set()
     for node in nodes:
-        if node.operation in _WATCHED or not watched.isdisjoint(
-            node.operands
-        ):
+        if node.operation in _WATCHED or not watched.isdisjoint(node.operands):
             watched.add(node)
     uses: dict[Node, list[Use]] = {node: [] for node in reversed(nodes) if node in watched}
     for node in uses:

@@ -181,7 +181,9 @@ def iterate(m: Instance, p: Point) -> bool:
     expand(w.links, y)
     if w.direction_count > 0 or not w.balance.is_ready:
         refactor_balance(m, y)
-    last_change = HUGE
+    copy(y, w.given, UNKNOWN_COUNT if MASSLESS_COUNT > 0 else 0)
+    # A massless shaft's law may be flat at one point and steep at the next, so only a small step keeps its factors.
+    last_change = 1e7 if MASSLESS_COUNT > 0 and w.floating_count > 0 else HUGE
     for iteration in range(MOST_ITERATIONS):
         directions = w.direction_count
         if not w.balance.is_ready:
@@ -204,8 +206,18 @@ def iterate(m: Instance, p: Point) -> bool:
             refactor_balance(m, y)
             if w.direction_count > directions:
                 return False  # It has left the range in which a damper holds it
+            if w.direction_count < directions:
+                undo_displacement(m, y)
         last_change = change
     return False
+
+
+def undo_displacement(m: Instance, y: list[float]) -> None:
+    """What seemed held by springs alone is held by a drag, now that it moves."""
+    for slot in range(UNKNOWN_COUNT):
+        m.amount[slot] = 0.0
+        if m.mass[slot] > 0.0:
+            y[slot] = m.work.given[slot]
 
 
 def relative_change(m: Instance, y: list[float], noise: float) -> float:

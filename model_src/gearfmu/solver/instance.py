@@ -131,6 +131,7 @@ class Work:
         self.answer_sizes = floats(SIZE)
         self.vector = floats(SIZE)
         self.vector_sizes = floats(SIZE)
+        self.given = floats(SIZE)
         self.previous = floats(SIZE)
         self.change = floats(SIZE)
         self.response = floats(SIZE)
