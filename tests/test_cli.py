@@ -27,9 +27,7 @@ def test_help_loads_nothing_heavy(command):
     line = [sys.executable, "-X", "importtime", "-m", "gearfmu", *command.split(), "--help"]
     done = subprocess.run(line, capture_output=True, text=True, check=True)
     assert done.stdout.startswith(f"usage: gearfmu {command}")
-    assert not {"numpy", "casadi", "fmpy", "rich"} & {
-        entry.split("|")[-1].strip() for entry in done.stderr.splitlines()
-    }
+    assert not {"numpy", "fmpy", "rich"} & {entry.split("|")[-1].strip() for entry in done.stderr.splitlines()}
 
 
 def test_the_python_calls_are_there_and_typed():

@@ -26,7 +26,7 @@ else:
     }
 
     def __getattr__(name):
-        # On first use, so that `gearfmu --help` and the slaves do not wait for NumPy, CasADi and FMPy.
+        # On first use, so that `gearfmu --help` and the slaves do not wait for NumPy and FMPy.
         if name not in _HOMES:
             raise AttributeError(f"module 'gearfmu' has no attribute '{name}'")
         return getattr(importlib.import_module(f"gearfmu.{_HOMES[name]}"), name)

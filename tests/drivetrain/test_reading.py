@@ -209,5 +209,5 @@ def test_any_value_in_any_place_is_read_or_refused(data):
 
 
 def test_importing_the_package_brings_no_heavy_library():
-    code = "import sys, gearfmu.drivetrain.toml_file; sys.exit('casadi' in sys.modules or 'numpy' in sys.modules)"
+    code = "import sys, gearfmu.drivetrain.toml_file; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -24,6 +24,6 @@ def load(
     `settings` changes start values, by FMU variable name; a value may be text. `ports` changes what the importer
     gives at a port of a block's own FMU. A relative path starts at `base`. Raises InputError with every fault found.
     """
-    from gearfmu.drivetrain.reading import read_model  # It brings CasADi, which `read_toml` and `Interface` can spare
+    from gearfmu.drivetrain.reading import read_model  # Late: `read_toml` and `Interface` can spare the catalogue
 
     return read_model(model, settings or {}, ports or {}, base or Path())

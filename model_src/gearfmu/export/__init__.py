@@ -12,7 +12,7 @@ __all__ = ["PLATFORMS", "TARGETS", "build", "cached_fmu"]
 
 
 def __getattr__(name: str) -> object:
-    # Late, so that running the compiler for another exporter's FMU does not load CasADi and the catalogue.
+    # Late, so that running the compiler for another exporter's FMU does not load the catalogue.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from gearfmu.export import building

@@ -18,7 +18,7 @@ from gearfmu.export.traces import Case, trace_members
 
 @dataclass(frozen=True)
 class Package:
-    """An FMU but for the slow work, which needs no CasADi and so may run on any thread."""
+    """An FMU but for the slow work, which may run on any thread."""
 
     identity: Identity
     layout: Layout

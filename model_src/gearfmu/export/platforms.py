@@ -32,7 +32,7 @@ Layout = dict[str, tuple[str, ...]]
 def host_platform() -> str:
     """The platform whose binaries this Python can load."""
     if sys.platform == "win32":
-        return "x86_64-windows"  # On ARM too: CasADi has no wheel for a native Python there
+        return "x86_64-windows"  # On ARM too, where it takes an x86-64 Python: there is no other Windows platform
     name = f"{machine.machine().replace('arm64', 'aarch64')}-{sys.platform}"
     if name not in PLATFORMS:
         raise InputError(f"gearfmu cannot compile for {name}. Give --platform with one of: {', '.join(PLATFORMS)}.")

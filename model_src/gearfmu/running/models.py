@@ -43,7 +43,7 @@ class Model:
             if not self._path.is_file():
                 raise InputError(f"Cannot read {self._path}: there is no such file.")
             return
-        from gearfmu.drivetrain import load  # CasADi and the catalogue, which another exporter's FMU does not need
+        from gearfmu.drivetrain import load  # The catalogue, which another exporter's FMU does not need
 
         self._full = self._shared = load(model, self.settings, ports or {}, base)
         if self.settings:
