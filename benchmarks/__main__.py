@@ -1,4 +1,4 @@
-"""Measures gearfmu beside its peers. With no SECTION it runs them all."""
+"""Measures gearfmu beside its peers. With no SECTION it runs those of docs/performance.md."""
 
 import argparse
 import sys
@@ -6,15 +6,16 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.master import RunFailed
-from benchmarks.models import IMPORTERS, MODELS
+from benchmarks.models import IMPORTERS, MODELS, WORST_MODELS
 from benchmarks.realtime import MEMORY, SIDE_EFFECTS
 from benchmarks.report import Selection, machine, write_section
 from benchmarks.startup import COMMANDS, INSTANTIATION
-from benchmarks.targets import PARTS, PEERS, TARGETS
+from benchmarks.targets import PEERS, ROWS, TARGETS
 from gearfmu import export
 
 TABLES = {
     "targets": TARGETS,
+    "worst-models": WORST_MODELS,
     "peers": PEERS,
     "models": MODELS,
     "importers": IMPORTERS,
@@ -24,6 +25,7 @@ TABLES = {
     "memory": MEMORY,
 }
 SECTIONS = [*TABLES, "plot"]
+ON_THE_PAGE = ["targets", "plot", "worst-models"]
 
 
 def run_table(name: str, selection: Selection, write: bool) -> None:
@@ -51,7 +53,7 @@ def main() -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help=f"only the models whose name holds this; in targets, one of: {', '.join(PARTS)}",
+        help=f"only this row or model; * stands for any text. The rows of targets: {', '.join(ROWS)}",
     )
     parser.add_argument("--target", action="append", default=[], choices=export.TARGETS, help="only this target")
     parser.add_argument("--write", action="store_true", help="put the results into docs/performance.md")
@@ -60,9 +62,11 @@ def main() -> None:
         parser.error(f"there is no section {', '.join(sorted(unknown))}. Choose from: {', '.join(SECTIONS)}")
     if arguments.write and (arguments.only or arguments.target):
         parser.error("--write needs whole sections: leave out --only and --target")
+    if arguments.write and not set(arguments.sections) <= set(ON_THE_PAGE):
+        parser.error(f"--write is for the sections on the page: {', '.join(ON_THE_PAGE)}")
     print(machine())
     failed = []
-    for name in arguments.sections or SECTIONS:
+    for name in arguments.sections or ON_THE_PAGE:
         print(f"\n{name}\n")
         try:
             if name in TABLES:

@@ -11,17 +11,17 @@ from benchmarks.master import STEP, Vector
 CHAIN_OUTPUT = "shaft1.speed"
 
 
-def chain_file(shafts: int, geared: bool = False) -> Path:
-    """Unlike inertias joined by damped springs. With `geared`, every fourth link is a lossy gear instead."""
+def chain_file(shafts: int) -> Path:
+    """Unlike inertias joined by damped springs. Every fourth link is a lossy gear instead."""
     blocks: dict[str, dict[str, object]] = {}
     for index in range(1, shafts + 1):
         blocks[f"wheel{index}"] = {"type": "Inertia", "shaft": f"shaft{index}", "inertia": 0.01 * (1 + index % 3)}
     for index in range(1, shafts):
         link: dict[str, object] = {"type": "SpringDamper", "stiffness": 1000 + 100 * (index % 7), "damping": 0.5}
-        if geared and index % 4 == 0:
+        if index % 4 == 0:
             link = {"type": "SimpleGear", "ratio": 2 if index % 8 else 0.5, "friction_model": "constant"}
         blocks[f"link{index}"] = link | {"base": f"shaft{index}", "follower": f"shaft{index + 1}"}
-    name = f"{'Geared' if geared else ''}Chain{shafts}"
+    name = f"GearedChain{shafts}"
     path = scratch() / f"{name}.toml"
     inputs = {"shaft1": "torque", f"shaft{shafts}": "torque"}
     path.write_text(tomli_w.dumps({"name": name, "inputs": inputs, "blocks": blocks}), encoding="utf-8")

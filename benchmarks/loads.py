@@ -1,6 +1,7 @@
-"""The hoist's three loads, and the error of a result under each."""
+"""The hoist's loads, and its motion under each by an independent program."""
 
 import functools
+import io
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,11 +16,21 @@ HOIST = ROOT / MODEL
 OUTPUT = "motor.speed"
 DRUM_TORQUE = -20.0
 _INDEX = np.arange(2000)
+_NOISE = np.random.default_rng(2).standard_normal(len(_INDEX))
+_DUTY = np.select([_INDEX < 300, _INDEX < 1000, _INDEX < 1100], [1.5, 0.0, -0.5], 0.0)
 MOTOR_TORQUES: dict[str, Vector] = {
     "steady": np.full(len(_INDEX), 1.5),
-    "duty": np.select([_INDEX < 300, _INDEX < 1000, _INDEX < 1100], [1.5, 0.0, -0.5], 0.0),
+    "duty": _DUTY,
     "ripple": 1.5 + 0.3 * np.sin(10 * np.pi * STEP * _INDEX),
+    "noisy-lift": 1.5 + 0.03 * _NOISE,
+    "noisy-hold": 0.02 * _NOISE,
+    "pwm": np.where(_INDEX % 10 < 5, 3.0, 0.0),
+    "jitter": _DUTY,
 }
+
+
+def step_lengths(load: str) -> float | Vector:
+    return STEP * np.random.default_rng(3).uniform(0.9, 1.1, len(_INDEX)) if load == "jitter" else STEP
 
 
 def restless(inputs: Mapping[str, Vector]) -> dict[str, Vector]:
@@ -33,14 +44,16 @@ def hoist_inputs(load: str) -> dict[str, Vector]:
 
 
 @functools.cache
-def hoist_reference(load: str) -> Vector:
-    """The motor's speed at the end of each step, by Radau with located events. It takes seconds, so it is kept."""
+def hoist_reference(load: str) -> dict[str, Vector]:
+    """Every output at the end of each step, by Radau with located events. It takes seconds, so it is kept."""
+    torque, step = MOTOR_TORQUES[load], step_lengths(load)
+
+    def solve() -> bytes:
+        trace, file = hoist(torque, DRUM_TORQUE, step), io.BytesIO()
+        np.savez(file, allow_pickle=False, **{name: values[1:] for name, values in trace.items()})
+        return file.getvalue()
+
     sources = [HOIST, *sorted((ROOT / "validation" / "references").glob("*.py"))]
-    key = cache.digest(MOTOR_TORQUES[load].tobytes(), repr((DRUM_TORQUE, STEP)), *map(Path.read_bytes, sources))
-    path = cache.cached(key, ".f64", lambda: hoist(MOTOR_TORQUES[load], DRUM_TORQUE, STEP)[OUTPUT][1:].tobytes())
-    return np.fromfile(path)
-
-
-def error_of(result: Vector, reference: Vector) -> float:
-    """The largest difference, over the reference's peak."""
-    return float(np.abs(result - reference).max() / (np.abs(reference).max() or 1))
+    key = cache.digest(torque.tobytes(), np.append(step, DRUM_TORQUE).tobytes(), *map(Path.read_bytes, sources))
+    with np.load(cache.cached(key, ".npz", solve)) as arrays:
+        return dict(arrays)

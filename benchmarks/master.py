@@ -42,7 +42,7 @@ class Job:
     inputs: Mapping[str, Vector]
     outputs: Sequence[str]
     settings: Mapping[str, float] = field(default_factory=dict)
-    step: float = STEP
+    step: float | Vector = STEP  # One length, or one for each step
     laps: int = 1
     runs: int = 1
     seconds: float = 0  # Of CPU time, for further runs
@@ -79,11 +79,13 @@ def run(binary: Binary, job: Job, wrapper: Sequence[str | Path] = ()) -> Result:
     """`wrapper` is a command to run the master under, such as a profiler."""
     reals = [name for name in job.outputs if name not in binary.booleans]
     groups = [job.settings, job.inputs, reals, [name for name in job.outputs if name in binary.booleans]]
-    head = [binary.version, job.step, job.steps, job.laps, job.runs, job.seconds, job.each_step, *map(len, groups)]
+    head = [binary.version, job.steps, job.laps, job.runs, job.seconds, job.each_step, *map(len, groups)]
     head += [binary.references[name] for group in groups for name in group] + list(job.settings.values())
+    lengths = np.broadcast_to(job.step, job.steps)
+    times = np.append(0, np.cumsum(lengths)) if np.ndim(job.step) else job.step * np.arange(job.steps + 1)
     with tempfile.TemporaryDirectory() as scratch:
         job_file, result_file = Path(scratch, "job"), Path(scratch, "result")
-        np.concatenate([head, np.column_stack(list(job.inputs.values())).ravel()]).tofile(job_file)
+        np.concatenate([head, times, lengths, np.column_stack(list(job.inputs.values())).ravel()]).tofile(job_file)
         done = subprocess.run(
             [*wrapper, master_program(), binary.library, binary.guid, binary.resources, job_file, result_file],
             env=_this_python() | os.environ,

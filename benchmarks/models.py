@@ -1,26 +1,28 @@
 """Every block and example: under the C master, under FMPy, and from the command line."""
 
 import contextlib
+import heapq
 import io
 import math
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
 from benchmarks import master
+from benchmarks.cases import case_of
 from benchmarks.commands import time_command
 from benchmarks.floor import floors
 from benchmarks.fmus import NATIVE_TARGETS, SLAVE_TARGET, binary_of, scratch, unpacked
-from benchmarks.loads import error_of
 from benchmarks.master import STEP, Job, RunFailed
-from benchmarks.report import Row, Section, Selection, error_figure, figure, verdict
+from benchmarks.report import FAILED, Row, Section, Selection, figure, worst_error
 from benchmarks.scenarios import Scenario, scenarios
-from benchmarks.targets import TIGHT
 from gearfmu.running.archive import fmpy
 
 ALL_TARGETS = (*NATIVE_TARGETS, SLAVE_TARGET)
+DEAREST, LEAST_EXACT = 5, 3
 
 
 def _per_scenario(heading: Row, cells: Callable[[Scenario, Selection], Row]) -> Section:
@@ -32,7 +34,7 @@ def _per_scenario(heading: Row, cells: Callable[[Scenario, Selection], Row]) -> 
                 yield [scenario.label, *cells(scenario, selection)]
             except RunFailed as fault:
                 print(f"{scenario.label}: {fault}", file=sys.stderr)
-                yield [scenario.label, *["**failed**"] * len(heading)]
+                yield [scenario.label, *[FAILED] * len(heading)]
 
     return Section(["Model", *heading], [28, 6], rows)
 
@@ -42,7 +44,8 @@ def _one_and_all(scenario: Scenario) -> tuple[Sequence[str], Sequence[str]]:
 
 
 def _under_master(scenario: Scenario, selection: Selection) -> Row:
-    cells, met, allocations, errors = [], [], [], []
+    cells: list[str] = []
+    allocations = []
     for target in ALL_TARGETS:
         if not selection.among([target]):
             cells += ["", ""]
@@ -50,21 +53,41 @@ def _under_master(scenario: Scenario, selection: Selection) -> Row:
         binary, native = binary_of(scenario.fmu(target)), target in NATIVE_TARGETS
         jobs = [Job(scenario.inputs, names, seconds=0.04) for names in _one_and_all(scenario)]
         results = master.run_in_turns([(binary, job) for job in jobs])
-        costs = [floors(result.step_seconds) for result in results]
-        cells += map(figure, costs)
-        if native:
-            [(name, values)] = results[0].outputs.items()
-            tight = master.run(binary, Job(scenario.inputs, [name], TIGHT))
-            errors.append(error_of(values, tight.outputs[name]))
-            allocations += [result.allocations for result in results]
-            met.append(costs[0] <= (scenario.aim or math.inf))
+        cells += (figure(floors(result.step_seconds)) for result in results)
+        allocations += [result.allocations for result in results if native]
     return [
         str(len(scenario.outputs)),
         *cells,
-        error_figure(max(errors)) if errors else "",
+        worst_error(case_of(scenario).errors("fmi2")),
         figure(max(allocations)) if allocations else "",
-        f"{scenario.aim}: {verdict(*met)}" if scenario.aim and met else "",
     ]
+
+
+def _build(scenario: Scenario) -> None:
+    scenario.fmu("fmi2")
+
+
+def _worst_models(selection: Selection) -> Iterator[Row]:
+    """Of all the models, those that fail, the dearest and the least exact."""
+    chosen = scenarios(selection)
+    with ProcessPoolExecutor() as pool:  # Into the cache, and all done before anything is timed
+        list(pool.map(_build, chosen))
+    rows, costs, errors = {}, {}, {}
+    for scenario in chosen:
+        label, binary = scenario.label, binary_of(scenario.fmu("fmi2"))
+        jobs = [Job(scenario.inputs, names, runs=3, seconds=0.05) for names in _one_and_all(scenario)]
+        try:
+            one, every = (floors(master.run(binary, job).step_seconds) for job in jobs)
+            of_outputs = case_of(scenario).errors("fmi2")
+        except RunFailed as fault:
+            print(f"{label}: {fault}", file=sys.stderr)
+            yield [label, *[FAILED] * 4]
+            continue
+        rows[label] = [label, str(len(scenario.outputs)), figure(one), figure(every), worst_error(of_outputs)]
+        costs[label], errors[label] = one, max(of_outputs.values())
+    dearest = heapq.nlargest(DEAREST, costs, key=costs.__getitem__)
+    least_exact = heapq.nlargest(LEAST_EXACT, errors, key=errors.__getitem__)
+    yield from (rows[label] for label in dict.fromkeys(dearest + least_exact))
 
 
 def _under_fmpy(scenario: Scenario, table: object, stop: float, outputs: Sequence[str]) -> float:
@@ -108,9 +131,11 @@ MODELS = _per_scenario(
         *(f"{target} {read}" for target in ALL_TARGETS for read in ("one", "all")),
         "Error",
         "Allocations",
-        "Target, met",
     ],
     _under_master,
+)
+WORST_MODELS = Section(
+    ["Model", "Outputs", "Floors, one output", "Floors, all", "Error"], [28, 6, 6, 6, 40], _worst_models
 )
 IMPORTERS = _per_scenario(
     ["Steps", "FMPy one, µs a step", "FMPy all, µs a step", "Command one, s", "Command all, s"], _under_importers

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks import master
+from benchmarks.cases import FIXED_STEP
 from benchmarks.fmus import NATIVE_TARGETS, binary_of, built, scratch, unpacked
 from benchmarks.loads import HOIST, hoist_inputs
 from benchmarks.master import Binary, Job
 from benchmarks.report import Row, Section, Selection, figure, verdict
-from benchmarks.targets import FIXED_STEP
 from gearfmu import export
 
 LONG_RUN_STEPS = 10_000_000

@@ -3,15 +3,16 @@
 import platform
 import re
 import subprocess
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatch
 
 from benchmarks import ROOT
 from benchmarks.floor import floor_seconds
 from gearfmu import files
 
 PAGE = ROOT / "docs" / "performance.md"
-MISSED = "**no**"
+MISSED, FAILED = "**no**", "**failed**"
 Row = Sequence[str]
 
 
@@ -23,10 +24,13 @@ class Selection:
     targets: Sequence[str] = ()
 
     def has(self, name: str) -> bool:
-        return not self.names or any(wanted.casefold() in name.casefold() for wanted in self.names)
+        return not self.names or any(fnmatch(name.casefold(), wanted.casefold()) for wanted in self.names)
 
     def among(self, targets: Iterable[str]) -> list[str]:
         return [target for target in targets if not self.targets or target in self.targets]
+
+
+EVERYTHING = Selection()
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,11 @@ def figure(value: float) -> str:
 
 def error_figure(error: float) -> str:
     return f"{error:.1e}".replace("e-0", "e-") if error else "0"
+
+
+def worst_error(errors: Mapping[str, float]) -> str:
+    name = max(errors, key=errors.__getitem__)
+    return f"{error_figure(errors[name])} in `{name}`" if errors[name] else "0"
 
 
 def verdict(*met: bool) -> str:

@@ -12,13 +12,12 @@ from benchmarks import ROOT
 from benchmarks.fmus import built, unpacked
 from benchmarks.loads import HOIST
 from benchmarks.master import STEP, Vector
-from benchmarks.report import Selection
+from benchmarks.report import EVERYTHING, Selection
 from gearfmu.blocks import CATALOGUE
 from gearfmu.running.schedule import Schedule
 from gearfmu.traces.trace import read_trace
 from validation.references.drivetrain_file import parameters
 
-FOUNDING_FLOORS, EXAMPLE_FLOORS = 15, 50
 BLOCK_STEPS = 2000
 # The mean and the amplitude of an input, by its unit. Most change sign, so that meshes and friction reverse.
 WAVES = {
@@ -41,7 +40,6 @@ class Scenario:
     model: str | Path
     settings: Mapping[str, object] = field(default_factory=dict)
     table: Path | None = None
-    aim: float | None = None  # Floors a native step
 
     def fmu(self, target: str) -> Path:
         return built(self.model, target, self.settings)
@@ -76,11 +74,11 @@ def _wave(time: Vector, index: int) -> Vector:
 
 
 def _blocks() -> Iterator[Scenario]:
-    yield Scenario("WormGear", "WormGear", aim=FOUNDING_FLOORS)
-    yield Scenario("WormGear, the hoist's", "WormGear", parameters(str(HOIST))["gear"], aim=FOUNDING_FLOORS)
-    yield Scenario("PlanetPlanet", "PlanetPlanet", aim=FOUNDING_FLOORS)
+    yield Scenario("WormGear", "WormGear")
+    yield Scenario("WormGear, the hoist's", "WormGear", parameters(str(HOIST))["gear"])
+    yield Scenario("PlanetPlanet", "PlanetPlanet")
     for model in ("constant", "temperature"):
-        yield Scenario(f"PlanetPlanet, {model}", "PlanetPlanet", {"friction_model": model}, aim=FOUNDING_FLOORS)
+        yield Scenario(f"PlanetPlanet, {model}", "PlanetPlanet", {"friction_model": model})
     for name, block in sorted(CATALOGUE.items()):
         if name not in ("WormGear", "PlanetPlanet"):
             yield Scenario(name, name, {"friction_model": "constant"} if hasattr(block, "friction_model") else {})
@@ -91,8 +89,8 @@ def _examples() -> Iterator[Scenario]:
         if "blocks" in tomllib.loads(path.read_text(encoding="utf-8")):
             main, table = path.stem == path.parent.name, path.with_name("input.csv")
             label = path.stem if main else f"{path.parent.name}/{path.stem}"
-            yield Scenario(label, path, table=table if main and table.is_file() else None, aim=EXAMPLE_FLOORS)
+            yield Scenario(label, path, table=table if main and table.is_file() else None)
 
 
-def scenarios(selection: Selection) -> list[Scenario]:
+def scenarios(selection: Selection = EVERYTHING) -> list[Scenario]:
     return [scenario for scenario in (*_blocks(), *_examples()) if selection.has(scenario.label)]

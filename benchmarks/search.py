@@ -1,57 +1,108 @@
-"""Finds each peer's best settings. The search is kept in the cache, and its leaders are timed anew in every run."""
+"""Finds each peer's best settings: `python -m benchmarks.search [LOAD ...]`. Run it when a peer or a load changes.
 
-import contextlib
-import dataclasses
+It keeps in peer_settings.json those that no other beats in both cost and error. The benchmark times them anew.
+"""
+
 import functools
-import importlib.metadata
 import itertools
 import json
-import platform
+import math
 import sys
 from collections.abc import Iterable
 
-from benchmarks.contenders import GLANCE, THOROUGH, Effort, Peer, Trial
-from benchmarks.loads import hoist_reference
+from benchmarks import HERE
+from benchmarks.contenders import CVODE, GLANCE, LSODA, THOROUGH, Effort, Peer, Trial
+from benchmarks.loads import MOTOR_TORQUES
 from benchmarks.master import RunFailed
-from gearfmu.export import cache
+from gearfmu import files
 
+KEPT = HERE / "peer_settings.json"
+ERROR_LIMIT, FIXED_STEP_ERROR_LIMIT = 1e-4, 1e-3
+PLOTTED_LOADS = ("steady", "duty", "ripple")
+# A peer, its load, and whether the worst step counts in place of the mean.
+CONTESTS = [
+    *((CVODE, load, False) for load in MOTOR_TORQUES),
+    (CVODE, "duty", True),
+    *((LSODA, load, False) for load in PLOTTED_LOADS),
+]
 LEADERS = 4
 
 
-def searched(peer: Peer, load: str, worst: bool = False) -> list[Trial]:
-    """Every combination of the peer's settings that gets through the load, cheapest first."""
+def _key(peer: Peer, load: str, worst: bool) -> str:
+    return f"{peer.name}, {load}" + ", worst step" * worst
 
-    def search() -> bytes:
-        print(f"Searching the settings of {peer.name} on {load}, once for this machine", file=sys.stderr)
-        effort = Effort(3, 0) if worst else GLANCE  # One interruption spoils a run's worst step
-        trials = []
-        for values in itertools.product(*peer.choices.values()):
-            with contextlib.suppress(RunFailed):
-                trials.append(peer.run(load, dict(zip(peer.choices, values, strict=True)), effort, worst))
-        return json.dumps([dataclasses.asdict(trial) for trial in trials]).encode()
 
-    context = (peer.choices, worst, importlib.metadata.version(peer.library), platform.machine())
-    key = cache.digest(peer.source.read_bytes(), hoist_reference(load).tobytes(), repr(context))
-    return _cheapest_first(Trial(**fields) for fields in json.loads(cache.cached(key, ".json", search).read_bytes()))
+def _limit(worst: bool) -> float:
+    return FIXED_STEP_ERROR_LIMIT if worst else ERROR_LIMIT
+
+
+def search(peer: Peer, load: str, worst: bool) -> list[Trial]:
+    """For each combination of the other settings, tightens the tolerance until that is far dearer than the best."""
+    effort = Effort(3, 0) if worst else GLANCE  # One interruption spoils a run's worst step
+    is_plotted = load in PLOTTED_LOADS and not worst
+    reach = 20 if is_plotted else 1.5  # The plot also needs the best settings for smaller errors
+    trials, cheapest = [], math.inf
+    for values in itertools.product(*peer.choices.values()):
+        others = dict(zip(peer.choices, values, strict=True))
+        for tolerance in peer.tolerances:
+            try:
+                trial = peer.run(load, {"tolerance": tolerance, **others}, effort, worst)
+            except RunFailed:
+                continue
+            trials.append(trial)
+            if trial.error <= _limit(worst):
+                cheapest = min(cheapest, trial.seconds)
+            if trial.seconds > reach * cheapest:
+                break
+    # One glance can misjudge a cost, so the runners-up are kept too.
+    distinct = {trial.error: trial for trial in reversed(_cheapest_first(trials)) if trial.error <= _limit(worst)}
+    leaders = _cheapest_first(distinct.values())[:LEADERS]
+    plotted = [trial for trial in front(trials) if trial.seconds <= reach * cheapest] if is_plotted else []
+    return _cheapest_first(leaders + [trial for trial in plotted if trial not in leaders])
+
+
+def kept(peer: Peer, load: str, worst: bool = False) -> list[Trial]:
+    """What the search found, cheapest first, with no times."""
+    rows = json.loads(KEPT.read_bytes())[_key(peer, load, worst)]
+    return [Trial(dict(zip(["tolerance", *peer.choices], row[:-1], strict=True)), math.nan, row[-1]) for row in rows]
 
 
 @functools.cache
-def best(peer: Peer, load: str, limit: float, worst: bool, /) -> Trial:
-    """The peer's cheapest run with an error of at most `limit`."""
-    leaders = [trial for trial in searched(peer, load, worst) if trial.error <= limit]
-    distinct = {trial.error: trial for trial in reversed(leaders)}.values()  # Many settings change nothing
-    timed = (peer.run(load, trial.settings, THOROUGH, worst) for trial in _cheapest_first(distinct)[:LEADERS])
-    return _cheapest_first(timed)[0]
+def best(peer: Peer, load: str, worst: bool, /) -> Trial:
+    """The peer's cheapest run within the error limit."""
+    leaders = [trial for trial in kept(peer, load, worst) if trial.error <= _limit(worst)][:LEADERS]
+    timed = [peer.run(load, trial.settings, THOROUGH, worst) for trial in leaders]
+    if not (good := [trial for trial in timed if trial.error <= _limit(worst)]):
+        raise RunFailed(
+            f"{_key(peer, load, worst)}: no setting is exact enough. Run python -m benchmarks.search {load}"
+        )
+    return _cheapest_first(good)[0]
 
 
 def front(trials: Iterable[Trial]) -> list[Trial]:
     """Those that no other trial beats in both cost and error."""
-    kept: list[Trial] = []
+    found: list[Trial] = []
     for trial in _cheapest_first(trials):
-        if not kept or trial.error < kept[-1].error:
-            kept.append(trial)
-    return kept
+        if not found or trial.error < found[-1].error:
+            found.append(trial)
+    return found
 
 
 def _cheapest_first(trials: Iterable[Trial]) -> list[Trial]:
     return sorted(trials, key=lambda trial: trial.seconds)
+
+
+def main(loads: list[str]) -> None:
+    if not set(loads) <= set(MOTOR_TORQUES):
+        sys.exit(f"{__doc__}\nThe loads are: {', '.join(MOTOR_TORQUES)}")
+    for peer, load, worst in CONTESTS:
+        if load in loads or not loads:
+            print(_key(peer, load, worst), flush=True)
+            rows = [[*trial.settings.values(), float(f"{trial.error:.3g}")] for trial in search(peer, load, worst)]
+            found = json.loads(KEPT.read_bytes()) | {_key(peer, load, worst): rows}
+            lines = (f"{json.dumps(key)}: {json.dumps(found[key])}" for key in sorted(found))
+            files.write_text(KEPT, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -32,7 +32,7 @@ def _commands(selection: Selection) -> Iterator[Row]:
         ("`gearfmu validate`: every case in all targets, full cache", ["validate"], 2, False),
     ]
     for label, arguments, runs, empty_cache in commands:
-        if selection.has(label):
+        if selection.has(str(arguments[0]).lstrip("-")):
             times = time_command(*arguments, runs=runs, empty_cache=empty_cache)
             yield [label, figure(times.wall_seconds), figure(times.cpu_seconds)]
 

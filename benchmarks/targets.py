@@ -1,135 +1,124 @@
 """The speed and size that we aim at, beside the peers."""
 
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
-from benchmarks import master
-from benchmarks.chains import CHAIN_OUTPUT, chain_file, chain_inputs
+from benchmarks.cases import CASES, FIXED_STEP, Case
 from benchmarks.commands import time_command
-from benchmarks.contenders import CVODE, LSODA, Peer, Trial, run_hoist
+from benchmarks.contenders import CVODE, LSODA
 from benchmarks.floor import floors
-from benchmarks.fmus import NATIVE_TARGETS, SLAVE_TARGET, binary_of, built, scratch
-from benchmarks.loads import HOIST, OUTPUT, error_of, hoist_inputs
-from benchmarks.master import STEP, Job
-from benchmarks.report import Row, Section, Selection, error_figure, figure, verdict
-from benchmarks.search import best
-from gearfmu import export
-from gearfmu.export.platforms import host_platform
+from benchmarks.fmus import NATIVE_TARGETS, SLAVE_TARGET, scratch, unpacked
+from benchmarks.master import RunFailed
+from benchmarks.report import FAILED, MISSED, Row, Section, Selection, error_figure, figure, verdict, worst_error
+from benchmarks.search import CONTESTS, ERROR_LIMIT, FIXED_STEP_ERROR_LIMIT, best
 
-ERROR_LIMIT, FIXED_STEP_ERROR_LIMIT = 1e-4, 1e-3
-NATIVE_FLOORS = {"steady": 11, "duty": 20, "ripple": 20}
-SLAVE_FLOORS = {"steady": 1400, "duty": 2400}
+NATIVE_FLOORS = {
+    "steady": 5,
+    "duty": 10,
+    "ripple": 6,
+    "noisy-lift": 8,
+    "noisy-hold": 120,
+    "pwm": 90,
+    "jitter": 22,
+    "zf": 10,
+    "prius": 8,
+    "eight-rigid": 12,
+    "eight-lossy": 16,
+    "eight-backlash": 110,
+    "chain200": 2000,
+}
+FIXED_CHAIN_FLOORS, CHAIN_RATIO = 700, 12
 WORST_STEP_FLOORS = 250
-SHORT_CHAIN, LONG_CHAIN, CHAIN_RATIO = 20, 200, 12
-HOIST_BUILD_SECONDS, CHAIN_BUILD_SECONDS = 2.75, 20
-ARCHIVE_KILOBYTES, INSTANCE_KILOBYTES = 150, 32
+SLAVE_FLOORS = {"steady": 580, "duty": 930}
+INSTANCE_KILOBYTES = {"duty": 128, "eight-rigid": 1000, "eight-lossy": 1000, "eight-backlash": 1000}
+BUILD_SECONDS = {"duty": 1.5, "chain200": 4.4}  # What release 0.1.0 took on a Cortex-A78
 
-FIXED_STEP = {"solver.fixed_step": STEP}
-TIGHT = {"solver.tolerance": 1e-9}
-
-
-def _against(what: str, ours: Trial, theirs: Trial, target: float, limit: float = ERROR_LIMIT) -> Row:
-    cost = floors(ours.seconds)
-    return [
-        what,
-        figure(cost),
-        error_figure(ours.error),
-        figure(target),
-        verdict(cost <= target, ours.error <= limit),
-        figure(floors(theirs.seconds)),
-        error_figure(theirs.error),
-        figure(theirs.seconds / ours.seconds),
-    ]
+HEADING = ["Row", "Measure", "gearfmu", "Target", "Met", "Error", "Against", "Peer", "Its error", "Peer / gearfmu"]
 
 
-def _alone(what: str, value: float, target: float, error: float | None = None) -> Row:
-    shown = "" if error is None else error_figure(error)
-    return [what, figure(value), shown, figure(target), verdict(value <= target), "", "", ""]
+def _accuracy(case: Case, target: str) -> tuple[Row, bool]:
+    """The cells for the error and its reference, and whether it is within the limit."""
+    errors, against = case.errors(target), "Radau, itself" if case.load else "itself"
+    if case.job.settings != FIXED_STEP:
+        return [worst_error(errors), against], max(errors.values()) <= ERROR_LIMIT
+    variables = unpacked(case.fmu(target)).variables
+    of_speeds = max(error for name, error in errors.items() if variables[name].unit == "rad/s")
+    return [f"{worst_error(errors)}; speeds {error_figure(of_speeds)}", against], of_speeds <= FIXED_STEP_ERROR_LIMIT
 
 
-def _mean_steps(targets: list[str], peer: Peer, aims: dict[str, int]) -> Iterator[Row]:
-    for load, aim in aims.items() if targets else ():
-        theirs = best(peer, load, ERROR_LIMIT, False)
-        for target in targets:
-            ours = run_hoist(binary_of(built(HOIST, target)), load, {})
-            yield _against(f"`{target}`, {load}: floors a step", ours, theirs, aim)
+def _step(name: str, aim: float, settings: Mapping[str, float], worst: bool, target: str) -> Row:
+    case = CASES[name]().with_settings(settings)
+    result = case.timed(target, worst)
+    seconds = result.each_step_seconds.max() if worst else result.step_seconds
+    cells, exact = _accuracy(case, target)
+    row = ["floors, worst step" if worst else "floors a step", figure(floors(seconds)), figure(aim)]
+    row += [verdict(floors(seconds) <= aim, exact), *cells]
+    if case.load:
+        theirs = best(LSODA if target == SLAVE_TARGET else CVODE, case.load, worst)
+        row += [figure(floors(theirs.seconds)), error_figure(theirs.error), figure(theirs.seconds / seconds)]
+    return row
 
 
-def native_steps(selection: Selection) -> Iterator[Row]:
-    return _mean_steps(selection.among(NATIVE_TARGETS), CVODE, NATIVE_FLOORS)
+def _slave_step(name: str, _: str) -> Row:
+    return _step(name, SLAVE_FLOORS[name], {}, False, SLAVE_TARGET)
 
 
-def slave_steps(selection: Selection) -> Iterator[Row]:
-    return _mean_steps(selection.among([SLAVE_TARGET]), LSODA, SLAVE_FLOORS)
+def _growth(settings: Mapping[str, float], target: str) -> Row:
+    short, long = (CASES[name]().with_settings(settings) for name in ("chain20", "chain200"))
+    ratio = long.timed(target).step_seconds / short.timed(target).step_seconds
+    cells, exact = _accuracy(short, target)
+    return ["200 shafts over 20", figure(ratio), figure(CHAIN_RATIO), verdict(ratio <= CHAIN_RATIO, exact), *cells]
 
 
-def worst_step(selection: Selection) -> Iterator[Row]:
-    theirs = best(CVODE, "duty", FIXED_STEP_ERROR_LIMIT, True)
-    for target in selection.among(NATIVE_TARGETS):
-        ours = run_hoist(binary_of(built(HOIST, target)), "duty", FIXED_STEP, worst=True)
-        what = f"`{target}`, duty, fixed step: floors, worst step"
-        yield _against(what, ours, theirs, WORST_STEP_FLOORS, FIXED_STEP_ERROR_LIMIT)
+def _size(name: str, target: str) -> Row:
+    result, aim = CASES[name]().timed(target, seconds=0), INSTANCE_KILOBYTES[name]
+    kilobytes = result.instance_bytes / 1000
+    return ["kB an instance", figure(kilobytes), figure(aim), verdict(kilobytes <= aim, not result.allocations)]
 
 
-def chain_growth(_: Selection) -> Iterator[Row]:
-    for geared in (False, True):
-        runs = [
-            (
-                binary_of(built(chain_file(shafts, geared), "fmi2")),
-                Job(chain_inputs(shafts), [CHAIN_OUTPUT], FIXED_STEP, seconds=0.15),
-            )
-            for shafts in (SHORT_CHAIN, LONG_CHAIN)
-        ]
-        results = master.run_in_turns(runs)
-        tight = [master.run(binary, Job(job.inputs, job.outputs, TIGHT)) for binary, job in runs]
-        errors = [
-            error_of(a.outputs[CHAIN_OUTPUT], b.outputs[CHAIN_OUTPUT]) for a, b in zip(results, tight, strict=True)
-        ]
-        short, long = (result.step_seconds for result in results)
-        what = f"{'Geared chain' if geared else 'Chain'}, {LONG_CHAIN} shafts over {SHORT_CHAIN}"
-        yield _alone(f"{what} ({figure(floors(short))} floors)", long / short, CHAIN_RATIO, max(errors))
+def _build(name: str, target: str) -> Row:
+    arguments = ["build", CASES[name]().model, "--target", target, "--out", scratch()]
+    seconds, aim = time_command(*arguments, runs=1, empty_cache=True).cpu_seconds, BUILD_SECONDS[name]
+    return ["s a build", figure(seconds), figure(aim), verdict(seconds <= aim)]
 
 
-def build_times(_: Selection) -> Iterator[Row]:
-    for what, model, aim, runs in (
-        ("the hoist", HOIST, HOIST_BUILD_SECONDS, 3),
-        (f"the chain of {LONG_CHAIN}", chain_file(LONG_CHAIN), CHAIN_BUILD_SECONDS, 1),
-        (f"the geared chain of {LONG_CHAIN}", chain_file(LONG_CHAIN, geared=True), CHAIN_BUILD_SECONDS, 1),
-    ):
-        times = time_command("build", model, "--target", "fmi2", "--out", scratch(), runs=runs, empty_cache=True)
-        yield _alone(f"Build {what}: s", times.cpu_seconds, aim)
+def _model_of(name: str) -> str:
+    return "hoist" if name == "duty" else name
 
 
-def sizes(selection: Selection) -> Iterator[Row]:
-    for target in selection.among(NATIVE_TARGETS):
-        [path] = export.build(HOIST, scratch(), target, host_platform(), progress=lambda line: None)
-        yield _alone(f"`{target}`, the hoist's archive: kB", path.stat().st_size / 1000, ARCHIVE_KILOBYTES)
-        result = master.run(binary_of(built(HOIST, target)), Job(hoist_inputs("duty"), [OUTPUT]))
-        yield _alone(f"`{target}`, the hoist's instance: kB", result.instance_bytes / 1000, INSTANCE_KILOBYTES)
-
-
-PARTS: dict[str, Callable[[Selection], Iterator[Row]]] = {
-    "native": native_steps,
-    "slave": slave_steps,
-    "worst": worst_step,
-    "chain": chain_growth,
-    "build": build_times,
-    "size": sizes,
+# Each takes the native target to measure.
+ROWS: dict[str, Callable[[str], Row]] = {
+    **{name: partial(_step, name, aim, {}, False) for name, aim in NATIVE_FLOORS.items()},
+    "chain200-fixed": partial(_step, "chain200", FIXED_CHAIN_FLOORS, FIXED_STEP, False),
+    "growth": partial(_growth, {}),
+    "growth-fixed": partial(_growth, FIXED_STEP),
+    **{f"worst-{name}": partial(_step, name, WORST_STEP_FLOORS, FIXED_STEP, True) for name in ("duty", "zf")},
+    **{f"slave-{name}": partial(_slave_step, name) for name in SLAVE_FLOORS},
+    **{f"size-{_model_of(name)}": partial(_size, name) for name in INSTANCE_KILOBYTES},
+    **{f"build-{_model_of(name)}": partial(_build, name) for name in BUILD_SECONDS},
 }
 
-TARGETS = Section(
-    ["Measure", "gearfmu", "Error", "Target", "Met", "Peer", "Its error", "Peer / gearfmu"],
-    [50, 6],
-    lambda selection: (row for name, part in PARTS.items() if selection.has(name) for row in part(selection)),
-)
+
+def _targets(selection: Selection) -> Iterator[Row]:
+    """A row that fails costs only itself."""
+    target = (selection.among(NATIVE_TARGETS) or NATIVE_TARGETS)[0]
+    for name in filter(selection.has, ROWS):
+        try:
+            row = [name, *ROWS[name](target)]
+        except RunFailed as fault:
+            print(f"{name}: {fault}", file=sys.stderr)
+            row = [name, "", FAILED, "", MISSED]
+        yield row + [""] * (len(HEADING) - len(row))
 
 
-def _peer_settings(_: Selection) -> Iterator[Row]:
-    contests = [(CVODE, load, ERROR_LIMIT, False) for load in NATIVE_FLOORS]
-    contests.append((CVODE, "duty", FIXED_STEP_ERROR_LIMIT, True))
-    contests += [(LSODA, load, ERROR_LIMIT, False) for load in SLAVE_FLOORS]
-    for peer, load, limit, worst in contests:
-        settings = ", ".join(f"{name} {value:g}" for name, value in best(peer, load, limit, worst).settings.items())
-        yield [peer.name, f"{load}, worst step" if worst else load, settings]
+def _peer_settings(selection: Selection) -> Iterator[Row]:
+    for peer, load, worst in CONTESTS:
+        if selection.has(load):
+            trial = best(peer, load, worst)
+            settings = ", ".join(f"{name} {value:g}" for name, value in trial.settings.items())
+            yield [peer.name, f"{load}, worst step" if worst else load, figure(floors(trial.seconds)), settings]
 
 
-PEERS = Section(["Peer", "Load", "Best settings"], [14, 16, 72], _peer_settings)
+TARGETS = Section(HEADING, [19, 18, 6, 6, 6, 46, 13, 6], _targets)
+PEERS = Section(["Peer", "Load", "Floors", "Best settings"], [14, 16, 6, 80], _peer_settings)

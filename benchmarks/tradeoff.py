@@ -6,18 +6,18 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from benchmarks.cases import FIXED_STEP
 from benchmarks.contenders import CVODE, LSODA, Effort, Trial, run_hoist
 from benchmarks.floor import floors
 from benchmarks.fmus import SLAVE_TARGET, binary_of, built
-from benchmarks.loads import HOIST, MOTOR_TORQUES
+from benchmarks.loads import HOIST
 from benchmarks.report import PAGE
-from benchmarks.search import front, searched
-from benchmarks.targets import ERROR_LIMIT, FIXED_STEP
+from benchmarks.search import ERROR_LIMIT, PLOTTED_LOADS, front, kept
 from gearfmu import files
 
 PLOT = PAGE.parent / "images" / "performance.png"
-TOLERANCES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8)
-EFFORT = Effort(3, 0.05)
+TOLERANCES = (1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9)
+EFFORT = Effort(2, 0.05)
 SMALLEST_ERROR = 1e-9  # The reference is no better
 
 
@@ -33,7 +33,7 @@ def _panel(axes: Axes, load: str) -> None:
         axes.plot(*_points(ours), ".-", color=colour, label=f"gearfmu, {target}")
         for settings, marker in (({}, "o"), (FIXED_STEP, "s")):
             axes.plot(*_points([run_hoist(binary, load, settings, EFFORT)]), marker, color=colour, mfc="none", ms=9)
-        theirs = [peer.run(load, trial.settings, EFFORT, False) for trial in front(searched(peer, load))]
+        theirs = [peer.run(load, trial.settings, EFFORT, False) for trial in kept(peer, load)]
         axes.plot(*_points(front(theirs)), ".--", color=peer_colour, label=peer.name)
     for label, marker in (("default settings", "o"), ("fixed step of 1 ms", "s")):
         axes.plot([], [], marker, color="0.3", mfc="none", ms=9, label=label)
@@ -44,8 +44,8 @@ def _panel(axes: Axes, load: str) -> None:
 
 def draw(path: Path) -> None:
     figure = Figure(figsize=(11, 4.2), layout="constrained")
-    panels = figure.subplots(1, len(MOTOR_TORQUES), sharex=True, sharey=True)
-    for axes, load in zip(panels, MOTOR_TORQUES, strict=True):
+    panels = figure.subplots(1, len(PLOTTED_LOADS), sharex=True, sharey=True)
+    for axes, load in zip(panels, PLOTTED_LOADS, strict=True):
         _panel(axes, load)
     panels[0].set_ylabel("Error of motor.speed, over its peak")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)

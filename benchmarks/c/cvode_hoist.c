@@ -1,10 +1,12 @@
 /* The peer for native FMUs: examples/hoist written by hand on CVODE, behind the few FMI 2 calls that the master makes.
 
    It checks nothing and has one output. CasADi's wheel exports an optimised CVODES 2, but neither its headers nor its
-   dense solver, so the Newton systems go to GMRES with the exact inverse as preconditioner. */
+   dense solver, so a dense LU is written here and put in the place of its linear solver. */
+#include <malloc.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "fmi2Functions.h"
 
@@ -28,10 +30,9 @@ int CVodeSetStopTime(void *, double);
 int CVode(void *, double until, Vector state, double *reached, int task);
 int CVSpgmr(void *, int preconditioning, int dimension);
 int CVSpilsSetPreconditioner(void *, void *setup, void *solve);
-int CVSpilsSetJacTimesVecFn(void *, void *times);
 
-/* Value references, in the order of peers.py. */
-enum { MOTOR_TORQUE, DRUM_TORQUE, MOTOR_SPEED, TOLERANCE, ABSOLUTE_SHARE, MAX_ORDER, EVENTS, RESTARTS, REFERENCES };
+/* Value references, in the order of contenders.py. */
+enum { MOTOR_TORQUE, DRUM_TORQUE, MOTOR_SPEED, TOLERANCE, ABSOLUTE_SHARE, MAX_ORDER, EVENTS, RESTART_ABOVE, REFERENCES };
 /* States: two speeds, the contact's spring force, and the stick deflection over its limit. */
 enum { MOTOR, DRUM, SPRING, STICK, STATES };
 
@@ -40,12 +41,12 @@ static const double SINE = 0.09950371902099892, COSINE = 0.9950371902099892; /* 
 static const double FLANK = 0.9396926207859084;                              /* cos(20 deg) */
 static const double STIFFNESS = 1e8, DAMPING = 2e4, COULOMB = 0.11, STATIC = 0.14;
 static const double STICK_DISTANCE = 1e-5, STICK_DAMPING = 1e4;
-static const double JUMP = 0.1; /* N.m. With RESTARTS, a greater change of an input restarts the integrator */
 
 typedef struct {
-    double values[REFERENCES], y[STATES], jacobian[STATES][STATES], inverse[STATES][STATES];
+    double values[REFERENCES], y[STATES], factors[STATES][STATES];
+    const double *gamma_ratio; /* CVODE's own: gamma now, over that of the factors */
     int sliding; /* its direction, or 0 */
-    bool jumped;
+    bool jumped; /* an input changed by more than RESTART_ABOVE, in N.m */
     Vector state;
     void *cvode;
 } Hoist;
@@ -82,54 +83,70 @@ static int guard(double time, Vector state, double *value, void *data) {
 
 /* ---- The Newton system, I - gamma J ---- */
 
-static inline void multiply(double matrix[STATES][STATES], Vector given, Vector product) {
-    const double *x = N_VGetArrayPointer_Serial(given);
-    double *out = N_VGetArrayPointer_Serial(product), a = x[0], b = x[1], c = x[2], d = x[3];
-    for (int i = 0; i < STATES; i++) out[i] = matrix[i][0] * a + matrix[i][1] * b + matrix[i][2] * c + matrix[i][3] * d;
+static Hoist *stepping; /* CVODE gives its linear solver no user data */
+
+/* Without the headers, a field of CVODE's memory is found by its content. The first factoring has rl1, gamma, gammap
+   and gamrat, which lie in a row, at known values. */
+static const double *find_gamma_ratio(void *cvode, double gamma) {
+    const double *words = cvode, row[] = {1, gamma, gamma, 1};
+    for (size_t i = 0; i + 4 <= malloc_usable_size(cvode) / sizeof *words; i++)
+        if (!memcmp(words + i, row, sizeof row)) return words + i + 3;
+    return NULL;
 }
 
-static void differentiate(Hoist *hoist, const double *y) {
+/* LU in place, with the pivots inverted. The system is passive, so its diagonal serves as pivots. */
+static int factor(double time, Vector state, Vector rate, int reusable, int *renewed, double gamma, void *data) {
+    Hoist *hoist = data;
+    if (!hoist->gamma_ratio && !(hoist->gamma_ratio = find_gamma_ratio(hoist->cvode, gamma))) return -1;
+    const double *y = N_VGetArrayPointer_Serial(state), *here = N_VGetArrayPointer_Serial(rate);
+    double (*m)[STATES] = hoist->factors;
     int sliding = mode_of(hoist, y);
-    double here[STATES], there[STATES];
-    equations(hoist, sliding, y, here);
     for (int j = 0; j < STATES; j++) {
-        double moved[STATES] = {y[0], y[1], y[2], y[3]}, change = 1e-8 * (1 + fabs(y[j]));
+        double moved[STATES] = {y[0], y[1], y[2], y[3]}, there[STATES], change = 1e-8 * (1 + fabs(y[j]));
         moved[j] += change;
         equations(hoist, sliding, moved, there);
-        for (int i = 0; i < STATES; i++) hoist->jacobian[i][j] = (there[i] - here[i]) / change;
+        for (int i = 0; i < STATES; i++) m[i][j] = (i == j) - gamma / change * (there[i] - here[i]);
     }
-}
-
-/* Gauss-Jordan in place. The system is passive, so its diagonal serves as pivots. */
-static int invert(double time, Vector state, Vector rate, int fresh, int *renewed, double gamma, void *data) {
-    Hoist *hoist = data;
-    double (*m)[STATES] = hoist->inverse;
-    differentiate(hoist, N_VGetArrayPointer_Serial(state));
-    *renewed = true;
-    for (int i = 0; i < STATES; i++)
-        for (int j = 0; j < STATES; j++) m[i][j] = (i == j) - gamma * hoist->jacobian[i][j];
     for (int k = 0; k < STATES; k++) {
-        double pivot = 1 / m[k][k];
-        m[k][k] = 1;
-        for (int j = 0; j < STATES; j++) m[k][j] *= pivot;
-        for (int i = 0; i < STATES; i++) {
-            if (i == k) continue;
-            double factor = m[i][k];
-            m[i][k] = 0;
-            for (int j = 0; j < STATES; j++) m[i][j] -= factor * m[k][j];
+        m[k][k] = 1 / m[k][k];
+        for (int i = k + 1; i < STATES; i++) {
+            m[i][k] *= m[k][k];
+            for (int j = k + 1; j < STATES; j++) m[i][j] -= m[i][k] * m[k][j];
         }
     }
+    *renewed = true;
     return 0;
 }
 
-static int solve(double time, Vector state, Vector rate, Vector given, Vector answer, double gamma, double delta, int side, void *hoist) {
-    multiply(((Hoist *)hoist)->inverse, given, answer);
+/* In place. The last scaling makes up for a gamma that has changed, as CVODE's own dense solver does. */
+static int solve(void *cvode, Vector given, Vector weights, Vector state, Vector rate) {
+    double (*m)[STATES] = stepping->factors, *b = N_VGetArrayPointer_Serial(given);
+    double x[STATES] = {b[0], b[1], b[2], b[3]}, scale = 2 / (1 + *stepping->gamma_ratio);
+    for (int i = 1; i < STATES; i++)
+        for (int j = 0; j < i; j++) x[i] -= m[i][j] * x[j];
+    for (int i = STATES - 1; i >= 0; i--) {
+        for (int j = STATES - 1; j > i; j--) x[i] -= m[i][j] * x[j];
+        x[i] *= m[i][i];
+    }
+    for (int i = 0; i < STATES; i++) b[i] = scale * x[i];
     return 0;
 }
 
-static int jacobian_times(Vector given, Vector product, double time, Vector state, Vector rate, void *hoist) {
-    multiply(((Hoist *)hoist)->jacobian, given, product);
-    return 0;
+/* Attaching GMRES fills five empty pointers in a row: linit, lsetup, lsolve, lfree and lmem. Its lsetup only calls
+   `factor`, and its lsolve is replaced, so GMRES never runs. Returns 0 on success. */
+static int attach_dense_solver(void *cvode) {
+    size_t count = malloc_usable_size(cvode) / sizeof(void *), filled = 0;
+    void **words = cvode, *before[count];
+    memcpy(before, words, sizeof before);
+    if (CVSpgmr(cvode, PREC_LEFT, 1) || CVSpilsSetPreconditioner(cvode, factor, solve)) return -1;
+    for (size_t i = 0; i < count; i++) {
+        filled = !before[i] && words[i] ? filled + 1 : 0;
+        if (filled == 5) {
+            words[i - 2] = solve;
+            return 0;
+        }
+    }
+    return -1;
 }
 
 /* ---- FMI ---- */
@@ -150,8 +167,7 @@ fmi2Status fmi2ExitInitializationMode(fmi2Component instance) {
     int failed = CVodeInit(cvode, rates, 0, hoist->state) || CVodeSetUserData(cvode, hoist) ||
                  CVodeSVtolerances(cvode, hoist->values[TOLERANCE], tolerances) ||
                  CVodeSetMaxOrd(cvode, hoist->values[MAX_ORDER]) || CVodeSetMaxNumSteps(cvode, 10000) ||
-                 CVodeSetErrFile(cvode, NULL) || CVSpgmr(cvode, PREC_LEFT, STATES) ||
-                 CVSpilsSetPreconditioner(cvode, invert, solve) || CVSpilsSetJacTimesVecFn(cvode, jacobian_times);
+                 CVodeSetErrFile(cvode, NULL) || attach_dense_solver(cvode);
     if (hoist->values[EVENTS]) failed = failed || CVodeRootInit(cvode, 1, guard) || CVodeSetRootDirection(cvode, &falling);
     N_VDestroy_Serial(tolerances);
     hoist->jumped = false;
@@ -159,9 +175,9 @@ fmi2Status fmi2ExitInitializationMode(fmi2Component instance) {
 }
 
 fmi2Status fmi2DoStep(fmi2Component instance, double time, double step, fmi2Boolean forward) {
-    Hoist *hoist = instance;
+    Hoist *hoist = stepping = instance;
     double end = time + step;
-    for (bool restart = hoist->jumped && hoist->values[RESTARTS]; end - time > 1e-12; restart = true) {
+    for (bool restart = hoist->jumped; end - time > 1e-12; restart = true) {
         if (restart) CVodeReInit(hoist->cvode, time, hoist->state);
         CVodeSetStopTime(hoist->cvode, end);
         int outcome = CVode(hoist->cvode, end, hoist->state, &time, CV_NORMAL);
@@ -178,7 +194,7 @@ fmi2Status fmi2DoStep(fmi2Component instance, double time, double step, fmi2Bool
 fmi2Status fmi2SetReal(fmi2Component instance, const fmi2ValueReference *references, size_t count, const double *values) {
     Hoist *hoist = instance;
     for (size_t i = 0; i < count; i++) {
-        hoist->jumped |= fabs(values[i] - hoist->values[references[i]]) > JUMP;
+        hoist->jumped |= fabs(values[i] - hoist->values[references[i]]) > hoist->values[RESTART_ABOVE];
         hoist->values[references[i]] = values[i];
     }
     return fmi2OK;

@@ -18,7 +18,6 @@ enum { WARNING = 1 };
 
 static struct {
     int version;
-    double step;
     size_t steps, laps;  /* A run goes `laps` times through the `steps` rows of inputs */
     size_t runs;         /* At least this many runs, */
     double seconds;      /* and more until this much CPU time is spent */
@@ -26,6 +25,8 @@ static struct {
     size_t setting_count, input_count, real_count, boolean_count;
     unsigned *settings, *inputs, *reals, *booleans;
     double *setting_values, *input_rows;
+    double *times;       /* Where each step of a lap starts, and where the last ends */
+    double *lengths;
 } job;
 
 static struct {
@@ -138,31 +139,32 @@ static void *start(const char *guid, const char *resources) {
 }
 
 /* What is timed: set the inputs, step, read the outputs. */
-static inline void step(void *fmu, size_t row, double time, void *flags) {
+static inline void step(void *fmu, size_t row, double lap_start, void *flags) {
+    double time = lap_start + job.times[row], length = job.lengths[row];
     double *outputs = output_rows + row * job.real_count;
     set(fmu, job.inputs, job.input_count, job.input_rows + row * job.input_count);
     if (job.version == 2) {
-        check(fmi2DoStep(fmu, time, job.step, fmi2True), "a step");
+        check(fmi2DoStep(fmu, time, length, fmi2True), "a step");
         check(fmi2GetReal(fmu, job.reals, job.real_count, outputs), "a get");
         if (job.boolean_count) check(fmi2GetBoolean(fmu, job.booleans, job.boolean_count, flags), "a get");
     } else {
         bool event, terminate, early;
         double reached;
-        check(fmi3DoStep(fmu, time, job.step, true, &event, &terminate, &early, &reached), "a step");
+        check(fmi3DoStep(fmu, time, length, true, &event, &terminate, &early, &reached), "a step");
         check(fmi3GetFloat64(fmu, job.reals, job.real_count, outputs, job.real_count), "a get");
         if (job.boolean_count) check(fmi3GetBoolean(fmu, job.booleans, job.boolean_count, flags, job.boolean_count), "a get");
     }
 }
 
-static void lap(void *fmu, size_t first, void *flags) {
-    for (size_t row = 0; row < job.steps; row++) step(fmu, row, (first + row) * job.step, flags);
+static void lap(void *fmu, double start, void *flags) {
+    for (size_t row = 0; row < job.steps; row++) step(fmu, row, start, flags);
 }
 
 /* The CPU clock costs a system call, so this takes the wall clock. The best over the runs drops the interruptions. */
-static void lap_timing_each_step(void *fmu, size_t first, void *flags) {
+static void lap_timing_each_step(void *fmu, double start, void *flags) {
     for (size_t row = 0; row < job.steps; row++) {
         double before = seconds_on(CLOCK_MONOTONIC);
-        step(fmu, row, (first + row) * job.step, flags);
+        step(fmu, row, start, flags);
         best_step_seconds[row] = fmin(best_step_seconds[row], seconds_on(CLOCK_MONOTONIC) - before);
     }
 }
@@ -180,7 +182,7 @@ static void run(const char *guid, const char *resources) {
     getppid(); /* This and the next mark the steps in a log of system calls */
     before = cpu_seconds();
     for (size_t i = 0; i < job.laps; i++) {
-        (job.each_step ? lap_timing_each_step : lap)(fmu, i * job.steps, flags);
+        (job.each_step ? lap_timing_each_step : lap)(fmu, i * job.times[job.steps], flags);
         if (job.laps > 1 && i == job.laps / 100) {
             resident_bytes(); /* The first reading pages in the code that reads */
             result.early_resident_bytes = resident_bytes();
@@ -211,8 +213,8 @@ static unsigned *read_references(FILE *file, size_t count) {
 static void read_job(const char *path) {
     FILE *file = fopen(path, "rb");
     if (!file) fail("Cannot read", path);
-    double *next = read_doubles(file, 11);
-    job.version = *next++, job.step = *next++, job.steps = *next++, job.laps = *next++;
+    double *next = read_doubles(file, 10);
+    job.version = *next++, job.steps = *next++, job.laps = *next++;
     job.runs = *next++, job.seconds = *next++, job.each_step = *next++;
     job.setting_count = *next++, job.input_count = *next++, job.real_count = *next++, job.boolean_count = *next++;
     job.settings = read_references(file, job.setting_count);
@@ -220,6 +222,8 @@ static void read_job(const char *path) {
     job.reals = read_references(file, job.real_count);
     job.booleans = read_references(file, job.boolean_count);
     job.setting_values = read_doubles(file, job.setting_count);
+    job.times = read_doubles(file, job.steps + 1);
+    job.lengths = read_doubles(file, job.steps);
     job.input_rows = read_doubles(file, job.steps * job.input_count);
     fclose(file);
 }

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from .contact import Body, ContactDrive, worm_contact
 from .drivetrain_file import parameters
-from .stepping import Trace, run
+from .stepping import Trace, Vector, run
 
 MODEL = "examples/hoist/hoist.toml"
 
@@ -25,7 +25,7 @@ def hoist_drive(settings: Mapping[str, Any] | None = None) -> ContactDrive:
 def hoist(
     motor_torque: ArrayLike,
     drum_torque: ArrayLike = -20.0,
-    step: float = 1e-3,
+    step: float | Vector = 1e-3,
     settings: Mapping[str, Any] | None = None,
     tolerance: float = 1e-8,
 ) -> Trace:

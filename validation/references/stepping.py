@@ -44,10 +44,10 @@ class Machine:
         """Choose the modes, and correct `y` in place, after the inputs changed or a guard crossed zero."""
 
 
-def run(machine: Machine, held: Mapping[str, Vector], step: float, tolerance: float = TOLERANCE) -> Trace:
+def run(machine: Machine, held: Mapping[str, Vector], step: float | Vector, tolerance: float = TOLERANCE) -> Trace:
     """The outputs after initialisation and at the end of each step; `held` has each input's value in each step."""
     table = np.column_stack(list(held.values()))
-    times: Vector = step * np.arange(len(table) + 1, dtype=np.float64)
+    times: Vector = np.append(0, np.cumsum(step)) if np.ndim(step) else step * np.arange(len(table) + 1.0)
     changes = 1 + np.flatnonzero((table[1:] != table[:-1]).any(axis=1))
     u = dict(zip(held, table[0].tolist(), strict=True))
     y = np.array(machine.start(u), dtype=float)
