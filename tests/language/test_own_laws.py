@@ -56,6 +56,7 @@ def wheel(law, speed, inertia=1.0):
         (lambda b, x, w: 50 * (tanh((x - 7.3) / 1e-3) - tanh((x - 7.32) / 1e-3)), 2),
         (lambda b, x, w: 1 / (1e-6 + (x - 7.3) ** 2) * 1e-3 * where(x < 14.6, 1, 0), 2 * math.atan(7300)),
         (lambda b, x, w: where(abs(x - 7.3) < 0.01, 100, 0), 2),
+        (lambda b, x, w: 20 * sin(x / 2) ** 4000 * where(x < 19, 1, 0), 3 * 20 * 2 * beta(2000.5, 0.5)),
     ],
 )
 def test_a_narrow_load_is_not_stepped_over(law, work, step):

@@ -115,3 +115,14 @@ def test_a_fixed_step_too_long_for_its_events_warns_and_stays_stable():
     assert run.warnings > 0
     run.step(0.05, {"motor.torque": 0}, count=60)
     assert (run["motor.speed"], run["gear.wheel.torque"], run["gear.stuck"]) == approx((0, 20, 1), abs=1e-6)
+
+
+@pytest.mark.parametrize("step", [1, 86400])
+def test_a_transient_of_a_microsecond_keeps_its_loss_in_a_step_of_a_day(step):
+    system = system_of(
+        {},
+        fast=block("Inertia", shaft="a", inertia=1e-6, initial_speed=100),
+        slow=block("Inertia", shaft="b", inertia=1e-6),
+        damper=block("SpringDamper", base="a", follower="b", stiffness=0, damping=1),
+    )
+    assert Run(system).step(step)["energy.lost"] == approx(0.25 * 1e-6 * 100**2, rel=1e-5)

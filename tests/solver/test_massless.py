@@ -1,0 +1,106 @@
+"""Shafts with no inertia and nodes with no thermal mass, against statics worked by hand."""
+
+import math
+
+import pytest
+from pytest import approx
+
+from gearfmu.assembly.assemble import assemble
+from gearfmu.drivetrain import load
+from gearfmu.language import Block, LossyBlock, Shaft, Thermal, interpolate, maximum, tan
+from support.runs import Run, block, system_of
+
+
+def imbalance(run):
+    energies = [run[f"energy.{name}"] for name in ("supplied", "stored", "lost")]
+    return abs(energies[0] - energies[1] - energies[2]) / max(map(abs, energies))
+
+
+def mount(law, energy=lambda x: 0.0):
+    class Mount(Block):
+        shaft = Shaft("It has no inertia", given="torque")
+
+        def equations(self):
+            twist = self.state("twist", "rad")
+            twist.rate = self.shaft.speed
+            self.resist(self.shaft.speed, law(twist, self.shaft.speed), firm=True)
+            self.store(energy(twist))
+
+    return assemble(load(Mount))
+
+
+@pytest.mark.parametrize(
+    "law, angle",
+    [(lambda x, w: tan(x), math.atan(8)), (lambda x, w: x**3, 2), (lambda x, w: maximum(x - 0.1, 0) ** 1.5, 4.1)],
+)
+def test_a_load_winds_a_spring_of_any_shape_at_once_or_along_a_ramp(law, angle):
+    system = mount(law)
+    assert Run(system).step(1, {"shaft.torque": 8})["shaft.angle"] == approx(angle, rel=1e-8)
+    run = Run(system)
+    run.check(run.model.model_set_slope(run.instance, run.references["shaft.torque"], 8.0))
+    assert run.step(1)["shaft.angle"] == approx(angle, rel=1e-4)
+
+
+def test_a_jump_of_an_input_supplies_what_the_spring_stores():
+    run = Run(mount(lambda x, w: x**3, lambda x: x**4 / 4)).step(1, {"shaft.torque": 8})
+    assert (run["energy.supplied"], run["energy.stored"]) == approx((4, 4))
+
+
+def test_a_speed_follows_a_tabled_drag_up_and_down():
+    run = Run(mount(lambda x, w: interpolate(w, [0, 10, 20, 50, 100], [0, 1, 5, 6, 20])))
+    speeds = [run.step(0.1, {"shaft.torque": torque})["shaft.speed"] for torque in (5.5, 0, 13, 0.5)]
+    assert speeds == approx([35, 0, 75, 5], abs=1e-9)
+
+
+@pytest.mark.parametrize("step", [1e-3, 1])
+def test_static_friction_behind_a_spring_gives_way_in_one_jump(step):
+    pad = block("BearingFriction", shaft="b", friction_torque=2, static_ratio=1.5)
+    system = system_of({"a": "speed"}, spring=block("SpringDamper", base="a", follower="b", stiffness=10), pad=pad)
+    run = Run(system, {"a.speed": 1}).step(step, count=round(1 / step))
+    # It holds until 0.3 rad, jumps by 0.1, and then follows. The jump frees 10 x 0.1^2 / 2 more than the pad takes.
+    assert (run["b.angle"], run["b.speed"], run["a.torque"]) == approx((0.8, 1, -2))
+    assert (run["pad.energy_lost"], run["spring.energy_lost"], run["energy.stored"]) == approx((1.6, 0.05, 0.2))
+    assert imbalance(run) < 1e-9
+
+
+def test_a_drag_that_is_at_rest_still_slows_a_jump():
+    system = system_of(
+        {"a": "speed"},
+        spring=block("SpringDamper", base="a", follower="b", stiffness=110),
+        pad=block("BearingFriction", shaft="b", friction_torque=0.37, static_ratio=1.5),
+        damper=block("SpringDamper", base="b", follower="c", stiffness=64, damping=4.6),
+        fan=block("Drag", shaft="c", coefficient=0.13),
+    )
+    assert imbalance(Run(system).step(0.1, {"a.speed": -3.7}).step(0.1, {"a.speed": -1.9})) < 1e-5
+
+
+def test_a_small_slip_against_a_fast_shaft_keeps_its_own_loss():
+    class Fluid(LossyBlock):
+        pump, turbine = Shaft("Driven"), Shaft("It has no inertia", given="torque")
+
+        def equations(self):
+            slip = self.turbine.speed - self.pump.speed
+            self.resist(slip, slip * abs(slip), firm=True)
+            self.power_loss = slip * abs(slip) * slip
+
+    run = Run(assemble(load(Fluid)), {"pump.speed": 300, "turbine.torque": -1e-6}).step(1)
+    assert run["energy_lost"] == approx(1e-9, rel=1e-6)
+
+
+@pytest.mark.parametrize("flow", [1e-3, 100, 1e5])
+@pytest.mark.parametrize(
+    "law, temperature",
+    [
+        (lambda t: 1e-8 * (t**4 - 300**4), lambda flow: (300**4 + flow / 1e-8) ** 0.25),
+        (lambda t: (t - 300) * abs(t - 300) ** 0.25, lambda flow: 300 + flow**0.8),
+    ],
+)
+def test_a_node_balances_under_radiation_or_natural_convection(law, temperature, flow):
+    class Surface(Block):
+        thermal = Thermal("It has no thermal mass", given="heat_flow")
+
+        def equations(self):
+            self.heat(self.thermal, -law(self.thermal.temperature))
+
+    run = Run(assemble(load(Surface)), {"thermal.heat_flow": flow})
+    assert run["thermal.temperature"] - 300 == approx(temperature(flow) - 300, rel=1e-6)
