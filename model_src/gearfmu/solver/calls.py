@@ -3,7 +3,7 @@
 from gearfmu.solver.balance_matrix import factor_balance
 from gearfmu.solver.exchange import evaluate_states, write_derivatives, write_states
 from gearfmu.solver.inputs import end_ramps, follow_inputs
-from gearfmu.solver.instance import ERROR, HAS_LARGE_MODES, IS_PLAIN, OK, Instance, complain
+from gearfmu.solver.instance import ERROR, HAS_IMPLICIT_STEP, IS_PLAIN, OK, Instance, complain
 from gearfmu.solver.kinematics import choose_locks, gather
 from gearfmu.solver.ladders import set_unit
 from gearfmu.solver.model import (
@@ -48,7 +48,7 @@ def model_resume(m: Instance) -> None:
         choose_locks(m)
         if not IS_PLAIN:
             factor_balance(m)
-        if HAS_LARGE_MODES and m.stiff_length > 0.0:
+        if HAS_IMPLICIT_STEP and m.stiff_length > 0.0:
             factor_stiff(m)
         set_unit(m, m.unit)
 

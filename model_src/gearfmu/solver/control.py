@@ -1,8 +1,9 @@
 """Which method takes the next step, and how long that is."""
 
-from gearfmu.solver.drift import age_ladder
+from gearfmu.solver.drift import age_ladder, refreeze
 from gearfmu.solver.instance import (
     HAS_DENSE_MODES,
+    HAS_IMPLICIT_STEP,
     HAS_LARGE_MODES,
     HUGE,
     INTEGRAL_COUNT,
@@ -38,6 +39,9 @@ EXPLICIT_REACH = 2.5
 IMPLICIT_WORTH = 12.0
 POOR_STEPS = 8
 EXPLICIT_SPELL = 256
+IMPLICIT_SPELL = 16
+STIFF_WAIT = 15  # steps before the implicit one is tried
+LONGEST_STIFF_WAIT = 8000
 # The errors of a vibration add up, so the tolerance is halved once this much of it is spent, and so on to a limit.
 # With a spring that is not linear, an error of amplitude shifts the phase further in every cycle.
 BUDGET = 30.0
@@ -73,6 +77,8 @@ def plan_step(m: Instance, left: float, is_last: bool) -> None:
     m.tolerance = m.given_tolerance if m.spent < 0.1 or m.fixed_step > 0.0 else tightened_tolerance(m)
     if not is_dense:
         w.method = IMPLICIT if m.is_stiff else EXPLICIT
+    elif HAS_IMPLICIT_STEP and m.is_stiff and min(length, left) * m.vibration < 1.0:
+        w.method = IMPLICIT
     elif m.ladder_owed[m.ladder] > 0 and min(length, left) * m.fastest < EXPLICIT_REACH and m.fixed_step == 0.0:
         w.method = EXPLICIT
     else:
@@ -168,17 +174,45 @@ def adapt_method(m: Instance, is_whole: bool) -> None:
     forget_errors(m)
     if HAS_LARGE_MODES and w.count > MOST_DENSE:
         adapt_large(m, reach, is_whole)
+    elif HAS_IMPLICIT_STEP and w.method == IMPLICIT:
+        review_implicit(m)
     elif w.method == EXPLICIT:
         m.ladder_owed[m.ladder] = m.ladder_owed[m.ladder] - 1 if reach < 1.0 or w.count > 10 else 0
-    elif w.wants_freezing:
-        freeze(m)
-    elif is_whole and w.error >= WORTH_DOUBLING and m.nonlinear_terms > 0.0:
-        # Where the remainder limits the step and nothing is stiff, the explicit step is the cheaper.
-        m.poor_steps = m.poor_steps + 1 if reach < 0.25 else 0
-        if m.poor_steps == POOR_STEPS:
-            m.poor_steps = 0
-            m.ladder_owed[m.ladder] = EXPLICIT_SPELL
-        age_ladder(m, 4)
+    else:
+        m.is_stiff = False
+        is_limited = is_whole and w.error >= WORTH_DOUBLING and m.nonlinear_terms > 0.0
+        if w.wants_freezing:
+            freeze(m)
+        elif is_limited:
+            age_ladder(m, 4)
+        if is_limited and m.fixed_step == 0.0:
+            review_exponential(m, reach)
+
+
+def review_exponential(m: Instance, reach: float) -> None:
+    """Where the remainder limits the step, the explicit one is cheaper, or if it is stiff the implicit one longer."""
+    m.poor_steps = m.poor_steps + 1 if reach < 0.25 else 0
+    if m.poor_steps == POOR_STEPS:
+        m.poor_steps = 0
+        m.ladder_owed[m.ladder] = EXPLICIT_SPELL
+    if HAS_IMPLICIT_STEP and reach > 1.0 and m.work.kept * m.vibration < 0.25:
+        m.stiff_steps += 1
+        if m.stiff_steps > m.stiff_wait:
+            m.is_stiff = True
+            m.stiff_steps = 0
+            m.rival_length = m.work.kept
+
+
+def review_implicit(m: Instance) -> None:
+    """After each spell, go on only if its steps have grown longer than the exponential's, and are still stiff."""
+    w = m.work
+    m.stiff_steps += 1
+    if m.stiff_steps == IMPLICIT_SPELL:
+        m.stiff_steps = 0
+        refreeze(m)
+        has_paid = w.kept > 2.0 * m.rival_length
+        m.is_stiff = has_paid and w.kept * m.fastest > 0.25 and w.error > 1e-3
+        m.stiff_wait = STIFF_WAIT if has_paid else min(4 * m.stiff_wait, LONGEST_STIFF_WAIT)
 
 
 def forget_errors(m: Instance) -> None:
@@ -217,4 +251,4 @@ def adapt_large(m: Instance, reach: float, is_whole: bool) -> None:
     if m.stiff_steps > 30 or m.active_loads > 0.0:
         m.is_stiff = False
         m.stiff_steps = 0
-        m.stiff_wait = min(4 * m.stiff_wait, 8000)
+        m.stiff_wait = min(4 * m.stiff_wait, LONGEST_STIFF_WAIT)

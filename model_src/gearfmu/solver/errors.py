@@ -10,10 +10,17 @@ from gearfmu.solver.scales import BAND
 ENERGY_SHARE = 1e-7  # no coordinate's scale is below this share of what the train's energy could give it
 # Its scale is how far it has moved, since a ripple on a large mean is all that some outputs have. Of its peak:
 LEAST_EXCURSION = 1e-5
+# What grows from nothing is judged against what it grows by in this time, or each tenfold would cost as many steps.
+INSTANT = 1e-6  # s
 LOAD_ERROR = 10.0  # tolerances
 # The loads are checked only every so many steps, while what the last check leads to expect is harmless.
 LOAD_WAIT = 16
 HARMLESS = 0.1
+
+
+@hot
+def anticipated(w: Work, peak: float, value: float) -> float:
+    return (abs(value) - peak) * INSTANT / w.length if w.length < INSTANT else 0.0
 
 
 @hot
@@ -26,6 +33,7 @@ def weigh(m: Instance, q: list[float]) -> None:
         slot = i if IS_PLAIN else w.coordinate[i]
         peak = max(m.peak[slot], abs(q[i]))
         w.per_error[i] = max(m.excursion[slot], abs(q[i] - m.start[slot]), LEAST_EXCURSION * peak)
+        w.per_error[i] = max(w.per_error[i], anticipated(w, m.peak[slot], q[i]))
         if ROLE[slot] == SPEED:
             energy += m.mass[slot] * peak * peak
     root = ENERGY_SHARE * sqrt(energy)
@@ -71,12 +79,14 @@ def load_error(m: Instance, error: list[float]) -> float:
     for load in range(LOAD_COUNT):
         if m.load_peak[load] > 0.0 or not w.is_tiny:
             scale = max(m.load_peak[load], abs(w.load[load]), ENERGY_SHARE * largest)
+            scale = max(scale, anticipated(w, m.load_peak[load], w.load[load]))
             allowed = LOAD_ERROR * m.tolerance * scale + BAND * m.load_size[load] + 1e-300
             worst = max(worst, abs(w.load_error[load]) / allowed)
     for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
         slot = w.floating[k]
         if m.peak[slot] > 0.0 or not w.is_tiny:
-            allowed = LOAD_ERROR * m.tolerance * max(m.peak[slot], abs(w.end.y[slot])) + BAND * m.size[slot] + 1e-300
+            scale = max(m.peak[slot], abs(w.end.y[slot]), anticipated(w, m.peak[slot], w.end.y[slot]))
+            allowed = LOAD_ERROR * m.tolerance * scale + BAND * m.size[slot] + 1e-300
             worst = max(worst, abs(w.change[slot]) / allowed)
     return worst
 

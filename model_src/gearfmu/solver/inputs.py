@@ -6,16 +6,21 @@ from gearfmu.solver.kinematics import expand, gather
 from gearfmu.solver.model import (
     DRIVE_COUNT,
     DRIVEN_SLOT,
+    EFFORT_COUNT,
+    EFFORT_SLOT,
     HIGHEST,
     INPUT_COUNT,
     LOWEST,
     NAME,
     RAMPS,
     RULE,
+    SIZE,
     UNKNOWN_COUNT,
 )
 from gearfmu.solver.modes import needs_settling, settle
 from gearfmu.solver.primitives import cold, copy, hot, say
+
+SPIKE = 1e-5
 
 
 @hot
@@ -63,7 +68,7 @@ def follow_inputs(m: Instance, step: float) -> int:
         gather(w, p.y, p.q)
     if not IS_PLAIN:
         copy(p.y, w.event.y, UNKNOWN_COUNT)
-    if evaluate(m, p, 0.0):
+    if evaluate(m, p, 0.0) and not (EFFORT_COUNT > 0 and forget_spike(m)):
         observe(m, p)
         if not needs_settling(m):
             return OK
@@ -71,6 +76,20 @@ def follow_inputs(m: Instance, step: float) -> int:
         copy(w.event.y, p.y, UNKNOWN_COUNT)
         expand(w.links, p.y)
     return settle(m)
+
+
+def forget_spike(m: Instance) -> bool:
+    """An input that has fallen far below its peak leaves no round-off in the efforts. Returns whether there is one."""
+    found = False
+    for slot in range(UNKNOWN_COUNT, SIZE):
+        if abs(m.now.y[slot]) < SPIKE * m.peak[slot]:
+            found = True
+            m.peak[slot] = 0.0
+            m.scale[slot] = 0.0
+    for effort in range(EFFORT_COUNT if found else 0):
+        m.peak[EFFORT_SLOT[effort]] = 0.0
+        m.scale[EFFORT_SLOT[effort]] = 0.0
+    return found
 
 
 @cold

@@ -43,6 +43,7 @@ HUGE = 1e300
 IS_PLAIN = EFFORT_COUNT + MASSLESS_COUNT == 0
 HAS_DENSE_MODES = MOST_COORDINATES == MOST_DENSE or not IS_PLAIN
 HAS_LARGE_MODES = MOST_COORDINATES > MOST_DENSE
+HAS_IMPLICIT_STEP = HAS_LARGE_MODES or not IS_PLAIN
 
 FIRST_TABLE_GUARD = FLAG_COUNT
 FIRST_FRICTION_GUARD = FLAG_COUNT + 2 * TABLE_COUNT
@@ -301,6 +302,7 @@ class Instance:
         self.is_stiff = False
         self.stiff_steps = 0
         self.stiff_wait = 0
+        self.rival_length = 0.0  # of the exponential step, when the implicit one took over
         self.stiff_length = 0.0  # of the step in the stiff factors
 
         # Ladders: a frozen Jacobian each, for which exponentials are kept for steps of unit * 2^k.

@@ -152,16 +152,17 @@ def survey(m: Instance) -> None:
     damping = 0.0
     for i in range(n):
         opposed = 0.0
-        winds = False
+        wound = -1.0  # the most that a state which it drives decays by
         for j in range(n):
-            winds = winds or (ROLE[w.coordinate[j]] == STATE and m.frozen[at + j * n + i] != 0.0)
+            if ROLE[w.coordinate[j]] == STATE and m.frozen[at + j * n + i] != 0.0:
+                wound = max(wound, abs(m.frozen[at + j * n + j]))
             opposed += max(-m.frozen[at + i * n + j] * m.frozen[at + j * n + i], 0.0)
         m.frequency[i] = sqrt(opposed)
         m.decay[i] = abs(m.frozen[at + i * n + i])
         m.vibration = max(m.vibration, m.frequency[i])
         damping += m.decay[i]
-        if winds and ROLE[w.coordinate[i]] == SPEED:
-            m.least_decay = min(m.least_decay, m.decay[i])
+        if wound >= 0.0 and ROLE[w.coordinate[i]] == SPEED:
+            m.least_decay = min(m.least_decay, m.decay[i] + wound)
     m.vibration = max(m.vibration, m.fastest - damping)
     m.base_level = 0
     while m.base_level < LEVEL_COUNT - 1 and m.fastest * w.level_length[m.base_level + 1] <= TAYLOR_REACH:

@@ -45,6 +45,7 @@ from gearfmu.solver.model import (
     GUARD_OWNER,
     LIMIT,
     MASSLESS_COUNT,
+    MOST_DENSE,
     ONE_WAY,
     OWNER,
     POINT_COUNT,
@@ -326,6 +327,7 @@ def enter_mode(m: Instance) -> int:
     m.is_disturbed = True
     m.ladder = -1
     m.load_wait = 0
+    m.is_stiff = m.is_stiff and m.work.count > MOST_DENSE
     m.stiff_length = 0.0
     return measure(m)
 

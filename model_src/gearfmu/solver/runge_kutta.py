@@ -184,7 +184,7 @@ def step_stiffly(m: Instance) -> float:
     w = m.work
     n = MOST_COORDINATES if IS_PLAIN else w.count
     h = w.length
-    if m.nonlinear_terms > 0.0 or m.has_slopes or abs(h - m.stiff_length) > 1e-9 * h:
+    if m.nonlinear_terms > 0.0 or abs(h - m.stiff_length) > 1e-9 * h:
         update_jacobian(m, m.now.y)
         copy(m.jacobian, m.factored, ENTRY_COUNT)
         m.stiff_length = h

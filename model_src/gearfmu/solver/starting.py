@@ -1,7 +1,7 @@
 """From parameters and inputs to a consistent start, or to a message that says why there is none."""
 
 from gearfmu.solver.balance_matrix import NOTHING
-from gearfmu.solver.control import FIXED_TOLERANCE
+from gearfmu.solver.control import FIXED_TOLERANCE, STIFF_WAIT
 from gearfmu.solver.friction import set_mode, slip_of
 from gearfmu.solver.instance import ERROR, HUGE, INTEGRAL_COUNT, OK, WATCHED_COUNT, Instance, clear_y, complain
 from gearfmu.solver.kinematics import SAME_MOTION, choose_locks, project, put_link
@@ -51,7 +51,6 @@ from gearfmu.solver.primitives import cold, copy, say
 from gearfmu.solver.scales import BAND
 from gearfmu.solver.sparse import begin, eliminate, lacks_room, put
 
-STIFF_WAIT = 15
 FIRST_SOFTENING = 1e-13  # rad/s or m/s, until there is a peak to take it from
 
 

@@ -8,7 +8,7 @@ from gearfmu.solver.exponential import step_exactly, step_with_remainder
 from gearfmu.solver.instance import (
     ERROR,
     HAS_DENSE_MODES,
-    HAS_LARGE_MODES,
+    HAS_IMPLICIT_STEP,
     HUGE,
     INTEGRAL_COUNT,
     IS_PLAIN,
@@ -115,7 +115,7 @@ def take_inexact_step(m: Instance) -> float:
         if m.nonlinear_terms > 0.0 and w.length * m.fastest > STIFF and error < HUGE and has_misled(m):
             m.ladder_age[m.ladder] = 4096
             error = max(error, 2.0)
-    elif HAS_LARGE_MODES and w.method == IMPLICIT:
+    elif HAS_IMPLICIT_STEP and w.method == IMPLICIT:
         error = step_stiffly(m)
     else:
         error = step_explicitly(m)

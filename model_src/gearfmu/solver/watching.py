@@ -225,7 +225,7 @@ def integral_strain(m: Instance) -> float:
             slopes = start.rate[slot] - w.end.rate[slot]
             strain += integrate(m, travel, start.y[slot] + w.end.y[slot], w.middle.y[slot], slopes, noise)
     for power in range(FIRST_POWER, FIRST_FEATURE):
-        noise = h * (m.band[power] + h * m.slope_band[power]) + 1e-19 * energy
+        noise = h * (m.band[power] + h * m.slope_band[power]) + 1e-23 * energy
         ends = start.watched[power] + w.end.watched[power]
         slopes = start.slope[power] - w.end.slope[power]
         found = integrate(m, TRAVEL_COUNT + power - FIRST_POWER, ends, w.middle.watched[power], slopes, noise)
