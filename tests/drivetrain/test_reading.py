@@ -99,7 +99,7 @@ def test_names_may_hold_any_alphabet_and_most_signs(tmp_path, name):
         ("ratio = 40", "ratio = nan", "ratio = nan must be finite."),
         ("ratio = 40", "ratio = 1" + "0" * 400, "ratio = inf must be finite."),
         ("ratio = 40", "ratio = true", "ratio = true must be a number."),
-        ("0.04", '"40mm"', 'worm_diameter = "40mm" must be a number in m'),
+        ("0.04", '"40mm"', "Put a space between a number and its unit"),
         ("0.04", '"40 kg"', "worm_diameter = \"40 kg\": 'kg' is the wrong kind of unit"),
         ("0.04", '"-40 mm"', 'worm_diameter = "-40 mm" must be above 0 (in m).'),
         ("angle = 20", "angle = 90", "pressure_angle = 90 must be at least 0 and below 90."),

@@ -40,6 +40,14 @@ def test_agrees_with_pint(name, in_pint):
     assert defined == {PINT_NAMES[unit]: power for unit, power in expected.unit_items()}
 
 
-@pytest.mark.parametrize("name", ["", "furlong", "N m", "N*m", "(m", "m)", "%", "°C", "12", "m2s"])
+@pytest.mark.parametrize("name", ["", "widget", "(m", "m)", "12", "m2s"])
 def test_a_unit_that_we_do_not_know_gets_no_dimension(name):
     assert base_unit(name) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("km/h", {"m": 1, "s": -1, "factor": 1 / 3.6}), ("degC", {"K": 1, "offset": 273.15}), ("%", {"factor": 0.01})],
+)
+def test_a_unit_that_a_file_declares_is_defined(name, expected):
+    assert base_unit(name) == pytest.approx(expected)

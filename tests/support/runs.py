@@ -17,6 +17,11 @@ def system_of(inputs, **blocks):
     return assemble(from_document({"name": "Train", "inputs": inputs, "blocks": blocks}))
 
 
+def system_with(blocks, **tables):
+    """`tables` are a file's other keys, such as parameters and outputs."""
+    return assemble(from_document({"name": "Train", "blocks": blocks, **tables}))
+
+
 class Run:
     def __init__(self, system, values=None, model=None, start_time=0.0):
         self.model = model or codegen.load(system)

@@ -2,45 +2,54 @@
 
 from dataclasses import replace
 
+from gearfmu.assembly.calculated import add_calculated
 from gearfmu.assembly.joints import Joints
 from gearfmu.assembly.kinks import Kinks
 from gearfmu.assembly.ordering import elimination_order
 from gearfmu.assembly.parts import Member
 from gearfmu.assembly.publish import Published, publish
+from gearfmu.assembly.signals import Acting, Signals
 from gearfmu.assembly.system import Equations, Link, Load, Role, System, Unknown
 from gearfmu.drivetrain.netlist import Drivetrain
-from gearfmu.drivetrain.settings import settables
+from gearfmu.drivetrain.settings import settables, settings
 from gearfmu.language.calculus import gradients
 
 
 def assemble(drivetrain: Drivetrain) -> System:
     settable = settables(drivetrain, lagged=True)
     joints = Joints(drivetrain, settable)
+    everything = settings(drivetrain)
+    calculated = add_calculated(joints, everything)
+    signals = Signals(joints, everything)
     members = [Member(part, joints) for part in drivetrain.parts]
     joints.close()
     equations = joints.equations
     if not (equations.ramps and equations.drives):
         settable = settables(drivetrain, lagged=False)  # The lag came last, so no reference moves
     published = Published(joints, members)
-    _make_smooth(equations, members, published)
+    acting = signals.wire(members, published)
+    published.outputs = [output for output in calculated + published.outputs if drivetrain.exposes(output[0].name)]
+    _make_smooth(equations, acting, published)
     _differentiate(equations)
     _number(equations)
     interface = publish(drivetrain, [variable for variable, _ in settable], published, equations)
     return System(drivetrain, interface, equations, tuple(bounds.extremes for _, bounds in settable))
 
 
-def _make_smooth(equations: Equations, members: list[Member], published: Published) -> None:
+def _make_smooth(equations: Equations, acting: list[Acting], published: Published) -> None:
     flags, rules = list(equations.flags), list(equations.rules)
     shown = [unknown.row for unknown in equations.unknowns] + [*equations.powers, equations.stored]
     shown += [value for _, value in published.outputs] + [node for rule in rules for node in (rule.holds, rule.value)]
-    smooth = Kinks(equations, {member.part.name: member.acting for member in members}, shown)
+    smooth = Kinks(equations, acting, shown)
     for unknown in equations.unknowns:
         unknown.row = smooth(unknown.row)
     for flag in flags:
         flag.guard = smooth(flag.guard)
     for element in equations.frictions:
         element.guards, element.sticks = (smooth(element.guards[0]), smooth(element.guards[1])), smooth(element.sticks)
-    equations.rules[: len(rules)] = (replace(rule, holds=smooth.as_written(rule.holds)) for rule in rules)
+    equations.rules[: len(rules)] = (
+        replace(rule, holds=smooth.as_written(rule.holds), value=smooth.as_written(rule.value)) for rule in rules
+    )
     equations.loads = [
         Load(smooth(load.effort), Link(load.link.owner, {u: smooth(w) for u, w in load.link.weights.items()}))
         for load in equations.loads

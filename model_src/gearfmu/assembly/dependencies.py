@@ -33,6 +33,7 @@ class Dependencies:
         return self._reach(formulas, self._starting)
 
     def _places(self, *formulas: Node) -> list[Hashable]:
+        calculated = self._equations.calculated
         for formula in formulas:
             if formula not in self._sources:
                 self._sources[formula] = [
@@ -41,7 +42,8 @@ class Dependencies:
                     else (Store.INTEGRAL, leaf.place.index)
                     if leaf.is_in(Store.INTEGRAL)
                     else leaf
-                    for leaf in leaves(formula)
+                    for used in leaves(formula)
+                    for leaf in (leaves(calculated[used].value) if used in calculated else (used,))
                 ]
         return [place for formula in formulas for place in self._sources[formula]]
 
@@ -56,7 +58,7 @@ class Dependencies:
                 speeds = equations.links[unknown].weights
                 edges[unknown.value] += self._places(unknown.row, *(n for s in speeds for n in (s.row, s.mass)))
                 self._tie(edges, equations.links[unknown])
-        for unknown in _floating(equations):
+        for unknown in floating(equations):
             # Between undamped springs, it follows what their twists do.
             states = (column.row for column in equations.jacobian[unknown] if column.role is Role.STATE)
             edges[unknown] += self._places(unknown.row, *states)
@@ -100,7 +102,7 @@ class Dependencies:
         for speed, acceleration in equations.drives.items():
             edges[speed].append(acceleration.value)
         for binding in equations.bindings:
-            edges[binding.unknown].append(binding.reference)
+            edges[binding.unknown] += self._places(binding.parameter)
 
     def _reach(self, formulas: Iterable[Node], edges: Edges) -> tuple[int, ...] | None:
         waiting = self._places(*formulas)
@@ -114,7 +116,7 @@ class Dependencies:
         return tuple(sorted(place for place in seen if isinstance(place, int)))
 
 
-def _floating(equations: Equations) -> list[Unknown]:
+def floating(equations: Equations) -> list[Unknown]:
     """The massless speeds and temperatures that no mesh fixes, so that they follow their loads at once.
 
     Each mesh fixes one speed. Those that some largest matching of meshes to speeds leaves over are the floating ones.
@@ -124,7 +126,7 @@ def _floating(equations: Equations) -> list[Unknown]:
         for speed in equations.links[mesh].weights:
             meshes.get(speed, []).append(mesh)
     fixes: dict[Unknown, Unknown] = {}
-    floating: dict[Unknown, None] = {}
+    loose: dict[Unknown, None] = {}
     for speed in meshes:
         came_from: dict[Unknown, tuple[Unknown, Unknown] | None] = {speed: None}
         waiting, path = deque([speed]), None
@@ -133,10 +135,10 @@ def _floating(equations: Equations) -> list[Unknown]:
             for mesh in meshes[other]:
                 if mesh not in fixes:
                     path = other, mesh
-                elif fixes[mesh] not in came_from and fixes[mesh] not in floating:
+                elif fixes[mesh] not in came_from and fixes[mesh] not in loose:
                     came_from[fixes[mesh]] = other, mesh
                     waiting.append(fixes[mesh])
-        floating |= dict.fromkeys(came_from if path is None else ())
+        loose |= dict.fromkeys(came_from if path is None else ())
         while path is not None:
             fixes[path[1]], path = path[0], came_from[path[0]]
-    return list(floating)
+    return list(loose)

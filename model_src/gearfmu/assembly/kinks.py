@@ -4,7 +4,7 @@ Each jump or kink becomes a mode with a guard, so that within a mode the equatio
 transitions and divisions become Features.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from gearfmu.assembly.friction import SAFE
 from gearfmu.assembly.system import Equations, Feature, Flag, Rule, Shape, TableMode
@@ -25,18 +25,20 @@ Use = tuple[Node, Node | None, bool]  # a node that uses another, and the condit
 class Kinks:
     """Rewrites formulas with their kinks as modes, and adds those modes to the equations.
 
-    `acting` are the formulas that the motion depends on, by the block that wrote them. A kink that only `shown`
-    formulas have needs no event.
+    `acting` are the formulas that the motion depends on, by the block or signal that has them. A kink that only
+    `shown` formulas have needs no event.
     """
 
-    def __init__(self, equations: Equations, acting: Mapping[str, Sequence[Node]], shown: Iterable[Node]) -> None:
+    def __init__(
+        self, equations: Equations, acting: Sequence[tuple[str, Sequence[Node]]], shown: Iterable[Node]
+    ) -> None:
         self.equations, self.graph = equations, equations.graph
         shown = list(shown)
         self.owners: dict[Node, str] = {}
-        for owner, roots in acting.items():
+        for owner, roots in acting:
             parts = reachable(roots, lambda node: is_moving(node) and node not in self.owners)
             self.owners |= {node: owner for node in parts if node not in self.owners}
-        roots = [*(root for roots in acting.values() for root in roots), *shown]
+        roots = [*(root for _, roots in acting for root in roots), *shown]
         nodes = [node for node in reachable(roots, is_moving) if is_moving(node)]
         self.massless = {unknown.value for unknown in equations.unknowns if unknown.may_lack_mass}
         self.widths: dict[Node, Node] = {}  # by the argument of each bend that is rounded off
@@ -173,7 +175,7 @@ class Kinks:
             self.equations.rules.append(Rule(holds.node, subject, base.node, "at least 0. Write maximum(x, 0) there"))
         for shape, argument in _features(node.operation, *operands) if node in self.owners else ():
             if is_moving(argument.node):
-                self.features[Feature(shape, where(needed, argument, 1).node)] = None
+                self.features[Feature(shape, where(needed, argument, 1).node, self.owners[node])] = None
 
 
 def _uses(nodes: Sequence[Node]) -> dict[Node, list[Use]]:
@@ -199,6 +201,8 @@ def _features(operation: str, a: Symbol, *others: Symbol) -> Iterator[tuple[Shap
         yield _SHAPES[operation], a
     if operation == "tan":
         yield Shape.DIVISOR, cos(a)
+    if operation == "log":
+        yield Shape.DIVISOR, a
     if operation == "/":
         yield Shape.DIVISOR, others[0]
     if operation == "raised" and is_moving(others[0].node):

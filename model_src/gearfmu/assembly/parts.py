@@ -214,7 +214,7 @@ class Member:
         self.joints.masses[unknown].append(amount)
         if unknown.role is not Role.INPUT:
             default = getattr(self.part.block, initial).default
-            binding = Binding(unknown, storage.initial.node.place.index, initial in self.part.values, default)
+            binding = Binding(unknown, storage.initial.node, initial in self.part.values, default)
             self.equations.bindings.append(binding)
             unknown.initial = self.graph.constant(default)
 

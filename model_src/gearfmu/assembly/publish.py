@@ -1,5 +1,6 @@
 """A drivetrain's outputs and Model Exchange variables, and their description as an Interface."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -63,7 +64,7 @@ class Published:
         lost = self._integral(f"{part.name}.energy_lost", "J") if member.loss else self.graph.zero
         for name, output in part.block.declared(Output).items():
             value = member.outputs.get(name, lost)
-            self._add(member.label(name), output.description, output.unit, value, boolean=output.boolean)
+            self._add(member.label(name), output.description, output.unit or part.unit, value, boolean=output.boolean)
         for name, port in part.block.declared(Port).items():
             if port.domain is not HEAT and not self.joints.drivetrain.bare:
                 through, unit = port.domain.through, port.domain.through_unit
@@ -84,6 +85,8 @@ def publish(drivetrain: Drivetrain, settables: list[Variable], published: Publis
     variables = [TIME, *settables]
     unknowns = equations.exchanged
     states = [(unknown.name, unknown.unit) for unknown in unknowns] + published.integrals
+    if drivetrain.declared_only:  # FMI demands the states, but not what they are of
+        states = [(f"x{number}", unit) for number, (_, unit) in enumerate(states, 1)]
     first_state = len(variables) + len(published.outputs)
     dependencies = Dependencies(equations, first_state)
 
@@ -101,7 +104,7 @@ def publish(drivetrain: Drivetrain, settables: list[Variable], published: Publis
     rates = [unknown.row for unknown in unknowns] + [speed.value for speed in equations.travels]
     derivative_references = []
     for (name, unit), state, rate in zip(states, state_references, rates + equations.powers, strict=True):
-        rate_unit = RATE_UNITS.get(unit, f"({unit})/s" if "/" in unit else f"{unit}/s")
+        rate_unit = unit and RATE_UNITS.get(unit, f"({unit})/s" if "/" in unit else f"{unit}/s")
         derivative = Variable(f"der(solver.states.{name})", "local", f"Rate of {name}", rate_unit, derivative_of=state)
         derivative_references.append(append(derivative, rate))
     indicator_references = [
@@ -110,6 +113,9 @@ def publish(drivetrain: Drivetrain, settables: list[Variable], published: Publis
     ]
 
     references = {variable.name: reference for reference, variable in enumerate(variables)}
+    hidden = itertools.count(len(variables))
+    for leaf, calculated in equations.calculated.items():
+        leaf.place.index = references.get(calculated.name) or next(hidden)
     terminals = tuple(
         Terminal(
             node,

@@ -107,6 +107,7 @@ class Feature:
 
     shape: Shape
     argument: Node
+    owner: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -114,9 +115,21 @@ class Binding:
     """A parameter that fixes an unknown's start value if the file gave it or it differs from its default."""
 
     unknown: Unknown
-    reference: int
+    parameter: Node
     given: bool
     default: float
+
+    @property
+    def reference(self) -> int:
+        return self.parameter.place.index
+
+
+@dataclass(frozen=True)
+class Calculated:
+    """A parameter that the importer does not set, in terms of those that it does."""
+
+    name: str
+    value: Node
 
 
 @dataclass(frozen=True)
@@ -158,6 +171,7 @@ class Equations:
     torque_inputs: dict[Unknown, Unknown] = field(default_factory=dict)  # by the shaft that each acts on
     drives: dict[Unknown, Unknown] = field(default_factory=dict)  # the input of each driven speed
     bindings: list[Binding] = field(default_factory=list)
+    calculated: dict[Node, Calculated] = field(default_factory=dict)  # by the leaf that blocks read
     rules: list[Rule] = field(default_factory=list)
     loads: list[Load] = field(default_factory=list)
     travels: list[Unknown] = field(default_factory=list)  # speeds whose integrals, angles and positions, are kept

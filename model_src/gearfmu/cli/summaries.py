@@ -22,7 +22,7 @@ def of_fmu(fmu: "Fmu") -> str:
     parts = [
         f"{fmu.name}: FMI {fmu.description.fmiVersion}, from {fmu.description.generationTool or 'an unnamed tool'}"
     ]
-    for causality in ("input", "structuralParameter", "parameter", "output"):
+    for causality in ("input", "structuralParameter", "parameter", "calculatedParameter", "output"):
         variables = [each for each in fmu.variables.values() if each.causality == causality and not each.entries]
         title = causality.replace("P", " p").capitalize()
         rows = [[each.name, each.start or "", _unit(each.unit), each.description] for each in variables]

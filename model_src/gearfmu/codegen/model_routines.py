@@ -78,7 +78,11 @@ def model_routines(equations: Equations) -> Routines:
         *_fill("m.picked", equations.picked),
         *jacobian_at(Pace.NEVER, Pace.PARAMETER),
     ]
-    routines.write("derive_constants", [], Pace.PARAMETER, fixed, "@cold")
+    calculated = [Statement.filling("m.values", p.place.index, c.value) for p, c in equations.calculated.items()]
+    if calculated:
+        routines.write_in_turn("derive_constants", calculate_parameters=calculated, derive_from_parameters=fixed)
+    else:
+        routines.write("derive_constants", [], Pace.PARAMETER, fixed, "@cold")
     return routines
 
 

@@ -29,6 +29,17 @@ class Routines:
         if pace is not Pace.MOTION:
             hoisted = [(index, node) for node, index in self.constants.items() if node.pace is pace]
             statements = [*(Statement.filling("c", index, node) for index, node in hoisted), *statements]
+        self._write(name, arrays, pace, statements, mark)
+
+    def write_in_turn(self, name: str, **stages: Sequence[Statement]) -> None:
+        """A function of the parameters whose later stages read what the earlier ones write. The last one hoists."""
+        *earlier, last = stages
+        for stage in earlier:
+            self._write(stage, [], Pace.PARAMETER, stages[stage], "@cold")
+        self.write(last, [], Pace.PARAMETER, stages[last], "@cold")
+        self._function("@cold", name, [], [f"{stage}(m)" for stage in stages])
+
+    def _write(self, name: str, arrays: Sequence[str], pace: Pace, statements: Sequence[Statement], mark: str) -> None:
         straight, loops = self._sorted_out(statements, pace)
         pieces = [
             Body(straight[start : start + LONGEST_PIECE], pace, self.constants).lines()

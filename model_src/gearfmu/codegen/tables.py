@@ -60,11 +60,14 @@ def _variables(system: System) -> Tables:
     interface = system.interface
     settable = interface.variables[: len(system.extremes) + 1]
     references = {variable.name: reference for reference, variable in enumerate(settable)}
+    calculated = system.equations.calculated
+    hidden = [calculated[leaf].name for leaf in calculated if leaf.place.index >= len(interface.variables)]
     return {
         "FIRST_OUTPUT": len(settable),
         "PUBLIC_COUNT": len(interface.public),
         "VARIABLE_COUNT": len(interface.variables),
-        "NAME": [variable.name for variable in interface.variables],
+        "VALUE_COUNT": len(interface.variables) + len(hidden),
+        "NAME": [variable.name for variable in interface.variables] + hidden,
         "RULE": [" and ".join(filter(None, ("finite" * (v.kind == "real"), v.rule))) for v in settable],
         "START": [float(variable.start or 0) for variable in settable],
         "LOWEST": [0.0, *(float(lowest) for lowest, _ in system.extremes)],
@@ -121,6 +124,7 @@ def _unknowns(equations: Equations) -> Tables:
         "LOAD_COUNT": len(checked(equations)),
         "FEATURE_COUNT": len(equations.features),
         "BEND_COUNT": sum(feature.shape is Shape.BEND for feature in equations.features),
+        "FEATURE_OWNER": [feature.owner for feature in equations.features],
         "FEATURE_SHAPE": [int(feature.shape) for feature in equations.features],
     }
 

@@ -23,19 +23,23 @@ def check_nodes(draft: Draft) -> None:
     """The names of blocks and nodes, what each node joins, and what the importer gives there."""
     joints = draft.joints()
     for name, part in draft.parts.items():
-        if reason := _name_fault(name):
+        if (reason := name_fault(name)) and not _is_within(draft, name):
             draft.fault(draft.place(name), f"the name {reason}.")
         for port, declaration in ports_of(part.block).items():
             if declaration.domain is HEAT and part.nodes.get(port) == GROUND:
                 remedy = "Join the port to a Cooling block, or to a node whose temperature is an input."
                 draft.fault(draft.place(name), f'{port} = "{GROUND}": the housing has no temperature. {remedy}')
+    for name, nested in draft.nested.items():
+        named = [] if _is_within(draft, name) else [name, *(n for n in nested.ports.values() if n != GROUND)]
+        for faulty in filter(name_fault, named):
+            draft.fault(draft.place(name), f"the name {faulty!r} {name_fault(faulty)}.")
     spellings = {GROUND: GROUND}
     for node, (first, *others) in joints.items():
         place, joined = draft.place(first.part.name), assignment(first.port, node)
         twin = spellings.setdefault(unicodedata.normalize("NFKC", node).casefold(), node)
-        if reason := _name_fault(node):
+        if (reason := name_fault(node)) and not all(_is_within(draft, j.part.name) for j in (first, *others)):
             draft.fault(place, f"{joined}: the name {reason}.")
-        elif node in draft.parts:
+        elif node in draft.parts or node in draft.nested:
             draft.fault(place, f"{joined}: a block has that name too. Blocks and shafts share one name space.")
         elif twin != node:
             draft.fault(place, f"{joined} is not joined to {twin!r}, as it is written differently. Write both alike.")
@@ -51,6 +55,11 @@ def check_nodes(draft: Draft) -> None:
     _check_false_grounds(draft, joints)
 
 
+def _is_within(draft: Draft, name: str) -> bool:
+    """Whether it belongs to a file within, which has been checked."""
+    return name.rpartition(".")[0] in draft.nested
+
+
 def kinds(domain: Domain) -> tuple[str, str]:
     """What an importer can give at a node."""
     return domain.through, domain.across
@@ -61,7 +70,7 @@ def kind_fault(name: str, kind: object, domain: Domain) -> str:
     return f"{assignment(name, kind)} must be {choices}: that is what a {domain.name} port takes."
 
 
-def _name_fault(name: str) -> str:
+def name_fault(name: str) -> str:
     if name in RESERVED:
         return f"is taken, as are all of {', '.join(RESERVED)}. Choose another"
     if not re.match(r"\w", name):
@@ -77,7 +86,7 @@ def _check_inputs(draft: Draft, joints: Joints) -> None:
     for node, kind in list(draft.inputs.items()):
         if node == GROUND:
             draft.fault("[inputs]", f"{GROUND!r} is the housing, which cannot be driven.")
-        elif node in joints:
+        elif node in joints and "." not in node:
             if kind in kinds(domain := joints[node][0].domain):
                 continue
             draft.fault("[inputs]", kind_fault(node, kind, domain))
@@ -101,7 +110,7 @@ def _check_strays(draft: Draft, joints: Joints) -> None:
     in_use = {_unnumbered(node): node for node in joints if node not in alone}
     for node, joint in alone.items():
         for near in difflib.get_close_matches(_unnumbered(node), in_use, n=1, cutoff=0.75):
-            if near != _unnumbered(node):
+            if near != _unnumbered(node) and "." not in node:
                 draft.fault(
                     draft.place(joint.part.name),
                     f"{assignment(joint.port, node)} is an unknown shaft: nothing else names it, so the block would "

@@ -9,7 +9,7 @@ from gearfmu.drivetrain.netlist import Value
 from gearfmu.errors import InputError, suggestion
 from gearfmu.language import Choice, Flag, Table
 from gearfmu.language.declarations import Setting
-from gearfmu.traces.units import conversion
+from gearfmu.traces.units import conversion, si_unit
 from gearfmu.traces.values import converted, is_temperature, number_and_unit
 
 MOST_POINTS = 1000
@@ -53,14 +53,14 @@ def checked(name: str, value: object, setting: Setting[Any]) -> Value:
 def checked_number(name: str, value: object, setting: Setting[Any]) -> float:
     """A number or a quantity, in the unit of `setting`."""
     if (quantity := number_and_unit(value)) is None:
-        unit = "" if setting.unit == "1" else f" in {setting.unit}"
+        unit = "" if setting.unit in ("", "1") else f" in {setting.unit}"
         form = ": digits and a decimal point, then perhaps a space and a unit" if isinstance(value, str) else ""
         raise InputError(f"{assignment(name, value)} must be a number{unit}{form}.")
     default = min(setting.default) if isinstance(setting, Table) and setting.default else setting.default
     absolute = is_temperature(setting.unit, default)
 
     def to_own_unit(written: str) -> tuple[float, float]:
-        factor, offset = conversion(written, setting.unit)
+        factor, offset = conversion(written, setting.unit or si_unit(written))
         if offset and setting.unit == "K" and not absolute:
             raise InputError("it may be a temperature or a difference of two. Write it in K.")
         return factor, offset
@@ -69,7 +69,7 @@ def checked_number(name: str, value: object, setting: Setting[Any]) -> float:
     if not setting.bounds.allows(number):
         rule = setting.rule if math.isfinite(number) else "finite"
         shown = assignment(name, value if quantity[1] else number)
-        unit = f" (in {setting.unit})" if quantity[1] and setting.unit != "1" else ""
+        unit = f" (in {setting.unit})" if quantity[1] and setting.unit not in ("", "1") else ""
         raise InputError(f"{shown} must be {rule}{unit}. {setting.advice}".strip())
     return number
 

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from gearfmu.drivetrain.netlist import GROUND, Drivetrain, Part, Value
+from gearfmu.drivetrain.check_values import assignment
+from gearfmu.drivetrain.formulas import Formula
+from gearfmu.drivetrain.netlist import GROUND, Declared, Drivetrain, Nested, Part, Value
 from gearfmu.errors import InputError
 from gearfmu.language import Block, Port
 from gearfmu.language.declarations import Domain, Setting
@@ -28,6 +31,8 @@ class DraftPart:
     nodes: dict[str, str] = field(default_factory=dict)
     values: dict[str, Value] = field(default_factory=dict)
     refused: set[str] = field(default_factory=set)  # keys that were given but wrong, and so are not also missing
+    unit: str = ""
+    constants: set[str] = field(default_factory=set)
 
     def gives(self, key: str) -> bool:
         return key in self.values or key in self.refused
@@ -46,6 +51,22 @@ class Joint:
 
 
 @dataclass
+class Deferred:
+    """A value that is or holds formulas, and where it was written."""
+
+    value: object
+    formulas: dict[str, Formula]  # by index, which is "" but in a table
+    shown: str
+    origin: str
+    place: str
+    scope: str = ""  # what the FMU's names have before those that the formulas use
+    is_default: bool = False
+
+    def spelled(self, index: str) -> str:
+        return assignment(self.shown + index, self.formulas[index].text)
+
+
+@dataclass
 class Draft:
     origin: str
     name: str
@@ -56,9 +77,19 @@ class Draft:
     starts: dict[str, float] = field(default_factory=dict)
     unread: set[str] = field(default_factory=set)  # names in what could not be read, which may well be right
     faults: list[str] = field(default_factory=list)
+    folder: Path = Path()  # where its relative paths start
+    declared: dict[str, Declared] = field(default_factory=dict)
+    deferred: dict[str, Deferred] = field(default_factory=dict)
+    formulas: dict[str, Formula] = field(default_factory=dict)  # those of `deferred` that have passed, and stay live
+    nested: dict[str, Nested] = field(default_factory=dict)
+    joined: dict[str, str] = field(default_factory=dict)  # a node of a file within -> the node that it is joined to
+    declared_only: bool = False
 
-    def fault(self, place: str, text: str) -> None:
-        self.faults.append(": ".join(filter(None, (self.origin, place, text))))
+    def fault(self, place: str, text: str, origin: str | None = None) -> None:
+        """`origin` is another file that the fault is in. One that is used twice has its faults told once."""
+        fault = ": ".join(filter(None, (self.origin if origin is None else origin, place, text)))
+        if fault not in self.faults:
+            self.faults.append(fault)
         if len(self.faults) == MOST_FAULTS:
             raise InputError(*self.faults, f"{self.origin}: stopped after {MOST_FAULTS} faults.")
 
@@ -90,5 +121,9 @@ class Draft:
         return joints
 
     def so_far(self) -> Drivetrain:
-        parts = tuple(Part(part.name, part.block, part.nodes, part.values) for part in self.parts.values())
-        return Drivetrain(self.name, parts, self.inputs, self.starts, self.description, self.bare, self.origin)
+        parts = tuple(
+            Part(part.name, part.block, part.nodes, part.values, part.unit, frozenset(part.constants))
+            for part in self.parts.values()
+        )
+        plain = (self.name, parts, self.inputs, self.starts, self.description, self.bare, self.origin)
+        return Drivetrain(*plain, self.declared, self.formulas, self.nested, self.declared_only)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal["real", "boolean", "choice"]
-Causality = Literal["independent", "input", "parameter", "output", "local"]
+Causality = Literal["independent", "input", "parameter", "calculatedParameter", "output", "local"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,14 @@ class Variable:
     depends_on: tuple[int, ...] | None = ()
     # References of the inputs and parameters that fix a calculated value at the start. None means all of them.
     starts_from: tuple[int, ...] | None = ()
+    tunable: bool = False  # of a parameter: it may change between steps
+    discrete: bool = False  # of a real input: it changes only in jumps
+
+    @property
+    def variability(self) -> str:
+        if self.causality in ("parameter", "calculatedParameter"):
+            return "tunable" if self.tunable else "fixed"
+        return "continuous" if self.kind == "real" and not self.discrete else "discrete"
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ class Terminal:
 
 @dataclass(frozen=True)
 class Interface:
-    """Variables come in this order: time, inputs, parameters, outputs, then what only Model Exchange needs."""
+    """Variables come in this order: time, inputs, parameters, calculated ones, outputs, then Model Exchange's own."""
 
     name: str
     description: str

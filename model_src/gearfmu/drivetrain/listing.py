@@ -7,8 +7,8 @@ from gearfmu.blocks import CATALOGUE
 from gearfmu.drivetrain.check_values import spelled
 from gearfmu.drivetrain.draft import ports_of, settings_of
 from gearfmu.drivetrain.netlist import GROUND, Drivetrain, Part
-from gearfmu.drivetrain.read_settings import solver_settings
 from gearfmu.drivetrain.reading import summary
+from gearfmu.drivetrain.slots import solver_settings
 from gearfmu.language import Choice, Flag, Input, Output, Table
 from gearfmu.language.declarations import Domain, Setting
 

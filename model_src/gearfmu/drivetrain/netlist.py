@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from gearfmu.drivetrain.formulas import Formula
+from gearfmu.drivetrain.interface import Causality
 from gearfmu.language import Block
+from gearfmu.language.declarations import Bounds
 
 GROUND = "ground"
 
@@ -19,6 +22,30 @@ class Part:
     block: type[Block]
     nodes: Mapping[str, str]  # port -> shaft, slide or thermal node. An optional port may be absent
     values: Mapping[str, Value] = field(default_factory=dict)  # only the parameters that the user gave
+    unit: str = ""  # the label of the outputs that may have any unit
+    constants: frozenset[str] = frozenset()  # the tables that came from files, and are no variables
+
+
+@dataclass(frozen=True)
+class Declared:
+    """One of a file's [parameters], signal [inputs] or [outputs]. Its start and bounds are in its unit."""
+
+    causality: Causality
+    description: str = ""
+    unit: str = ""
+    start: float = 0.0
+    bounds: Bounds = Bounds()
+    boolean: bool = False
+    tunable: bool = False
+    discrete: bool = False
+
+
+@dataclass(frozen=True)
+class Nested:
+    """A file that is used as a block. Its parts and variables stand among the others, under the block's name."""
+
+    name: str
+    ports: Mapping[str, str]  # its node -> the node that this is joined to
 
 
 @dataclass(frozen=True)
@@ -33,3 +60,12 @@ class Drivetrain:
     description: str = ""
     bare: bool = False
     origin: str = ""  # the file, as the user named it, for messages
+    declared: Mapping[str, Declared] = field(default_factory=dict)
+    formulas: Mapping[str, Formula] = field(default_factory=dict)  # by FMU name, each after those that it names
+    nested: Mapping[str, Nested] = field(default_factory=dict)
+    declared_only: bool = False  # expose = "declared"
+
+    def exposes(self, name: str) -> bool:
+        """Whether the FMU shows this variable."""
+        owner, dot, _ = name.rpartition(".")
+        return not self.declared_only or not dot or owner == "solver" or owner in self.inputs

@@ -1,69 +1,21 @@
 """Start values and port kinds from outside the file: `--set`, a case's `[set]`, and `--port`."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gearfmu.drivetrain.check_netlist import kind_fault, kinds
-from gearfmu.drivetrain.check_values import checked, checked_number
-from gearfmu.drivetrain.draft import Draft, DraftPart, ports_of, settings_of
-from gearfmu.drivetrain.netlist import Drivetrain
-from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, settables
+from gearfmu.drivetrain.check_values import spelled
+from gearfmu.drivetrain.draft import Draft, ports_of
+from gearfmu.drivetrain.slots import Slot, all_slots
 from gearfmu.drivetrain.toml_file import flattened
 from gearfmu.errors import InputError, suggestion
-from gearfmu.language import Choice, Flag, Input, Output, Parameter, Table
+from gearfmu.language import Choice, Flag, Output, Table
 from gearfmu.language.declarations import Setting
 from gearfmu.traces.values import BOOLEAN_WORDS, unmistakable
 
 _ENTRY = re.compile(r"(.+)\[\s*(-?\d{1,9})\s*\]")
 _TRUTH = {word: bool(value) for word, value in BOOLEAN_WORDS.items()} | {"1": True, "0": False}
-
-
-@dataclass(frozen=True)
-class Slot:
-    """Where a start value goes: to a parameter of `part`, or with no part to `Draft.starts`."""
-
-    name: str
-    setting: Setting[Any]
-    part: DraftPart | None = None
-
-    def fill(self, draft: Draft, value: object, shown: str) -> None:
-        if self.part is None:
-            draft.starts[self.name] = checked_number(shown, value, self.setting)
-            return
-        try:
-            self.part.values[self.setting.name] = checked(shown, value, self.setting)
-        except InputError:
-            self.part.refused.add(self.setting.name)
-            raise
-
-
-def part_slots(draft: Draft, part: DraftPart) -> dict[str, Slot]:
-    """A block's parameters and signal inputs, by key."""
-    slots = {key: Slot(draft.variable(part, key), setting, part) for key, setting in settings_of(part.block).items()}
-    for key, signal in part.block.declared(Input).items():
-        slots[key] = Slot(draft.variable(part, key), _as_parameter(0, signal.unit, signal.description))
-    return slots
-
-
-def solver_settings() -> dict[str, Parameter]:
-    """By their keys in a file's [solver] table."""
-    return {name.removeprefix("solver."): setting for name, setting in _starts(Drivetrain("", (), {})).items()}
-
-
-def _starts(drivetrain: Drivetrain) -> dict[str, Parameter]:
-    """The FMU's inputs and solver parameters, declared as a block would."""
-    return {
-        variable.name: _as_parameter(variable.start or 0, variable.unit, variable.description, **vars(bounds))
-        for variable, bounds in settables(drivetrain, lagged=True)
-        if variable.causality == "input" or variable.name.startswith("solver.")
-    }
-
-
-def _as_parameter(start: float, unit: str, description: str, **bounds: Any) -> Parameter:
-    """An input in K is a temperature, whatever it starts at."""
-    return Parameter(ROOM_TEMPERATURE if unit == "K" else start, unit, description, **bounds)
 
 
 def apply_ports(draft: Draft, ports: Mapping[str, str]) -> None:
@@ -85,10 +37,13 @@ def apply_ports(draft: Draft, ports: Mapping[str, str]) -> None:
 def apply_settings(draft: Draft, settings: Mapping[str, object]) -> None:
     if not settings:
         return
-    slots = {slot.name: slot for slot in _all_slots(draft)}
+    slots = all_slots(draft)
     entries: dict[str, dict[int, object]] = {}
     for name, value in flattened(settings).items():
-        if name in slots:
+        if deferred := _live_formulas(draft, name.partition("[")[0], slots):
+            draft.fault("set", f"{name} has a formula, {deferred}, so it cannot be set. Set what that names.")
+        elif name in slots:
+            draft.deferred.pop(name, None)
             with draft.noting("set"):
                 slots[name].fill(draft, _typed(value, slots[name].setting), name)
         elif (entry := _ENTRY.fullmatch(name)) and entry[1] in slots:
@@ -100,10 +55,11 @@ def apply_settings(draft: Draft, settings: Mapping[str, object]) -> None:
             slots[name].fill(draft, _with_entries(slots[name], changes), name)
 
 
-def _all_slots(draft: Draft) -> Iterator[Slot]:
-    for part in draft.parts.values():
-        yield from part_slots(draft, part).values()
-    yield from (Slot(name, setting) for name, setting in _starts(draft.so_far()).items())
+def _live_formulas(draft: Draft, name: str, slots: Mapping[str, Slot]) -> str:
+    """A parameter whose formula names nothing is a plain one."""
+    formulas = draft.deferred[name].formulas if name in draft.deferred else {}
+    is_plain = name in slots and not slots[name].is_signal and "" in formulas and not formulas[""].names
+    return "" if is_plain else ", ".join(spelled(formula.text) for formula in formulas.values())
 
 
 def _typed(value: object, setting: Setting[Any]) -> object:

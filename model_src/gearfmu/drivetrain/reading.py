@@ -4,6 +4,7 @@ import difflib
 import inspect
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,36 @@ from gearfmu.drivetrain.check_netlist import check_nodes
 from gearfmu.drivetrain.check_settings import check_settings
 from gearfmu.drivetrain.check_values import assignment
 from gearfmu.drivetrain.draft import Draft, DraftPart, ports_of
+from gearfmu.drivetrain.nesting import nest
 from gearfmu.drivetrain.netlist import GROUND, Drivetrain
-from gearfmu.drivetrain.read_settings import Slot, apply_ports, apply_settings, part_slots, solver_settings
+from gearfmu.drivetrain.read_declared import read_declared
+from gearfmu.drivetrain.read_settings import apply_ports, apply_settings
+from gearfmu.drivetrain.resolving import resolve_formulas
+from gearfmu.drivetrain.slots import Slot, part_slots, solver_settings
+from gearfmu.drivetrain.tables import give
 from gearfmu.drivetrain.toml_file import read_toml
 from gearfmu.drivetrain.user_blocks import checked_block, find_block, names_python_file
 from gearfmu.errors import InputError, suggestion
 from gearfmu.language import Block, Output
 from gearfmu.language.declarations import HEAT
+from gearfmu.traces.units import is_unit, si_unit, to_si
 
 MOST_BLOCKS = 2000
-TOP_KEYS = ("name", "description", "inputs", "solver", "blocks")
+DEEPEST_FILES = 16
+TOP_KEYS = ("name", "description", "expose", "parameters", "inputs", "outputs", "solver", "blocks")
+EXPOSURES = ("all", "declared")
+
+
+@dataclass
+class _Files:
+    """What the reading of files within files keeps track of."""
+
+    open: list[Path] = field(default_factory=list)  # from the outermost
+    blocks: int = 0
+
+
+class _TooManyBlocks(Exception):
+    """Ends the reading of all the files at once."""
 
 
 def read_model(
@@ -57,6 +78,7 @@ def _named_draft(model: str, base: Path) -> Draft:
 def _finished(draft: Draft, settings: Mapping[str, object], ports: Mapping[str, str]) -> Drivetrain:
     apply_ports(draft, ports)
     apply_settings(draft, settings)
+    resolve_formulas(draft)
     for part in draft.parts.values():
         check_settings(draft, part)
     if draft.faults:
@@ -72,10 +94,27 @@ def _own_draft(model: str, block: type[Block]) -> Draft:
 
 
 def _file_draft(document: Mapping[str, Any], path: Path) -> Draft:
-    draft = Draft(str(path), path.stem)
+    files = _Files([path])
+    try:
+        draft = _read_file(document, path, files)
+    except _TooManyBlocks:
+        count = f"{files.blocks:,} blocks{' or more, with those of the files in it' * (len(files.open) > 1)}"
+        raise InputError(f"{path} has {count}, and the limit is {MOST_BLOCKS:,}.") from None
+    exposure = document.get("expose", "all")
+    draft.declared_only = exposure == "declared"
+    if exposure not in EXPOSURES:
+        draft.fault("", f'{assignment("expose", exposure)} must be "all" or "declared".')
+    elif draft.declared_only and not document.get("outputs") and not draft.inputs and not draft.faults:
+        draft.fault("", 'expose = "declared" would leave the FMU no output. Declare one in [outputs].')
+    return draft
+
+
+def _read_file(document: Mapping[str, Any], path: Path, files: _Files) -> Draft:
+    draft = Draft(str(path), path.stem, folder=path.parent)
     blocks = _table(draft, document, "blocks", "[blocks.gear]")
-    if len(blocks) > MOST_BLOCKS:
-        raise InputError(f"{path} has {len(blocks):,} blocks, and the limit is {MOST_BLOCKS:,}.")
+    files.blocks += len(blocks)
+    if files.blocks > MOST_BLOCKS:
+        raise _TooManyBlocks
     for key, value in document.items():
         if isinstance(value, dict) and "type" in value and key not in TOP_KEYS:
             draft.fault("", f"unknown key {key!r}. A block is written [blocks.{key}].")
@@ -88,11 +127,18 @@ def _file_draft(document: Mapping[str, Any], path: Path) -> Draft:
     if document.get("blocks", {}) == {}:
         draft.fault("", 'it has no blocks. Write each as a table [blocks.NAME] with a type = "...".')
     for name, keys in blocks.items():
-        _read_block(draft, name, keys, path.parent)
+        if isinstance(keys, dict) and _is_drivetrain(keys.get("type")):
+            _read_nested(draft, name, keys, files)
+        else:
+            _read_block(draft, name, keys, path.parent)
     solver = {key: Slot(f"solver.{key}", setting) for key, setting in solver_settings().items()}
     for key, value in _table(draft, document, "solver", "[solver]").items():
         _read_start(draft, "[solver]", solver, key, value)
-    draft.inputs = dict(_table(draft, document, "inputs", "[inputs]"))
+    inputs = _table(draft, document, "inputs", "[inputs]")
+    draft.inputs = {name: kind for name, kind in inputs.items() if not isinstance(kind, dict)}
+    read_declared(draft, "parameter", _table(draft, document, "parameters", "[parameters]"))
+    read_declared(draft, "input", {name: keys for name, keys in inputs.items() if isinstance(keys, dict)})
+    read_declared(draft, "output", _table(draft, document, "outputs", "[outputs]"))
     if not blocks:
         draft.unread.update(draft.inputs)
     check_nodes(draft)
@@ -105,6 +151,29 @@ def _table(draft: Draft, document: Mapping[str, Any], key: str, header: str) -> 
         return table
     draft.fault("", f"{key} must be a table, under a header in single brackets: {header}.")
     return {}
+
+
+def _is_drivetrain(block_type: object) -> bool:
+    return isinstance(block_type, str) and block_type.lower().endswith(".toml")
+
+
+def _read_nested(draft: Draft, name: str, keys: Mapping[str, Any], files: _Files) -> None:
+    path, outer = draft.folder / keys["type"], list(files.open)
+    with draft.noting(draft.place(name)):
+        if any(os.path.realpath(path) == os.path.realpath(other) for other in outer):
+            raise InputError(f"{path} includes itself: {' -> '.join(file.name for file in (*outer, path))}.")
+        if len(outer) > DEEPEST_FILES:
+            raise InputError(f"{path} lies deeper than the limit of {DEEPEST_FILES} files within files.")
+        document = read_toml(path)
+        files.open.append(path)
+        inner = _read_file(document, path, files)
+        if not inner.faults:
+            nest(draft, name, inner, keys)
+        for fault in inner.faults:
+            draft.fault("", fault, origin="")
+    files.open = outer
+    if name not in draft.nested:
+        draft.unread.update([name, *map(str, keys.values())])
 
 
 def _read_block(draft: Draft, name: str, keys: object, base: Path) -> None:
@@ -123,6 +192,9 @@ def _read_block(draft: Draft, name: str, keys: object, base: Path) -> None:
             draft.fault(place, f"{assignment(key, value)} must be a name in quotes, as {key} is a port.")
         elif key in part.block.declared(Output):
             draft.fault(place, f"{key} is an output, so it cannot be set.")
+        elif key == "unit" and key not in slots and any(not o.unit for o in part.block.declared(Output).values()):
+            with draft.noting(place):
+                part.unit = _label(value)
         elif key != "type":
             _read_start(draft, place, slots, key, value, *ports)
             if key not in slots:  # What it was meant for is not also missing
@@ -133,6 +205,15 @@ def _read_block(draft: Draft, name: str, keys: object, base: Path) -> None:
         if port not in keys and not declared.optional:
             housing = "" if declared.domain is HEAT else f', or "{GROUND}" to hold it still'
             draft.fault(place, f'the port {port!r} is missing. Join it with {port} = "NAME"{housing}.')
+
+
+def _label(unit: object) -> str:
+    if not isinstance(unit, str) or not is_unit(unit):
+        raise InputError(f'{assignment("unit", unit)} must be an SI unit in quotes, such as "rad/s" or "N.m".')
+    if to_si(unit) != (1, 0):
+        remedy = f'Write "{si_unit(unit)}", and convert it in [outputs].'
+        raise InputError(f"{assignment('unit', unit)} only labels the output, which is in SI. {remedy}")
+    return unit
 
 
 def _block_type(name: str, keys: object, base: Path) -> type[Block]:
@@ -150,6 +231,6 @@ def _block_type(name: str, keys: object, base: Path) -> type[Block]:
 def _read_start(draft: Draft, place: str, slots: Mapping[str, Slot], key: str, value: object, *others: str) -> None:
     if key in slots:
         with draft.noting(place):
-            slots[key].fill(draft, value, key)
+            give(draft, slots[key], value, key, place)
     else:
         draft.fault(place, f"unknown key {key!r}. {suggestion(key, [*others, *slots])}")

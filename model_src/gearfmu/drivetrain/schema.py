@@ -9,8 +9,8 @@ from gearfmu.drivetrain.check_netlist import LONGEST_NAME, NOT_IN_NAMES, RESERVE
 from gearfmu.drivetrain.check_values import MOST_POINTS
 from gearfmu.drivetrain.draft import ports_of, settings_of
 from gearfmu.drivetrain.netlist import GROUND
-from gearfmu.drivetrain.read_settings import solver_settings
 from gearfmu.drivetrain.reading import MOST_BLOCKS, summary
+from gearfmu.drivetrain.slots import solver_settings
 from gearfmu.language import Block, Choice, Flag, Input, Table
 from gearfmu.language.declarations import HEAT, ROTATION, TRANSLATION, Setting
 from gearfmu.traces.values import NUMBER

@@ -37,10 +37,20 @@ def table_values(part: Part, table: Table) -> tuple[float, ...]:
 
 def settables(drivetrain: Drivetrain, lagged: bool) -> list[Settable]:
     """The inputs, then the parameters. `lagged` adds the lag of speed inputs under Model Exchange."""
-    found = list(_inputs(drivetrain))
+    return [entry for entry in settings(drivetrain, lagged) if is_settable(drivetrain, entry[0].name)]
+
+
+def is_settable(drivetrain: Drivetrain, name: str) -> bool:
+    return name not in drivetrain.formulas and drivetrain.exposes(name)
+
+
+def settings(drivetrain: Drivetrain, lagged: bool = True) -> list[Settable]:
+    """The settables, and with them the inputs and parameters that have formulas or are hidden."""
+    found = [*_declared(drivetrain, "input"), *_inputs(drivetrain), *_declared(drivetrain, "parameter")]
     for part in drivetrain.parts:
         for setting in part.block.declared(Setting).values():
-            found += _parameters(qualified(drivetrain, part, setting.name), part, setting)
+            if setting.name not in part.constants:
+                found += _parameters(qualified(drivetrain, part, setting.name), part, setting)
     found += [entry for entry in SOLVER if lagged or entry[0].name != "solver.speed_lag"]
     for name in drivetrain.starts.keys() - {variable.name for variable, _ in found}:
         raise InputError(f"{drivetrain.origin or drivetrain.name}: this model has no variable '{name}'. Leave it out")
@@ -50,6 +60,16 @@ def settables(drivetrain: Drivetrain, lagged: bool) -> list[Settable]:
 def _real(name: str, causality: Causality, description: str, unit: str, start: float, bounds: Bounds) -> Settable:
     limits: dict[str, Any] = {"minimum": bounds.minimum, "maximum": bounds.maximum, "rule": str(bounds)}
     return Variable(name, causality, description, unit, start=float(start), **limits), bounds
+
+
+def _declared(drivetrain: Drivetrain, causality: Causality) -> Iterator[Settable]:
+    for name, declared in drivetrain.declared.items():
+        if declared.causality == causality:
+            bounds = Bounds(at_least=0, at_most=1) if declared.boolean else declared.bounds
+            variable, _ = _real(name, causality, declared.description, declared.unit, declared.start, declared.bounds)
+            if declared.boolean:
+                variable = replace(variable, kind="boolean", rule="0 or 1")
+            yield replace(variable, tunable=declared.tunable, discrete=declared.discrete), bounds
 
 
 def _inputs(drivetrain: Drivetrain) -> Iterator[Settable]:

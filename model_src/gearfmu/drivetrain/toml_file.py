@@ -4,7 +4,7 @@ import io
 import itertools
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ _SLIPS = (
     (r"^[^\"'=]*[^\x00-\x7f]|^\s*\[[^\"']*\w +\w", 'Quote a key with spaces or letters beyond A-Z: [blocks."вал 1"].'),
     (r"=\s*[-+]?\d+,\d", "Write a number with a decimal point and no commas: 0.04."),
     (r"[=,\[]\s*[-+]?\.\d|\d\.(?!\d)", "Write a digit on each side of a decimal point: 0.5, 2.0."),
-    (r"=\s*[-+]?\d[\d.]*(?:[eE][-+]?\d+)?+\s*[^\s\d.]", "Write a bare number, with no unit and no arithmetic."),
+    (r"=\s*[-+]?\d[\d.]*(?:[eE][-+]?\d+)?+\s*[^\s\d.]", 'Put a unit or a formula in quotes: "80 mm".'),
     (r"=\s*(?:True|False|TRUE|FALSE)\b", "Write true and false in lower case."),
     (r"=\s*(?!true|false)[^\W\d]", 'Put text in quotes: "motor".'),
     (r"^```", "Remove the Markdown fence round the text."),
@@ -59,11 +59,16 @@ def read_toml(path: str | Path) -> dict[str, Any]:
         raise InputError(_syntax_fault(path, text, str(error))) from error
 
 
-def flattened(table: Mapping[str, object], prefix: str = "") -> dict[str, object]:
+def flattened(
+    table: Mapping[str, object], prefix: str = "", is_whole: Callable[[str], bool] = lambda name: False
+) -> dict[str, object]:
     """Values by dotted name. TOML reads `gear.ratio = 40`, without quotes, as a table within a table."""
     flat: dict[str, object] = {}
     for key, value in table.items():
-        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key.strip(): value}
+        if isinstance(value, Mapping) and not is_whole(prefix + key):
+            flat |= flattened(value, f"{prefix}{key}.", is_whole)
+        else:
+            flat[prefix + key.strip()] = value
     return flat
 
 

@@ -17,6 +17,7 @@ LOG_CATEGORIES = {
 DEFAULT_EXPERIMENT = {"startTime": 0.0, "stopTime": 1.0, "tolerance": 1e-6, "stepSize": 1e-3}
 STATISTICS = "gearfmu statistics"  # The annotation of an FMU that keeps those of shell/c/statistics.c
 
+_INITIAL = {"parameter": "exact"} | dict.fromkeys(("calculatedParameter", "output", "local"), "calculated")
 _SEGMENT = r"[A-Za-z_]\w*(\[\d+\])?"
 _PATH = rf"{_SEGMENT}(\.{_SEGMENT})*"
 _STRUCTURED = re.compile(rf"{_PATH}|der\({_PATH}\)", re.ASCII)
@@ -40,7 +41,7 @@ def model_description(interface: Interface, identity: Identity) -> bytes:
         numberOfEventIndicators=len(interface.indicators) if identity.target == "fmi2" else None,
     )
     (_fmi3_capabilities if fmi3 else _fmi2_capabilities)(root, identity)
-    unit_definitions(root, (variable.unit for variable in variables if variable.kind == "real"))
+    unit_definitions(root, (variable.unit for variable in variables if variable.kind == "real" and variable.unit))
     enumerations = _type_definitions(root, variables, fmi3)
     categories = element(root, "LogCategories")
     for name, meaning in LOG_CATEGORIES.items():
@@ -112,10 +113,10 @@ def _variable(parent: Element, reference: int, variable: Variable, enumerations:
     common: dict[str, Attribute] = {
         "name": variable.name,
         "valueReference": reference,
-        "description": variable.description + rule,
+        "description": (variable.description + rule).strip() or None,
         "causality": variable.causality,
-        "variability": "fixed" if variable.causality == "parameter" else "continuous" if real else "discrete",
-        "initial": {"parameter": "exact", "output": "calculated", "local": "calculated"}.get(variable.causality),
+        "variability": variable.variability,
+        "initial": _INITIAL.get(variable.causality),
     }
     start = variable.start if variable.causality in ("input", "parameter") else None
     typed: dict[str, Attribute]
@@ -123,13 +124,13 @@ def _variable(parent: Element, reference: int, variable: Variable, enumerations:
         tag = "Float64" if fmi3 else "Real"
         state = variable.derivative_of
         typed = {
-            "unit": variable.unit,
+            "unit": variable.unit or None,
             "min": _finite(variable.minimum),
             "max": _finite(variable.maximum),
             "nominal": variable.nominal,
             "start": start,
             "derivative": None if state is None else _pointer(state, fmi3),
-            "intermediateUpdate": True if fmi3 and variable.causality == "input" else None,
+            "intermediateUpdate": True if fmi3 and variable.causality == "input" and not variable.discrete else None,
         }
     elif variable.kind == "boolean":
         tag, typed = "Boolean", {"start": None if start is None else bool(start)}
@@ -145,6 +146,7 @@ def _structure(structure: Element, interface: Interface, identity: Identity) -> 
     fmi3 = identity.fmi_version == 3
     variables = interface.variables
     outputs = [reference for reference, variable in enumerate(variables) if variable.causality == "output"]
+    calculated = [n for n, variable in enumerate(variables) if variable.causality == "calculatedParameter"]
     inputs = {reference for reference, variable in enumerate(variables) if variable.causality == "input"}
     states, derivatives = (interface.states, interface.derivatives) if identity.native else ((), ())
     knowns = inputs | set(states)  # A slave's states are hidden, so its outputs depend on inputs alone
@@ -164,7 +166,7 @@ def _structure(structure: Element, interface: Interface, identity: Identity) -> 
     unknowns("Outputs", "Output", outputs)
     if derivatives:
         unknowns("Derivatives", "ContinuousStateDerivative", derivatives)
-    unknowns("InitialUnknowns", "InitialUnknown", sorted({*outputs, *states, *derivatives}), initial=True)
+    unknowns("InitialUnknowns", "InitialUnknown", sorted({*calculated, *outputs, *states, *derivatives}), initial=True)
     if fmi3:
         unknowns("", "EventIndicator", interface.indicators)
 

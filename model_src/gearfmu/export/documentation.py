@@ -30,7 +30,7 @@ def documentation(
         "platforms": platforms,
         "cases": cases,
         "notices": notices,
-        "diagram": diagram.diagram(drivetrain),
+        "diagram": None if drivetrain.declared_only else diagram.diagram(drivetrain),
         "line_height": diagram.LINE_HEIGHT,
         "version": VERSION,
     }

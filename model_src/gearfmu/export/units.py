@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from gearfmu.export.markup import element
+from gearfmu.traces.units import is_unit, si_unit, to_si
 
 BASE_UNITS = ("kg", "m", "s", "A", "K", "mol", "cd", "rad")
 _DERIVED = {
@@ -56,9 +57,17 @@ def base_unit(name: str) -> dict[str, float] | None:
     try:
         factor, exponents = _parsed(name)
     except KeyError:
-        return None
+        return _by_way_of_si(name)
     attributes: dict[str, float] = {base: power for base, power in zip(BASE_UNITS, exponents, strict=True) if power}
     return attributes if factor == 1 else attributes | {"factor": factor}
+
+
+def _by_way_of_si(name: str) -> dict[str, float] | None:
+    """Of a unit that a drivetrain file declares, such as km/h or degC."""
+    if not is_unit(name) or si_unit(name) == name or (base := base_unit(si_unit(name))) is None:
+        return None
+    factor, offset = to_si(name)
+    return base | ({} if factor == 1 else {"factor": factor}) | ({"offset": offset} if offset else {})
 
 
 def _parsed(name: str) -> tuple[float, list[int]]:

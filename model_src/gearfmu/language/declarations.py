@@ -164,6 +164,7 @@ class Setting(Declaration[Quantity]):
     needs: str | None = None
     instead: Mapping[str, str] = {}
     advice = ""  # follows the refusal of a value that is out of bounds
+    follows = ""  # a formula in the block's other parameters, which stands for the default
 
     @property
     def rule(self) -> str:

@@ -106,6 +106,8 @@ def _split(full: "Drivetrain", plain: "Drivetrain") -> tuple["Drivetrain", dict[
     from gearfmu.drivetrain.unused import deciding_keys
 
     changed = {name: value for name, value in full.starts.items() if plain.starts.get(name) != value}
+    built_in = {name: changed.pop(name) for name in list(changed) if not full.exposes(name)}
+    calculated = {name.partition("[")[0] for name in full.formulas}
     units = {variable.name: variable.unit for variable, _ in settables(full, lagged=True)} if changed else {}
     settings = {name: unmistakable(value, units[name]) for name, value in changed.items()}
     parts = []
@@ -114,17 +116,22 @@ def _split(full: "Drivetrain", plain: "Drivetrain") -> tuple["Drivetrain", dict[
         for name in deciding_keys(plain, plain_part) & part.values.keys():
             values[name] = getattr(part.block, name).default  # Given, but alike for every value that is set
         for name, value in part.values.items():
-            if _shapes_the_model(plain_part, name, value):
+            variable = qualified(full, part, name)
+            if variable in calculated:
+                continue
+            if variable in plain.formulas or not full.exposes(variable) or _shapes_the_model(plain_part, name, value):
                 values[name] = value
             elif values.get(name) != value:
-                settings[qualified(full, part, name)] = unmistakable(value, getattr(part.block, name).unit)
+                settings[variable] = unmistakable(value, getattr(part.block, name).unit)
         parts.append(dataclasses.replace(part, values=dict(sorted(values.items()))))
-    return dataclasses.replace(full, parts=tuple(parts), starts=plain.starts), settings
+    return dataclasses.replace(full, parts=tuple(parts), starts={**plain.starts, **built_in}), settings
 
 
 def _shapes_the_model(plain: "Part", name: str, value: "Value") -> bool:
     """A table's length is built in. So is whether a speed or a temperature is given, as an initial one then binds."""
     declared = getattr(plain.block, name)
+    if name in plain.constants:
+        return True
     if isinstance(value, tuple):
         return len(value) != np.size(plain.values.get(name, declared.default))
     return name not in plain.values and getattr(declared, "unit", "") in ("rad/s", "m/s", "K")

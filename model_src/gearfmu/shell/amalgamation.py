@@ -57,6 +57,7 @@ def _tables(interface: Interface, variables: Sequence[Variable], guid: str, mode
     identity = hashlib.sha256((guid + model).encode()).hexdigest()[:16]
     state_indices = {reference: index for index, reference in enumerate(interface.states)}
     roles = dict.fromkeys(interface.states, "state")
+    roles |= {n: "output" for n, variable in enumerate(variables) if variable.causality == "calculatedParameter"}
     rows = "".join(
         f"    {{{c_string(variable.name)}, SHELL_{variable.kind.upper()}, "
         f"SHELL_{roles.get(reference, variable.causality).upper()}, {state_indices.get(reference, 0)}}},\n"

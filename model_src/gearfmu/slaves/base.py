@@ -137,11 +137,13 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
         """pythonfmu's description, with the units and initial unknowns that make it valid."""
         root: Element = super().to_xml(model_options or {})
         units = Element("UnitDefinitions")
-        for unit in sorted({self.vars[reference].unit for reference in self._reals}):
+        for unit in sorted({self.vars[reference].unit for reference in self._reals} - {""}):
             SubElement(units, "Unit", name=unit)
         root.insert(1, units)
         structure = root[-1]
-        SubElement(structure, "InitialUnknowns").extend(Element("Unknown", output.attrib) for output in structure[0])
+        initial = SubElement(structure, "InitialUnknowns")
+        for reference in sorted(self.vars.keys() - self._settable - {0}):
+            SubElement(initial, "Unknown", index=str(reference + 1))
         return root
 
     # Variables by name

@@ -9,7 +9,18 @@ from gearfmu import codegen
 from gearfmu.assembly.system import System
 from gearfmu.slaves import base, variables
 
-_DECLARED = ("name", "causality", "kind", "unit", "start", "minimum", "maximum", "choices", "description")
+_DECLARED = (
+    "name",
+    "causality",
+    "variability",
+    "kind",
+    "unit",
+    "start",
+    "minimum",
+    "maximum",
+    "choices",
+    "description",
+)
 _MODEL_NAMES = (
     "Instance",
     "model_reset",

@@ -11,15 +11,11 @@ class Described(ScalarVariable):  # type: ignore[misc]
     """Adds what pythonfmu's variables lack: a unit, bounds, and a start value with all its digits."""
 
     def __init__(self, declared: dict[str, Any], **accessors: Any) -> None:
-        if declared["causality"] == "parameter":
-            variability = Fmi2Variability.fixed
-        else:
-            variability = Fmi2Variability.continuous if declared["kind"] == "real" else Fmi2Variability.discrete
         super().__init__(
             declared["name"],
             # pythonfmu has no member for "independent", but writes out whatever it is given.
             causality=Fmi2Causality.__members__.get(declared["causality"], declared["causality"]),
-            variability=variability,
+            variability=Fmi2Variability[declared["variability"]],
             description=declared["description"],
             **accessors,
         )
@@ -33,7 +29,7 @@ class DescribedReal(Described, Real):  # type: ignore[misc]
         element: Element = super().to_xml()
         numbers = {"start": self.start, "min": self.minimum, "max": self.maximum}
         element[0].attrib = {key: repr(number) for key, number in numbers.items() if number is not None}
-        element[0].set("unit", self.unit)
+        element[0].attrib.update({"unit": self.unit} if self.unit else {})
         return element
 
 

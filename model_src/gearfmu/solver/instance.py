@@ -28,6 +28,7 @@ from gearfmu.solver.model import (
     TIE_COUNT,
     TRAVEL_COUNT,
     UNKNOWN_COUNT,
+    VALUE_COUNT,
     VARIABLE_COUNT,
     VARYING_COUNT,
     WEIGHT_COUNT,
@@ -204,7 +205,7 @@ class Work:
 
 class Instance:
     def __init__(self) -> None:
-        self.values = floats(VARIABLE_COUNT)
+        self.values = floats(VALUE_COUNT)
         self.is_exchange = False
         self.is_started = False
         self.is_prepared = False  # whether there are modes, from which the Work follows

@@ -22,6 +22,7 @@ BEND: int
 FIRST_OUTPUT: int
 PUBLIC_COUNT: int
 VARIABLE_COUNT: int
+VALUE_COUNT: int  # with the parameters that the FMU hides, which come last
 NAME: tuple[str, ...]
 RULE: tuple[str, ...]
 START: tuple[float, ...]
@@ -106,6 +107,7 @@ GUARD_IS_SOLVED: tuple[int, ...]  # whether it depends on an effort or a massles
 POWER_COUNT: int
 FEATURE_COUNT: int
 BEND_COUNT: int  # these features come first
+FEATURE_OWNER: tuple[str, ...]
 FEATURE_SHAPE: tuple[int, ...]
 TRAVEL_COUNT: int
 TRAVEL_SLOT: tuple[int, ...]

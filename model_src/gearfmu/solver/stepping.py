@@ -7,6 +7,7 @@ from gearfmu.solver.events import NOWHERE, UNCLEAR, find_event
 from gearfmu.solver.exponential import step_exactly, step_with_remainder
 from gearfmu.solver.instance import (
     ERROR,
+    FIRST_FEATURE,
     HAS_DENSE_MODES,
     HAS_IMPLICIT_STEP,
     HUGE,
@@ -20,7 +21,17 @@ from gearfmu.solver.instance import (
 )
 from gearfmu.solver.kinematics import gather
 from gearfmu.solver.ladders import is_exact
-from gearfmu.solver.model import FEATURE_COUNT, GUARD_COUNT, LOAD_COUNT, MASSLESS_COUNT, OWNER, find_watched
+from gearfmu.solver.model import (
+    DIVISOR,
+    FEATURE_COUNT,
+    FEATURE_OWNER,
+    FEATURE_SHAPE,
+    GUARD_COUNT,
+    LOAD_COUNT,
+    MASSLESS_COUNT,
+    OWNER,
+    find_watched,
+)
 from gearfmu.solver.modes import report_chatter, settle
 from gearfmu.solver.primitives import apart, cold, hot, hush, say
 from gearfmu.solver.runge_kutta import step_explicitly, step_stiffly
@@ -47,6 +58,7 @@ STALL_TIME = 1e-4
 # It chatters if this many events come within this time.
 CHATTER_EVENTS = 300 + 4 * GUARD_COUNT
 CHATTER_TIME = 1e-8
+AT_POLE = 1e-6  # s before a divisor would reach 0
 
 
 @hot
@@ -204,6 +216,13 @@ def report_stall(m: Instance) -> int:
         return ERROR
     if GUARD_COUNT > 0 and w.has_event:
         return report_chatter(m)
+    need_slopes(m, m.now)
+    for feature in range(FEATURE_COUNT):
+        argument = FIRST_FEATURE + feature
+        if FEATURE_SHAPE[feature] == DIVISOR and abs(m.now.watched[argument]) < AT_POLE * abs(m.now.slope[argument]):
+            complain(m)
+            say(m, f"'{FEATURE_OWNER[feature]}' is not finite, as a divisor or a logarithm's argument reaches 0.")
+            return ERROR
     worst = 0
     largest = -1.0
     for i in range(w.count):

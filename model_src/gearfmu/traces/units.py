@@ -59,6 +59,8 @@ _FACTOR = rf"(?:1|%|{_WORD.pattern}(?:(?:\^|\*\*)?-?\d)?)"
 _UNIT = re.compile(rf"{_FACTOR}(?:(?:\s*[.*·/]\s*|\s+)\(?{_FACTOR}\)?){{0,7}}")
 # Pint would take a prefix on miles an hour, the grad of surveyors for the German degree, and a level for a factor.
 _MISREAD = re.compile(r"\b(?:(?!kmph)\w+mph|grad|dB\w*|Np)\b")
+_SI_FACTOR = r"(?:1|(?:kg|m|s|A|K|rad|N|Pa|J|W|V|Ohm|H|Hz)\d?)"
+_SI = re.compile(rf"(?:{_SI_FACTOR}(?:[./]\(?{_SI_FACTOR}\)?){{0,7}})?")
 _NAMED_SI = ("1", "s", "rad", "rad/s", "m", "m/s", "kg", "N", "N.m", "W", "K", "V", "A", "Pa", "Ohm", "H")
 
 
@@ -95,6 +97,23 @@ def si_unit(written: str, like: str = "") -> str:
             return name
     powers = _registry().Quantity(1.0, root).to_base_units().unit_items()  # in kg, where Pint's root is the gram
     return ".".join(_registry().get_symbol(name) + ("" if power == 1 else f"{power:g}") for name, power in powers)
+
+
+def is_si(unit: str) -> bool:
+    """Whether it is plainly made of SI units with no prefix, which takes no Pint to tell."""
+    return _SI.fullmatch(unit) is not None
+
+
+def to_si(unit: str) -> tuple[float, float]:
+    """The factor and offset that take a model's value to SI. A unit that a user's block made up counts as SI."""
+    return (1.0, 0.0) if is_si(unit) or not is_unit(unit) else conversion(unit, si_unit(unit))
+
+
+def are_of_one_kind(first: str, second: str) -> bool:
+    """Of two variables' units. Unlike a value on a data sheet, a mass is then no force."""
+    if first == second or not (_readings(first) and _readings(second)):
+        return True
+    return bool(_root(_readings(first)[0]) == _root(_readings(second)[0]))
 
 
 def _check_known(written: str) -> None:

@@ -1,0 +1,56 @@
+"""An FMU with formulas that shows only what its file declares."""
+
+import math
+from pathlib import Path
+
+import pytest
+from fmpy.fmi1 import FMICallException
+from fmpy.validation import validate_fmu
+
+import gearfmu
+from support.exchange import Master
+from support.importer import Importer, archive, unpacked
+
+SERVO = str(Path(__file__).with_name("servo.toml"))
+DECLARED = {"mass", "radius", "rim", "gain", "on", "target", "notch", "slack", "share", "held"}
+PORT = {"axle.torque", "axle.speed", "axle.angle"}
+
+
+def slack(gain, inertia, start=1.0):
+    """In rpm, at 1.25 s."""
+    return (60 - start * 30 / math.pi) * math.exp(-gain / inertia)
+
+
+@pytest.mark.parametrize("target", ["pythonfmu", "fmi2", "fmi3"])
+def test_it_is_valid_and_shows_only_what_was_declared(target):
+    assert validate_fmu(str(archive(SERVO, target))) == []
+    folder, description = unpacked(SERVO, target)
+    variables = {variable.name: variable for variable in description.modelVariables}
+    assert {name for name in variables if "solver." not in name} == {"time", *DECLARED, *PORT}
+    assert (variables["rim"].causality, variables["notch"].variability) == ("calculatedParameter", "discrete")
+    for page in ("modelDescription.xml", "documentation/index.html"):
+        assert not any(word in (folder / page).read_text("utf-8") for word in ("wheel", "brake", "radius**2"))
+
+
+@pytest.mark.parametrize(
+    ("target", "exchange"), [("pythonfmu", False), ("fmi2", False), ("fmi3", False), ("fmi2", True), ("fmi3", True)]
+)
+def test_it_follows_its_parameters_in_their_own_units(target, exchange):
+    with Importer(SERVO, target, exchange=exchange) as fmu:
+        if exchange:
+            master = Master(fmu)
+            master.start({"radius": 200})
+            master.advance(1.25)
+        else:
+            fmu.start({"radius": 200})
+            fmu.step(1.25)
+        assert (fmu["rim"], fmu["slack"], fmu["share"]) == pytest.approx((8, slack(4, 8), 0.5), rel=1e-5)
+        with pytest.raises(FMICallException):
+            fmu["rim"] = 1
+        assert "rim is calculated" in fmu.log[-1][1]
+
+
+def test_a_run_of_the_file_may_set_what_the_fmu_hides():
+    settings = {"mass": "0.1 t", "wheel.initial_speed": 2, "brake.engagement": 1, "brake.max_torque": 0}
+    result = gearfmu.simulate(SERVO, settings=settings, stop_time=1.25)
+    assert result["slack"][-1] == pytest.approx(slack(4, 1, start=2), rel=1e-5)
