@@ -9,7 +9,7 @@ from gearfmu.blocks import CATALOGUE
 from gearfmu.blocks.laws import ElasticBlock
 from gearfmu.drivetrain import load
 from gearfmu.drivetrain.draft import ports_of
-from gearfmu.language import Input
+from gearfmu.language import Input, Output
 from gearfmu.studies.cases import find_cases, read_case
 from gearfmu.traces.trace import read_trace
 
@@ -28,6 +28,7 @@ def draw(name: str, cases: Path, path: Path) -> None:
     signals = [*block.declared(Input)]
     signals += [f"{port}.{domain.travel if elastic else domain.across}" for port, domain in ports.items()]
     signals += [f"{port}.{domain.through}" for port, domain in ports.items()]
+    signals += [] if ports else block.declared(Output)
     duration = read_trace(case.reference).time[-1]
     run = simulate(
         name,

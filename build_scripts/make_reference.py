@@ -69,7 +69,7 @@ def _tables(block: type[Block]) -> Iterator[str]:
     parameters = [
         (
             f"`{name}`",
-            f"`{spelled(setting.default)}`",
+            f"`{setting.follows or spelled(setting.default)}`",
             unit_text(setting),
             rule_text(setting),
             setting.description

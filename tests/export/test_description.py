@@ -11,6 +11,7 @@ from gearfmu.blocks import CATALOGUE
 from gearfmu.drivetrain import load
 from gearfmu.export import TARGETS, description
 from gearfmu.export.identity import Identity
+from gearfmu.language.declarations import Declaration
 from support.archives import HOIST
 
 FMI3_SCHEMAS = Path(fmpy.__file__).parent / "schema" / "fmi3"
@@ -31,6 +32,10 @@ def needs(unknowns):
     return {one.variable.name: {known.name for known in one.dependencies} for one in unknowns}
 
 
+def of_any_unit(block):
+    return [name for name, found in CATALOGUE[block].declared(Declaration).items() if getattr(found, "unit", 1) == ""]
+
+
 @pytest.mark.parametrize("block", sorted(CATALOGUE))
 def test_every_block_is_valid_and_alike_under_every_target(block, tmp_path):
     seen = set()
@@ -38,7 +43,8 @@ def test_every_block_is_valid_and_alike_under_every_target(block, tmp_path):
         model = described(block, target, tmp_path)
         assert model.variableNamingConvention == "structured"
         assert all(unit.baseUnit is not None for unit in model.unitDefinitions)
-        assert all(v.unit for v in model.modelVariables if v.type in ("Real", "Float64"))
+        reals = [v for v in model.modelVariables if v.type in ("Real", "Float64")]
+        assert all(v.unit or (v.unit is None and v.name.partition("[")[0] in of_any_unit(block)) for v in reals)
         assert all(v.description for v in model.modelVariables)
         public = [v for v in model.modelVariables if v.causality != "local"]
         seen.add(tuple((v.name, v.valueReference, v.causality, v.unit, v.start, v.min, v.max) for v in public))

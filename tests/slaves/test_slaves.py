@@ -23,9 +23,10 @@ def test_every_block_is_a_slave_that_registers_its_ports_and_parameters(name):
     slave = getattr(slaves, name)(instance_name="first")
     assert isinstance(slave, Fmi2Slave) and type(slave).__name__ == slave.modelName == name
     registered = {variable.name: variable for variable in slave.vars.values()}
-    assert all(variable.description and variable.unit for variable in registered.values())
+    assert all(variable.description for variable in registered.values())
+    assert "output" in registered or all(variable.unit for variable in registered.values())  # A signal has any unit
     assert set(CATALOGUE[name].declared(Parameter)) <= set(registered)
-    for port in CATALOGUE[name].declared(Shaft):
+    for port in (port for port, shaft in CATALOGUE[name].declared(Shaft).items() if not shaft.optional):
         assert {f"{port}.speed", f"{port}.torque", f"{port}.angle"} <= set(registered)
     assert slave.do_step(0.0, 0.25) is True
     assert slave["time"] == 0.25

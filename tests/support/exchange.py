@@ -1,6 +1,7 @@
 """A Model Exchange master on SciPy's LSODA. FMPy has no variable-step solver on ARM."""
 
 import ctypes
+import math
 
 import numpy as np
 from scipy.integrate import LSODA
@@ -13,6 +14,7 @@ class Master:
         self.fmu, self.calls, self.tolerance = fmu, fmu.calls, tolerance
         self.state_count = fmu.description.numberOfContinuousStates
         self.events = 0
+        self.next_event = math.inf
 
     def vector(self, getter, size):
         values = (ctypes.c_double * size)()
@@ -36,8 +38,9 @@ class Master:
 
     def settle(self):
         update = self.calls.updateDiscreteStates if self.fmu.is_fmi3 else self.calls.newDiscreteStates
-        while update()[0]:
+        while (outcome := update())[0]:
             pass
+        self.next_event = outcome[5] if outcome[4] else math.inf
         self.calls.enterContinuousTimeMode()
 
     def start(self, values=None):
@@ -51,7 +54,7 @@ class Master:
 
     def advance(self, end):
         while self.fmu.time < end:
-            if self._integrate(end):
+            if self._integrate(min(end, self.next_event)) or self.fmu.time >= self.next_event:
                 self.events += 1
                 assert self.events < 1000, f"The events do not end, at {self.fmu.time} s"
                 self.event()

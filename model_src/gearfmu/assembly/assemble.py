@@ -10,6 +10,7 @@ from gearfmu.assembly.parts import Member
 from gearfmu.assembly.publish import Published, publish
 from gearfmu.assembly.signals import Acting, Signals
 from gearfmu.assembly.system import Equations, Link, Load, Role, System, Unknown
+from gearfmu.assembly.updates import order_updates
 from gearfmu.drivetrain.netlist import Drivetrain
 from gearfmu.drivetrain.settings import settables, settings
 from gearfmu.language.calculus import gradients
@@ -29,6 +30,7 @@ def assemble(drivetrain: Drivetrain) -> System:
     published = Published(joints, members)
     acting = signals.wire(members, published)
     published.outputs = [output for output in calculated + published.outputs if drivetrain.exposes(output[0].name)]
+    order_updates(equations)
     _make_smooth(equations, acting, published)
     _differentiate(equations)
     _number(equations)
@@ -40,7 +42,13 @@ def _make_smooth(equations: Equations, acting: list[Acting], published: Publishe
     flags, rules = list(equations.flags), list(equations.rules)
     shown = [unknown.row for unknown in equations.unknowns] + [*equations.powers, equations.stored]
     shown += [value for _, value in published.outputs] + [node for rule in rules for node in (rule.holds, rule.value)]
-    smooth = Kinks(equations, acting, shown)
+    shown += [*(update.next for update in equations.updates), *(start.formula for start in equations.starts)]
+    logic = [(update.owner, [update.next]) for update in equations.updates if update.due is None]
+    smooth = Kinks(equations, [*acting, *logic], shown)
+    for update in equations.updates:
+        update.next = smooth(update.next)
+    for start in equations.starts:
+        start.formula = smooth(start.formula)
     for unknown in equations.unknowns:
         unknown.row = smooth(unknown.row)
     for flag in flags:

@@ -41,6 +41,8 @@ class Dependencies:
                     if leaf.is_in(Store.PARAMETER)
                     else (Store.INTEGRAL, leaf.place.index)
                     if leaf.is_in(Store.INTEGRAL)
+                    else self._equations.updates[leaf.place.index].value
+                    if leaf.is_in(Store.EARLIER)
                     else leaf
                     for used in leaves(formula)
                     for leaf in (leaves(calculated[used].value) if used in calculated else (used,))
@@ -67,6 +69,8 @@ class Dependencies:
                 edges[leaf] += self._places(*element.guards)
         for flag in equations.flags:
             edges[flag.value] += self._places(flag.guard)
+        for update in equations.updates:
+            edges[update.value] += self._places(update.next, update.initial)
         for table in equations.tables:
             edges[table.row] += self._places(*table.guards, *table.points)
             for leaf in table.segment:
@@ -101,6 +105,8 @@ class Dependencies:
                 self._tie(edges, equations.links[unknown])
         for speed, acceleration in equations.drives.items():
             edges[speed].append(acceleration.value)
+        for start in equations.starts:
+            edges[start.guess] += self._places(start.formula)
         for binding in equations.bindings:
             edges[binding.unknown] += self._places(binding.parameter)
 

@@ -19,6 +19,7 @@ class Joints:
         graph = self.graph
         self.equations = Equations(graph, graph.zero, graph.leaf(Store.INTEGRAL), powers=[graph.zero])
         self.start_time = graph.leaf(Store.START_TIME, 0)
+        self.instant, self.reached = graph.leaf(Store.INSTANT, 0), graph.leaf(Store.INSTANT, 1)
         self.flows: dict[Unknown, list[Node]] = defaultdict(list)
         self.masses: dict[Unknown, list[Node]] = defaultdict(list)
         self.supplied: list[Node] = []
@@ -88,7 +89,7 @@ class Joints:
             elif unknown.role is Role.INPUT:
                 self.reactions[unknown] = graph.total(self.flows[unknown])
         for unknown in equations.unknowns:
-            if unknown.role in (Role.SPEED, Role.DRIVEN, Role.TEMPERATURE):
+            if unknown.role in (Role.SPEED, Role.TEMPERATURE) or unknown in equations.drives:
                 self._close_row(unknown)
         equations.powers[0], equations.stored = graph.total(self.supplied), graph.total(self.stored)
 

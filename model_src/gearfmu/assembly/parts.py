@@ -5,20 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 from gearfmu.assembly.friction import friction_guards, friction_row
 from gearfmu.assembly.joints import Joints
-from gearfmu.assembly.system import Binding, Flag, FrictionElement, Link, Load, Role, Rule, Unknown
+from gearfmu.assembly.system import Binding, Flag, FrictionElement, Link, Load, Role, Rule, Start, Unknown, Update
 from gearfmu.drivetrain.netlist import GROUND, Part
-from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, qualified, table_values
+from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, map_entries, qualified, table_values
 from gearfmu.drivetrain.unused import keeps_its_temperature, unused_parameters
 from gearfmu.errors import InputError
-from gearfmu.language import Choice, Input, LossyBlock, Motion, Output, Port, Scalar, Symbol, Table, where
+from gearfmu.language import Choice, Count, Input, LossyBlock, Map, Motion, Output, Port, Scalar, Symbol, Table, where
 from gearfmu.language.declarations import HEAT, ROTATION, Chosen, Setting, ShaftEnd, SlideEnd, ThermalEnd
 from gearfmu.language.graph import Node, Pace, Store, substituted
-from gearfmu.language.record import Resolution, State, Storage
+from gearfmu.language.record import DrivenShaft, Resolution, State, Storage
 from gearfmu.language.symbols import node_of
+
+SHORTEST_PERIOD = 1e-7  # s
 
 
 class Member:
@@ -36,7 +38,8 @@ class Member:
         self.loss = len(self.equations.powers) if issubclass(part.block, LossyBlock) else 0
         with self._pointing_at_its_line():
             real_time = self._setting("solver.fixed_step", own=False) > 0
-            self.block = part.block(self._quantities(), Resolution(real_time, lambda: Symbol(joints.time())))
+            instants = Symbol(joints.instant), Symbol(joints.reached)
+            self.block = part.block(self._quantities(), Resolution(real_time, lambda: Symbol(joints.time()), *instants))
             self.block.equations()
             self.record = self.block.record
             self._add_ends()
@@ -45,8 +48,11 @@ class Member:
             self._add_flows()
             for state in self.record.states:
                 self._add_state(state)
+            for shaft in self.record.driven:
+                self._add_driven(shaft)
             for storage in self.record.storages:
                 self._add_storage(storage)
+            self._add_discrete()
             self._add_rules()
 
     @contextmanager
@@ -69,10 +75,17 @@ class Member:
 
     def _quantities(self) -> dict[str, object]:
         block = self.part.block
-        quantities: dict[str, object] = {name: self._setting(name) for name in block.declared(Input)}
+        quantities: dict[str, object] = {
+            name: self._setting(name) > 0.5 if signal.boolean else self._setting(name)
+            for name, signal in block.declared(Input).items()
+        }
         for name, setting in block.declared(Setting).items():
             if isinstance(setting, Table):
                 quantities[name] = tuple(map(self._setting, self._entries(setting)))
+            elif isinstance(setting, Map):
+                quantities[name] = tuple(tuple(map(self._setting, row)) for row in map_entries(self.part, setting))
+            elif isinstance(setting, Count):
+                quantities[name] = int(cast(float, self.part.values.get(name, setting.default)))
             else:
                 symbol = self._setting(name)
                 quantities[name] = Chosen(symbol, setting.choices) if isinstance(setting, Choice) else symbol
@@ -195,13 +208,45 @@ class Member:
             raise ValueError(f"the state '{state.name}' is never given its `rate`")
         unknown = self._unknown(state.name, Role.STATE, state.unit, state.node)
         unknown.row, unknown.mass = self._node(state.rate, acts=True), self.graph.one
-        unknown.initial = self._fixed(state.initial, f"the initial value of '{state.name}'")
+        self._start_at(unknown, state.initial)
         unknown.small = self._fixed(abs(Symbol(self._node(state.small))), f"`small` of '{state.name}'")
         nominal = Symbol(self._fixed(state.nominal, f"the nominal value of '{state.name}'"))
         unknown.nominal = where(nominal > 0, nominal, 1).node
         unknown.limit, unknown.loss = state.limit, self.loss
         if state.starts_still is not None:
             self.equations.links[unknown] = self._link(state.starts_still)
+
+    def _start_at(self, unknown: Unknown, initial: Scalar) -> None:
+        unknown.initial = self._node(initial)
+        if unknown.initial.pace > Pace.PARAMETER:
+            guess = self.graph.leaf(Store.GUESS, len(self.equations.starts))
+            self.equations.starts.append(Start(unknown, guess, unknown.initial))
+            unknown.initial = guess
+
+    def _add_discrete(self) -> None:
+        for memory in self.record.memories:
+            if memory.next is None:
+                raise ValueError(f"'{memory.name}' is never given its `next` value")
+            due = None if memory.due is None else self._node(memory.due)
+            initial = self._fixed(memory.initial, f"the initial value of '{memory.name}'")
+            update = Update(self.part.name, memory.name, memory.node, initial, self._node(memory.next), due)
+            self.equations.updates.append(update)
+        for period in map(Symbol, self.record.clocks):
+            value, holds = self._fixed(period, "a period"), (period == 0) | (period >= SHORTEST_PERIOD)
+            subject = value.name or f"the period of '{self.part.name}'"
+            self.equations.rules.append(Rule(self._node(holds), subject, value, f"at least {SHORTEST_PERIOD:g} s"))
+        for deadline in map(self._node, self.record.deadlines):
+            if deadline.pace is Pace.MOTION:
+                raise ValueError("a duration may depend on parameters and memories only")
+            self.equations.deadlines.append(deadline)
+
+    def _add_driven(self, shaft: DrivenShaft) -> None:
+        if shaft.rate is None:
+            raise ValueError(f"the shaft '{shaft.name}' is never given its `rate`")
+        unknown = self.ends[shaft.name]
+        unknown.role, unknown.row, unknown.mass = Role.DRIVEN, self._node(shaft.rate, acts=True), self.graph.one
+        self._start_at(unknown, shaft.initial)
+        self.equations.sources.append(unknown)
 
     def _add_storage(self, storage: Storage) -> None:
         amount, initial = self._fixed(storage.amount, "an inertia or thermal mass"), self._own_name(storage.initial)

@@ -9,7 +9,7 @@ from gearfmu.assembly.joints import Joints
 from gearfmu.assembly.parts import Member
 from gearfmu.assembly.system import Equations
 from gearfmu.drivetrain.interface import Interface, Terminal, Variable
-from gearfmu.drivetrain.netlist import Drivetrain
+from gearfmu.drivetrain.netlist import GROUND, Drivetrain
 from gearfmu.language import Output, Port, Symbol, where
 from gearfmu.language.declarations import HEAT, Domain
 from gearfmu.language.graph import Node, Store
@@ -68,7 +68,7 @@ class Published:
         for name, port in part.block.declared(Port).items():
             if port.domain is not HEAT and not self.joints.drivetrain.bare:
                 through, unit = port.domain.through, port.domain.through_unit
-                text = f"{through.capitalize()} that {part.name} exerts on {part.nodes[name]}"
+                text = f"{through.capitalize()} that {part.name} exerts on {part.nodes.get(name, GROUND)}"
                 self._add(f"{part.name}.{name}.{through}", text, unit, self._exerted(member, name))
         return lost
 

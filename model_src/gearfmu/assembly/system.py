@@ -16,7 +16,7 @@ class Role(IntEnum):
     """What an entry of y is."""
 
     SPEED = 0
-    DRIVEN = 1  # a speed that the importer gives
+    DRIVEN = 1  # a speed that the importer or a source gives
     STATE = 2  # a block's own
     TEMPERATURE = 3
     EFFORT = 4  # the torque in a mesh or friction element
@@ -92,6 +92,28 @@ class TableMode:
     jumps: bool = False  # whether its value does, so that it matters which row a knot belongs to
 
 
+@dataclass(eq=False)
+class Update:
+    """A memory, and the value that it takes once the modes have settled. Those of one rank change together."""
+
+    owner: str
+    name: str
+    value: Node
+    initial: Node
+    next: Node
+    due: Node | None  # of one that is sampled
+    rank: int = 0
+
+
+@dataclass(eq=False)
+class Start:
+    """An unknown's start value that depends on signals. The solver seeks the `guess` that the formula confirms."""
+
+    unknown: Unknown
+    guess: Node
+    formula: Node
+
+
 class Shape(IntEnum):
     """How a function depends on a Feature."""
 
@@ -164,6 +186,10 @@ class Equations:
     frictions: list[FrictionElement] = field(default_factory=list)  # in the order in which they take load
     flags: list[Flag] = field(default_factory=list)  # those with memory last
     tables: list[TableMode] = field(default_factory=list)
+    updates: list[Update] = field(default_factory=list)
+    deadlines: list[Node] = field(default_factory=list)  # of time events, from the start
+    starts: list[Start] = field(default_factory=list)
+    sources: list[Unknown] = field(default_factory=list)  # speeds that a block drives
     picked: list[Node] = field(default_factory=list)  # the values of the maps, end to end
     features: list[Feature] = field(default_factory=list)
     firm: list[Link] = field(default_factory=list)

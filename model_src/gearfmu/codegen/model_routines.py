@@ -62,6 +62,9 @@ def model_routines(equations: Equations) -> Routines:
     moving("find_sticking", "", _fill("m.sticks", (element.sticks for element in equations.frictions)))
     moving("find_stored", "", [_set("stored", equations.stored)])
     moving("find_passivity", "", [_set("active_loads", _active_loads(equations))])
+    moving("find_next", "", _fill("m.next", (update.next for update in equations.updates)))
+    moving("find_deadlines", "", _fill("m.deadline", equations.deadlines))
+    moving("find_starts", "starts", _fill("starts", (start.formula for start in equations.starts)))
     moving("find_outputs", "values", _fill("values", outputs, first_output), "")
     moving("find_output_changes", "change changes", _fill("changes", tangents(outputs, change), first_output))
 
@@ -75,6 +78,7 @@ def model_routines(equations: Equations) -> Routines:
         *_fill("m.nominal", (unknown.nominal for unknown in equations.exchanged)),
         *_fill("m.weight", (weight for link in all_links(equations).values() for weight in link.weights.values())),
         *_fill("m.point", (point for table in equations.tables for point in table.points)),
+        *_fill("m.initial_memory", (update.initial for update in equations.updates)),
         *_fill("m.picked", equations.picked),
         *jacobian_at(Pace.NEVER, Pace.PARAMETER),
     ]
@@ -94,7 +98,7 @@ def _mode_traits(equations: Equations) -> list[Statement]:
     in_efforts = [
         varies
         for (row, column, _), varies in varying
-        if column.role is Role.EFFORT and row.role in (Role.SPEED, Role.EFFORT)
+        if column.role is Role.EFFORT and row.role in (Role.SPEED, Role.DRIVEN, Role.EFFORT)
     ]
     in_massless = [
         varies

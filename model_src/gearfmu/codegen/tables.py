@@ -43,7 +43,7 @@ def tables(system: System) -> Tables:
     equations = system.equations
     shared: Tables = {member.name: int(member) for member in (*Role, *Shape)}
     shared |= {name: getattr(record, name) for name in ("FREE", "STUCK", "STARTING", "SLIDING")}
-    parts = (_given, _unknowns, _jacobian, _links, _modes)
+    parts = (_given, _unknowns, _jacobian, _links, _modes, _signals)
     return shared | _variables(system) | {name: table for part in parts for name, table in part(equations).items()}
 
 
@@ -188,4 +188,18 @@ def _modes(equations: Equations) -> Tables:
         "GUARD_COUNT": len(equations.guards),
         "GUARD_OWNER": [flag.owner for flag in flags] + [owner for owner in paired for _ in range(2)],
         "GUARD_IS_SOLVED": [int(not solved.isdisjoint(leaves(guard))) for guard in equations.guards],
+    }
+
+
+def _signals(equations: Equations) -> Tables:
+    updates = equations.updates
+    return {
+        "MEMORY_COUNT": len(updates),
+        "MEMORY_OWNER": [update.owner for update in updates],
+        "IS_SAMPLED": [int(update.due is not None) for update in updates],
+        "RANK": [update.rank for update in updates],
+        "RANK_COUNT": len({update.rank for update in updates}),
+        "DEADLINE_COUNT": len(equations.deadlines),
+        **_slots("GUESS", (start.unknown for start in equations.starts)),
+        **_slots("SOURCE", equations.sources),
     }

@@ -5,7 +5,7 @@ from typing import Any
 
 from gearfmu.drivetrain.check_values import spelled
 from gearfmu.drivetrain.draft import Draft, DraftPart, settings_of
-from gearfmu.language import Choice, Flag, Table
+from gearfmu.language import Choice, Flag, Map, Table
 from gearfmu.language.declarations import Setting
 
 
@@ -17,13 +17,17 @@ def check_settings(draft: Draft, part: DraftPart) -> None:
             _check_used(draft, part, setting, getattr(part.block, setting.needs))
         if isinstance(setting, Table) and setting.over and not part.refused & {key, setting.over}:
             _check_lengths(draft, part, key, setting.over)
+        if isinstance(setting, Map) and not part.refused & {key, setting.over, setting.across}:
+            _check_shape(draft, part, setting)
 
 
 def _check_required(draft: Draft, part: DraftPart) -> None:
     missing = [setting for key, setting in settings_of(part.block).items() if setting.required and not part.gives(key)]
     if not missing:
         return
-    wanted = ", ".join(f"{setting.name} ({setting.unit})".removesuffix(" (1)") for setting in missing)
+    wanted = ", ".join(
+        f"{setting.name} ({setting.unit})".removesuffix(" (1)").removesuffix(" ()") for setting in missing
+    )
     name = part.block.__name__
     reason = (
         f"The defaults would mislead in a drivetrain: docs/blocks/{name}.md says how to choose them."
@@ -67,7 +71,7 @@ def _lines(settings: Iterable[Setting[Any]]) -> str:
     """Lines for a block's table, which hold the defaults."""
     return "".join(
         f"\n    {setting.name} = {spelled(setting.default)}  # {setting.description}"
-        + f", in {setting.unit}" * (setting.unit != "1")
+        + f", in {setting.unit}" * (setting.unit not in ("", "1"))
         for setting in settings
     )
 
@@ -80,3 +84,19 @@ def _check_lengths(draft: Draft, part: DraftPart, *keys: str) -> None:
             f"{key} has {n}{'' if key in part.values else ' by default'}" for key, n in lengths.items()
         )
         draft.fault(draft.place(part.name), f"{' and '.join(keys)} must be of the same length, but {counts}.")
+
+
+def _check_shape(draft: Draft, part: DraftPart, declared: Map) -> None:
+    keys = filter(None, (declared.name, declared.over, declared.across))
+    if not draft.bare and any(getattr(part.block, key).required and not part.gives(key) for key in keys):
+        return  # It is reported as missing
+    rows: Any = part.values.get(declared.name, declared.default)
+    columns = len(rows[0]) if isinstance(rows[0], tuple) else 1
+    for axis, kind, count in ((declared.over, "row", len(rows)), (declared.across, "column", columns)):
+        points: Any = part.values.get(axis, getattr(part.block, axis).default) if axis else rows
+        if len(points) != count:
+            draft.fault(
+                draft.place(part.name),
+                f"{declared.name} must have a {kind} for each entry of {axis}, but it has {count} and {axis} has "
+                f"{len(points)}{'' if axis in part.values else ' by default'}.",
+            )

@@ -7,12 +7,13 @@ from typing import Any
 
 from gearfmu.drivetrain.netlist import Value
 from gearfmu.errors import InputError, suggestion
-from gearfmu.language import Choice, Flag, Table
+from gearfmu.language import Choice, Flag, Map, Table
 from gearfmu.language.declarations import Setting
 from gearfmu.traces.units import conversion, si_unit
 from gearfmu.traces.values import converted, is_temperature, number_and_unit
 
 MOST_POINTS = 1000
+MOST_MAP_POINTS = 10_000
 
 
 def spelled(value: object) -> str:
@@ -37,6 +38,8 @@ def checked(name: str, value: object, setting: Setting[Any]) -> Value:
     """`value`, if it has the type and keeps the rule of `setting`. Otherwise raises InputError."""
     if isinstance(setting, Table):
         return _table(name, value, setting)
+    if isinstance(setting, Map):
+        return _map(name, value, setting)
     if isinstance(setting, Flag):
         if not isinstance(value, bool):
             raise InputError(f"{assignment(name, value)} must be true or false, with no quotes.")
@@ -66,12 +69,26 @@ def checked_number(name: str, value: object, setting: Setting[Any]) -> float:
         return factor, offset
 
     number = converted(name, *quantity, to_own_unit, absolute)
-    if not setting.bounds.allows(number):
+    if not setting.bounds.allows(number) or (setting.whole and number % 1):
         rule = setting.rule if math.isfinite(number) else "finite"
         shown = assignment(name, value if quantity[1] else number)
         unit = f" (in {setting.unit})" if quantity[1] and setting.unit not in ("", "1") else ""
         raise InputError(f"{shown} must be {rule}{unit}. {setting.advice}".strip())
     return number
+
+
+def _map(name: str, value: object, declared: Map) -> Value:
+    first = declared.default[0]
+    row = Table(first if isinstance(first, tuple) else declared.default, declared.unit, "", **vars(declared.bounds))
+    if not isinstance(value, list | tuple) or not any(isinstance(entry, list | tuple) for entry in value):
+        return _table(name, value, row)
+    rows = tuple(_table(f"{name}[{place}]", entry, row) for place, entry in enumerate(value, start=1))
+    for place, entries in enumerate(rows, start=1):
+        if len(entries) != len(rows[0]):
+            raise InputError(f"row {place} of {name} must have {len(rows[0])} entries as row 1, not {len(entries)}.")
+    if len(rows) * len(rows[0]) > MOST_MAP_POINTS:
+        raise InputError(f"{name} has {len(rows) * len(rows[0]):,} points, and the limit is {MOST_MAP_POINTS:,}.")
+    return rows
 
 
 def _table(name: str, value: object, table: Table) -> tuple[float, ...]:

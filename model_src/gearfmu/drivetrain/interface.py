@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["real", "boolean", "choice"]
+Kind = Literal["real", "boolean", "choice", "integer"]
 Causality = Literal["independent", "input", "parameter", "calculatedParameter", "output", "local"]
 
 

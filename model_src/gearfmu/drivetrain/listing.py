@@ -9,7 +9,7 @@ from gearfmu.drivetrain.draft import ports_of, settings_of
 from gearfmu.drivetrain.netlist import GROUND, Drivetrain, Part
 from gearfmu.drivetrain.reading import summary
 from gearfmu.drivetrain.slots import solver_settings
-from gearfmu.language import Choice, Flag, Input, Output, Table
+from gearfmu.language import Choice, Flag, Input, Map, Output, Table
 from gearfmu.language.declarations import Domain, Setting
 
 Row = Sequence[str]
@@ -65,11 +65,13 @@ def rule_text(setting: Setting[Any]) -> str:
     rules = [setting.rule]
     if isinstance(setting, Table):
         rules += ["rising" * setting.rising, f"as long as {setting.over}" * bool(setting.over)]
+    if isinstance(setting, Map):
+        rules += [f"a row for each of {setting.over}" * bool(setting.over), f"a column for each of {setting.across}"]
     return "; ".join(filter(None, rules))
 
 
-def unit_text(declared: Setting[Any] | Output) -> str:
-    has_none = isinstance(declared, Flag | Choice) or isinstance(declared, Output) and declared.boolean
+def unit_text(declared: Setting[Any] | Input | Output) -> str:
+    has_none = isinstance(declared, Flag | Choice) or isinstance(declared, Input | Output) and declared.boolean
     return "" if has_none else declared.unit
 
 

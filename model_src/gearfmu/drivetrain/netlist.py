@@ -10,8 +10,8 @@ from gearfmu.language.declarations import Bounds
 
 GROUND = "ground"
 
-# A number, a Boolean, a choice by name, or a table.
-Value = float | bool | str | tuple[float, ...]
+# A number, a Boolean, a choice by name, a table, or the rows of a map.
+Value = float | bool | str | tuple[float, ...] | tuple[tuple[float, ...], ...]
 
 
 @dataclass(frozen=True)

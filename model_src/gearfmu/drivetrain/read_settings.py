@@ -10,11 +10,11 @@ from gearfmu.drivetrain.draft import Draft, ports_of
 from gearfmu.drivetrain.slots import Slot, all_slots
 from gearfmu.drivetrain.toml_file import flattened
 from gearfmu.errors import InputError, suggestion
-from gearfmu.language import Choice, Flag, Output, Table
+from gearfmu.language import Choice, Flag, Map, Output, Table
 from gearfmu.language.declarations import Setting
 from gearfmu.traces.values import BOOLEAN_WORDS, unmistakable
 
-_ENTRY = re.compile(r"(.+)\[\s*(-?\d{1,9})\s*\]")
+_ENTRY = re.compile(r"(.+)\[\s*(-?\d{1,9}(?:\s*,\s*-?\d{1,9})?)\s*\]")
 _TRUTH = {word: bool(value) for word, value in BOOLEAN_WORDS.items()} | {"1": True, "0": False}
 
 
@@ -38,7 +38,7 @@ def apply_settings(draft: Draft, settings: Mapping[str, object]) -> None:
     if not settings:
         return
     slots = all_slots(draft)
-    entries: dict[str, dict[int, object]] = {}
+    entries: dict[str, dict[tuple[int, ...], object]] = {}
     for name, value in flattened(settings).items():
         if deferred := _live_formulas(draft, name.partition("[")[0], slots):
             draft.fault("set", f"{name} has a formula, {deferred}, so it cannot be set. Set what that names.")
@@ -47,7 +47,7 @@ def apply_settings(draft: Draft, settings: Mapping[str, object]) -> None:
             with draft.noting("set"):
                 slots[name].fill(draft, _typed(value, slots[name].setting), name)
         elif (entry := _ENTRY.fullmatch(name)) and entry[1] in slots:
-            entries.setdefault(entry[1], {})[int(entry[2])] = value
+            entries.setdefault(entry[1], {})[tuple(map(int, entry[2].split(",")))] = value
         elif name.partition(".")[0] not in draft.unread:
             draft.fault("set", _unknown(draft, name, slots))
     for name, changes in entries.items():  # After whole tables, and together, as a rising table is judged whole
@@ -66,7 +66,9 @@ def _typed(value: object, setting: Setting[Any]) -> object:
     """What text, a NumPy value or an importer's number means for `setting`. What fits nothing stays, to be refused."""
     if hasattr(value, "tolist"):
         value = value.tolist()
-    if isinstance(setting, Table):
+    if isinstance(setting, Map) and isinstance(value, str) and "]" in value.strip()[:-1]:
+        return [row.strip(", [").split(",") for row in value.split("]") if row.strip(", [")]
+    if isinstance(setting, Table | Map):
         if isinstance(value, str):
             value = value.strip().removeprefix("[").removesuffix("]").rstrip(", ").split(",")
         return list(value) if isinstance(value, Iterable) else value
@@ -79,16 +81,28 @@ def _typed(value: object, setting: Setting[Any]) -> object:
     return value
 
 
-def _with_entries(slot: Slot, changes: Mapping[int, object]) -> list[object]:
-    table = slot.part.values.get(slot.setting.name, slot.setting.default) if slot.part else None
+def _with_entries(slot: Slot, changes: Mapping[tuple[int, ...], object]) -> object:
+    table: Any = slot.part.values.get(slot.setting.name, slot.setting.default) if slot.part else None
     if not isinstance(table, tuple):
-        raise InputError(f"{slot.name} is no table, so it has no entry [{min(changes)}].")
-    if outside := [place for place in changes if not 1 <= place <= len(table)]:
-        raise InputError(
-            f"{slot.name}[{outside[0]}] does not exist: the entries are 1 to {len(table)}. "
-            f"For another length, set the whole table: {slot.name}=[...]."
-        )
-    return [changes.get(place, unmistakable(entry, slot.setting.unit)) for place, entry in enumerate(table, start=1)]
+        raise InputError(f"{slot.name} is no table, so it has no entry [{_index(min(changes))}].")
+    shape = (len(table), len(table[0])) if isinstance(table[0], tuple) else (len(table),)
+    for place in changes:
+        if len(place) != len(shape) or not all(1 <= index <= size for index, size in zip(place, shape, strict=True)):
+            raise InputError(
+                f"{slot.name}[{_index(place)}] does not exist: the entries are {_index([1] * len(shape))} to "
+                f"{_index(shape)}. For another length, set the whole table: {slot.name}=[...]."
+            )
+
+    def changed(entry: Any, *place: int) -> object:
+        if isinstance(entry, tuple):
+            return [changed(inner, *place, index) for index, inner in enumerate(entry, start=1)]
+        return changes.get(place, unmistakable(entry, slot.setting.unit))
+
+    return changed(table)
+
+
+def _index(place: Iterable[int]) -> str:
+    return ",".join(map(str, place))
 
 
 def _unknown(draft: Draft, name: str, slots: Iterable[str]) -> str:

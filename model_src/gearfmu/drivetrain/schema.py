@@ -11,7 +11,7 @@ from gearfmu.drivetrain.draft import ports_of, settings_of
 from gearfmu.drivetrain.netlist import GROUND
 from gearfmu.drivetrain.reading import MOST_BLOCKS, summary
 from gearfmu.drivetrain.slots import solver_settings
-from gearfmu.language import Block, Choice, Flag, Input, Table
+from gearfmu.language import Block, Choice, Flag, Input, Map, Table
 from gearfmu.language.declarations import HEAT, ROTATION, TRANSLATION, Setting
 from gearfmu.traces.values import NUMBER
 
@@ -88,6 +88,8 @@ def _block(block: type[Block]) -> Schema:
         keys[name] = {"description": f"{port.description} ({port.domain.name} port)", "allOf": [node]}
     for name, signal in block.declared(Input).items():
         keys[name] = {"description": f"{signal.description} (the input's start value)", "allOf": [_to("quantity")]}
+        if signal.boolean:
+            keys[name]["allOf"] = [{"type": ["boolean", "string"]}]
     keys |= {name: _setting(setting) for name, setting in settings.items()}
     required = [name for name, port in ports.items() if not port.optional]
     required += [name for name, setting in settings.items() if setting.required]
@@ -96,7 +98,7 @@ def _block(block: type[Block]) -> Schema:
 
 
 def _setting(setting: Setting[Any]) -> Schema:
-    unit = "" if setting.unit == "1" else f" ({setting.unit})"
+    unit = "" if setting.unit in ("", "1") else f" ({setting.unit})"
     shared = {"description": setting.description + unit} | ({} if setting.required else {"default": setting.default})
     if isinstance(setting, Flag):
         return shared | {"type": "boolean"}
@@ -107,4 +109,7 @@ def _setting(setting: Setting[Any]) -> Schema:
     }
     if isinstance(setting, Table):
         return shared | {"type": "array", "items": number, "minItems": 1, "maxItems": MOST_POINTS}
+    if isinstance(setting, Map):
+        row = {"type": "array", "items": number, "minItems": 1, "maxItems": MOST_POINTS}
+        return shared | {"type": "array", "items": {"anyOf": [number, row]}, "minItems": 1}
     return shared | number

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from gearfmu.drivetrain.interface import Causality, Variable
 from gearfmu.drivetrain.netlist import GROUND, Drivetrain, Part
 from gearfmu.errors import InputError
-from gearfmu.language import Choice, Flag, Input, Port, Table
+from gearfmu.language import Choice, Count, Flag, Input, Integer, Map, Port, Table
 from gearfmu.language.declarations import HEAT, Bounds, Domain, Setting
 
 ROOM_TEMPERATURE = 300.0
@@ -32,7 +32,18 @@ def node_domains(drivetrain: Drivetrain) -> dict[str, Domain]:
 def table_values(part: Part, table: Table) -> tuple[float, ...]:
     values = part.values.get(table.name, table.default)
     assert isinstance(values, tuple)
-    return values
+    return cast(tuple[float, ...], values)
+
+
+def map_entries(part: Part, declared: Map) -> list[dict[str, float]]:
+    """Each row's values, by their names in the block. A map that is given as a plain array is named as one."""
+    rows: Any = part.values.get(declared.name, declared.default)
+    return [
+        {f"{declared.name}[{i},{j}]": value for j, value in enumerate(row, 1)}
+        if isinstance(row, tuple)
+        else {f"{declared.name}[{i}]": row}
+        for i, row in enumerate(rows, 1)
+    ]
 
 
 def settables(drivetrain: Drivetrain, lagged: bool) -> list[Settable]:
@@ -72,6 +83,11 @@ def _declared(drivetrain: Drivetrain, causality: Causality) -> Iterator[Settable
             yield replace(variable, tunable=declared.tunable, discrete=declared.discrete), bounds
 
 
+def _boolean(name: str, causality: Causality, description: str, start: float) -> Settable:
+    variable = Variable(name, causality, description, kind="boolean", start=float(start), rule="0 or 1")
+    return variable, Bounds(at_least=0, at_most=1)
+
+
 def _inputs(drivetrain: Drivetrain) -> Iterator[Settable]:
     domains = node_domains(drivetrain)
     for node, kind in drivetrain.inputs.items():
@@ -84,7 +100,12 @@ def _inputs(drivetrain: Drivetrain) -> Iterator[Settable]:
             yield _real(name, "input", f"{words} of {node}", domain.across_unit, 0, Bounds())
     for part in drivetrain.parts:
         for name, signal in part.block.declared(Input).items():
-            yield _real(qualified(drivetrain, part, name), "input", signal.description, signal.unit, 0, Bounds())
+            label, text = qualified(drivetrain, part, name), signal.description
+            yield (
+                _boolean(label, "input", text, 0)
+                if signal.boolean
+                else _real(label, "input", text, signal.unit, 0, Bounds())
+            )
 
 
 def _parameters(name: str, part: Part, setting: Setting[Any]) -> Iterator[Settable]:
@@ -93,9 +114,17 @@ def _parameters(name: str, part: Part, setting: Setting[Any]) -> Iterator[Settab
     if isinstance(setting, Table):
         for entry, number in enumerate(table_values(part, setting), 1):
             yield _real(f"{name}[{entry}]", "parameter", text, setting.unit, number, setting.bounds)
+    elif isinstance(setting, Map):
+        for key, number in (entry for row in map_entries(part, setting) for entry in row.items()):
+            yield _real(name.removesuffix(setting.name) + key, "parameter", text, setting.unit, number, setting.bounds)
+    elif isinstance(setting, Integer | Count):
+        is_fixed = isinstance(setting, Count)
+        bounds = Bounds(at_least=value, at_most=value) if is_fixed else setting.bounds
+        variable, _ = _real(name, "parameter", text, "1", value, bounds)
+        rule = f"{value:.0f}, as it is fixed at build time" if is_fixed else setting.rule
+        yield replace(variable, kind="integer", rule=rule), bounds
     elif isinstance(setting, Flag):
-        variable = Variable(name, "parameter", text, kind="boolean", start=float(value), rule="0 or 1")
-        yield variable, Bounds(at_least=0, at_most=1)
+        yield _boolean(name, "parameter", text, value)
     elif isinstance(setting, Choice):
         choices, start = setting.choices, setting.choices.index(value) + 1.0
         rule = "one of " + ", ".join(f"{number} ({choice})" for number, choice in enumerate(choices, 1))

@@ -14,11 +14,13 @@ from gearfmu.drivetrain.check_netlist import RESERVED
 from gearfmu.drivetrain.check_values import checked
 from gearfmu.drivetrain.draft import settings_of
 from gearfmu.errors import InputError, suggestion
-from gearfmu.language import Block, Table
+from gearfmu.language import Block, Map, Table
 from gearfmu.language.declarations import Declaration
 
 # `type` is a key of every block in a file, and a Block's constructor sets the other two.
 _TAKEN = (*RESERVED, "type", "record", "resolution")
+# Methods whose names a block is free to take for its own, as nothing else calls them.
+_YIELDING = ("sampled", "memory", "lasted", "driven_shaft")
 
 
 def names_python_file(block_type: str) -> bool:
@@ -81,7 +83,8 @@ def _declaration_faults(block: type[Block]) -> Iterator[str]:
         yield "it needs the method `equations`."
     for name, declaration in block.declared(Declaration).items():
         hidden = [vars(owner)[name] for owner in block.__mro__ if name in vars(owner)]
-        if name in _TAKEN or any(callable(getattr(member, "__func__", member)) for member in hidden):
+        is_method = any(callable(getattr(member, "__func__", member)) for member in hidden)
+        if name in _TAKEN or (is_method and name not in _YIELDING):
             yield f"the name {name!r} is taken. Choose another."
         elif declaration.name != name:
             yield f"{name} and {declaration.name} are one declaration. Give each its own."
@@ -97,3 +100,6 @@ def _declaration_faults(block: type[Block]) -> Iterator[str]:
             yield f"{name} gives way to {other!r}, which is no parameter. {suggestion(other, settings)}"
         if isinstance(setting, Table) and setting.over and not isinstance(settings.get(setting.over), Table):
             yield f"{name} is over {setting.over!r}, which is no Table."
+        for axis in filter(None, (setting.over, setting.across)) if isinstance(setting, Map) else ():
+            if not isinstance(settings.get(axis), Table | Map):
+                yield f"{name} has the axis {axis!r}, which is no Table."

@@ -18,7 +18,7 @@ DEFAULT_EXPERIMENT = {"startTime": 0.0, "stopTime": 1.0, "tolerance": 1e-6, "ste
 STATISTICS = "gearfmu statistics"  # The annotation of an FMU that keeps those of shell/c/statistics.c
 
 _INITIAL = {"parameter": "exact"} | dict.fromkeys(("calculatedParameter", "output", "local"), "calculated")
-_SEGMENT = r"[A-Za-z_]\w*(\[\d+\])?"
+_SEGMENT = r"[A-Za-z_]\w*(\[\d+(,\d+)*\])?"
 _PATH = rf"{_SEGMENT}(\.{_SEGMENT})*"
 _STRUCTURED = re.compile(rf"{_PATH}|der\({_PATH}\)", re.ASCII)
 
@@ -134,6 +134,9 @@ def _variable(parent: Element, reference: int, variable: Variable, enumerations:
         }
     elif variable.kind == "boolean":
         tag, typed = "Boolean", {"start": None if start is None else bool(start)}
+    elif variable.kind == "integer":
+        numbers = {"min": variable.minimum, "max": variable.maximum, "start": start}
+        tag, typed = "Int32" if fmi3 else "Integer", {key: int(n) for key, n in numbers.items() if n is not None}
     else:
         tag, typed = "Enumeration", {"declaredType": enumerations[variable.choices], "start": start}
     if fmi3:

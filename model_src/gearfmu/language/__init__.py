@@ -1,9 +1,23 @@
 """The language that blocks are written in, ours and users' alike."""
 
 from gearfmu.language.block import Block, LossyBlock
-from gearfmu.language.declarations import Choice, Flag, Input, Output, Parameter, Port, Shaft, Slide, Table, Thermal
+from gearfmu.language.declarations import (
+    Choice,
+    Count,
+    Flag,
+    Input,
+    Integer,
+    Map,
+    Output,
+    Parameter,
+    Port,
+    Shaft,
+    Slide,
+    Table,
+    Thermal,
+)
 from gearfmu.language.lookups import interpolate, interpolate_map
-from gearfmu.language.record import Friction, State
+from gearfmu.language.record import Friction, Memory, State
 from gearfmu.language.symbols import (
     Motion,
     Scalar,
@@ -24,14 +38,20 @@ from gearfmu.language.symbols import (
     tanh,
     where,
 )
+from gearfmu.language.timing import NEVER
 
 __all__ = [
+    "NEVER",
     "Block",
     "Choice",
+    "Count",
     "Flag",
     "Friction",
     "Input",
+    "Integer",
     "LossyBlock",
+    "Map",
+    "Memory",
     "Motion",
     "Output",
     "Parameter",

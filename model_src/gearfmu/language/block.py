@@ -6,8 +6,20 @@ from typing import Any, TypeVar
 
 from gearfmu.language.declarations import Declaration, Output, Port, Thermal, ThermalEnd
 from gearfmu.language.graph import Store
-from gearfmu.language.record import Constraint, Friction, Record, Resolution, Rule, State, Storage, Switch
+from gearfmu.language.record import (
+    Constraint,
+    DrivenShaft,
+    Friction,
+    Memory,
+    Record,
+    Resolution,
+    Rule,
+    State,
+    Storage,
+    Switch,
+)
 from gearfmu.language.symbols import Motion, Scalar, Symbol, where
+from gearfmu.language.timing import has_lasted, new_memory, sample_is_due
 
 Declared = TypeVar("Declared", bound=Declaration[Any])
 
@@ -92,6 +104,21 @@ class Block:
         self.record.states.append(state)
         return state
 
+    def sampled(self, name: str, period: Scalar, *, initial: Scalar = 0.0) -> Memory:
+        """A quantity that takes its `next` value at the start and once a period. With a period of 0 it never does.
+
+        In `next`, the block's own memories have the values from before that instant, and other blocks' those after it.
+        """
+        return new_memory(self.record, name, initial, sample_is_due(self.record, self.resolution, period))
+
+    def memory(self, name: str, *, initial: Scalar = 0.0) -> Memory:
+        """A quantity that takes its `next` value whenever that differs. Only comparisons may make it differ."""
+        return new_memory(self.record, name, initial)
+
+    def lasted(self, name: str, condition: Symbol, duration: Scalar, *, from_start: bool = False) -> Symbol:
+        """1 once `condition` has held for `duration`. With `from_start`, one that holds at the start always has."""
+        return has_lasted(self.record, self.resolution, name, condition, duration, from_start)
+
     def latch(self, name: str, value: Symbol, resolution: Scalar = 0.0) -> Symbol:
         """1 while `value` is positive, once it has passed `resolution`."""
         is_on = self.record.named("latches or switches", name, Store.FLAG)
@@ -114,6 +141,12 @@ class Block:
             raise ValueError(f"the inner shaft '{name}' has the name of a port")
         speed = self.record.inner_shafts[name] = self.record.named("inner shafts", name)
         return Motion(speed.node, {name: 1.0})
+
+    def driven_shaft(self, name: str, *, initial: Scalar = 0.0) -> DrivenShaft:
+        """An inner shaft whose speed follows its `rate` under any load."""
+        shaft = DrivenShaft(self.inner_shaft(name), name, initial)
+        self.record.driven.append(shaft)
+        return shaft
 
     def accelerate(self, speed: Motion, inertia: Scalar, initial: Symbol) -> None:
         """Put an inertia or mass on a motion. `initial` is the parameter that holds its start speed."""

@@ -84,7 +84,10 @@ class ThermalEnd:
 
 
 class Port(Declaration[Quantity]):
-    """`given` is what the importer gives here in the block's own FMU. None leaves an optional port out of it."""
+    """`given` is what the importer gives here in the block's own FMU. None leaves an optional port out of it.
+
+    An optional shaft or slide that is not joined is on the housing.
+    """
 
     domain: ClassVar[Domain]
 
@@ -100,15 +103,15 @@ class Port(Declaration[Quantity]):
 class Shaft(Port[ShaftEnd]):
     domain = ROTATION
 
-    def __init__(self, description: str, given: str = "speed") -> None:
-        super().__init__(description, given)
+    def __init__(self, description: str, given: str | None = "speed", optional: bool = False) -> None:
+        super().__init__(description, given, optional)
 
 
 class Slide(Port[SlideEnd]):
     domain = TRANSLATION
 
-    def __init__(self, description: str, given: str = "velocity") -> None:
-        super().__init__(description, given)
+    def __init__(self, description: str, given: str | None = "velocity", optional: bool = False) -> None:
+        super().__init__(description, given, optional)
 
 
 class Thermal(Port[ThermalEnd]):
@@ -160,15 +163,17 @@ class Setting(Declaration[Quantity]):
     default: Any
     unit = "1"
     bounds = Bounds()
+    whole = False
+    follows = ""  # a formula in the block's other parameters, whose value it has unless it is given
     required = False
     needs: str | None = None
     instead: Mapping[str, str] = {}
     advice = ""  # follows the refusal of a value that is out of bounds
-    follows = ""  # a formula in the block's other parameters, which stands for the default
 
     @property
     def rule(self) -> str:
-        return str(self.bounds)
+        bounds = self.bounds
+        return f"a whole number from {bounds.minimum:.0f} to {bounds.maximum:.0f}" if self.whole else str(bounds)
 
 
 class Parameter(Setting[Symbol]):
@@ -188,11 +193,39 @@ class Parameter(Setting[Symbol]):
         needs: str | None = None,
         instead: Mapping[str, str] | None = None,
         advice: str = "",
+        follows: str = "",
     ) -> None:
         super().__init__(description)
         self.default, self.unit, self.required, self.needs = float(default), unit, required, needs
-        self.instead, self.advice = instead or {}, advice
+        self.instead, self.advice, self.follows = instead or {}, advice, follows
         self.bounds = Bounds(above, at_least, below, at_most)
+
+
+class Integer(Parameter):
+    """A whole number."""
+
+    whole = True
+
+    def __init__(
+        self,
+        default: int,
+        description: str,
+        *,
+        at_least: int = -(2**31),
+        at_most: int = 2**31 - 1,
+        required: bool = False,
+    ) -> None:
+        super().__init__(default, "1", description, at_least=at_least, at_most=at_most, required=required)
+
+
+class Count(Setting[int]):
+    """A whole number that shapes the equations, and so is fixed at build time. `equations` gets it as a plain int."""
+
+    whole = True
+
+    def __init__(self, default: int, description: str, *, at_least: int = 0, at_most: int) -> None:
+        super().__init__(description)
+        self.default, self.bounds = float(default), Bounds(at_least=at_least, at_most=at_most)
 
 
 class Table(Setting[Sequence[Symbol]]):
@@ -209,6 +242,7 @@ class Table(Setting[Sequence[Symbol]]):
         below: float | None = None,
         at_most: float | None = None,
         rising: bool = False,
+        required: bool = False,
         over: str | None = None,
         needs: str | None = None,
         instead: Mapping[str, str] | None = None,
@@ -216,7 +250,33 @@ class Table(Setting[Sequence[Symbol]]):
         super().__init__(description)
         self.default, self.unit, self.needs = tuple(map(float, default)), unit, needs
         self.bounds = Bounds(above, at_least, below, at_most)
-        self.rising, self.over, self.instead = rising, over, instead or {}
+        self.rising, self.over, self.instead, self.required = rising, over, instead or {}, required
+
+
+class Map(Setting[Sequence[Sequence[Symbol]]]):
+    """Rows of real numbers. It has a row for each entry of the table `over`, and a column for each of `across`.
+
+    With one column it may be given as a plain array.
+    """
+
+    def __init__(
+        self,
+        default: Sequence[Sequence[float]],
+        unit: str,
+        description: str,
+        *,
+        across: str,
+        over: str | None = None,
+        above: float | None = None,
+        at_least: float | None = None,
+        below: float | None = None,
+        at_most: float | None = None,
+        required: bool = False,
+    ) -> None:
+        super().__init__(description)
+        self.default = tuple(float(row[0]) if len(row) == 1 else tuple(map(float, row)) for row in default)
+        self.unit, self.over, self.across, self.required = unit, over, across, required
+        self.bounds = Bounds(above, at_least, below, at_most)
 
 
 class Flag(Setting[Symbol]):
@@ -248,9 +308,9 @@ class Choice(Setting[Chosen]):
 class Input(Declaration[Symbol]):
     """A signal from the importer. It starts at 0."""
 
-    def __init__(self, unit: str, description: str) -> None:
+    def __init__(self, unit: str, description: str, *, boolean: bool = False) -> None:
         super().__init__(description)
-        self.unit = unit
+        self.unit, self.boolean = unit, boolean
 
 
 class Output(Declaration[Symbol]):

@@ -23,6 +23,10 @@ class Store(Enum):
 
     PARAMETER = "m.values", Pace.PARAMETER
     START_TIME = "m.start_time", Pace.PARAMETER
+    GUESS = "m.guess", Pace.PARAMETER  # of a start value that depends on signals
+    INSTANT = "m.instant", Pace.MODE
+    MEMORY = "m.memory", Pace.MODE
+    EARLIER = "m.earlier", Pace.MODE  # a memory as it was before this round of updates
     FLAG = "m.flag", Pace.MODE
     LOCKED = "m.locked", Pace.MODE
     FRICTION_MODE = "m.mode", Pace.MODE
@@ -254,10 +258,12 @@ def leaves(*roots: Node) -> list[Node]:
     return [node for node in reachable(roots) if node.operation == "leaf"]
 
 
-def substituted(roots: Iterable[Node], replacements: dict[Node, Node]) -> dict[Node, Node]:
-    """What each root and each of its parts becomes with these moving nodes replaced."""
+def substituted(
+    roots: Iterable[Node], replacements: dict[Node, Node], enter: Callable[[Node], bool] = is_moving
+) -> dict[Node, Node]:
+    """What each root and each of its parts becomes with these nodes replaced, inside those that it may `enter`."""
     found = dict(replacements)
-    for node in reachable(roots, is_moving):
+    for node in reachable(roots, enter):
         if node not in found:
             operands = tuple(found.get(operand, operand) for operand in node.operands)
             found[node] = node if operands == node.operands else node.graph.apply(node.operation, *operands)

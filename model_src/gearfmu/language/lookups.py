@@ -39,6 +39,8 @@ def interpolate_map(
     for row in rows:
         _check_axis(ys, len(row))
     values = [value for row in rows for value in row]
+    if len(ys) == 1:
+        return interpolate(x, xs, values, hold=hold)
     if not _pace(x, y) > Pace.PARAMETER >= _pace(*xs, *ys, *values):
         return interpolate(x, xs, [interpolate(y, ys, row, hold=hold) for row in rows], hold=hold)
     (i, x_share), (j, y_share) = _cell(x, xs, hold), _cell(y, ys, hold)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from gearfmu.language.graph import Graph, Store
+from gearfmu.language.graph import Graph, Node, Store
 from gearfmu.language.symbols import Motion, Scalar, Symbol
 
 # The modes of a friction element. FREE: it cannot stick, as an open clutch. STUCK: at rest, within its limits.
@@ -21,6 +21,25 @@ class State(Symbol):
         self.nominal: Scalar = small  # its order of size, for a Model Exchange importer's integrator
         self.limit: float | None = None  # the state is put back within +-limit when modes change
         self.starts_still: Motion | None = None  # the speeds start so that this is 0, if nothing else binds them
+
+
+class Memory(Symbol):
+    """A quantity that changes only at events. Give it its `next` value."""
+
+    def __init__(self, symbol: Symbol, name: str, initial: Scalar, due: Symbol | None) -> None:
+        super().__init__(symbol.node)
+        self.name, self.initial = name, initial
+        self.due = due  # of one that is sampled: whether a sample is to be taken now
+        self.next: Scalar | None = None
+
+
+class DrivenShaft(Motion):
+    """An inner shaft that no load can slow. Give it its `rate`, an acceleration."""
+
+    def __init__(self, speed: Motion, name: str, initial: Scalar) -> None:
+        super().__init__(speed.node, speed.weights)
+        self.name, self.initial = name, initial
+        self.rate: Scalar | None = None
 
 
 @dataclass(eq=False)
@@ -82,6 +101,8 @@ class Resolution:
 
     real_time: Symbol  # 1 under a fixed step
     time: Callable[[], Symbol]
+    instant: Symbol  # the time from the start to the last event
+    reached: Symbol  # a little more: what is due by then counts as due at that event
     effort: float = 1e-15  # less than any torque or force that matters, to divide a switch's argument by
     speed: float = 1e-15
 
@@ -98,6 +119,10 @@ class Record:
     constraints: list[Constraint] = field(default_factory=list)
     frictions: list[Friction] = field(default_factory=list)
     states: list[State] = field(default_factory=list)
+    driven: list[DrivenShaft] = field(default_factory=list)
+    memories: list[Memory] = field(default_factory=list)
+    clocks: dict[Node, Symbol] = field(default_factory=dict)  # by period: whether a sample is due
+    deadlines: list[Symbol] = field(default_factory=list)  # of time events, from the start
     switches: list[Switch] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
     stored: list[Scalar] = field(default_factory=list)

@@ -129,9 +129,13 @@ def _split(full: "Drivetrain", plain: "Drivetrain") -> tuple["Drivetrain", dict[
 
 def _shapes_the_model(plain: "Part", name: str, value: "Value") -> bool:
     """A table's length is built in. So is whether a speed or a temperature is given, as an initial one then binds."""
+    from gearfmu.language import Count
+
     declared = getattr(plain.block, name)
     if name in plain.constants:
         return True
     if isinstance(value, tuple):
-        return len(value) != np.size(plain.values.get(name, declared.default))
+        return np.ndim(value) > 1 or np.shape(value) != np.shape(plain.values.get(name, declared.default))
+    if isinstance(declared, Count):
+        return True
     return name not in plain.values and getattr(declared, "unit", "") in ("rad/s", "m/s", "K")

@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element, SubElement
 from pythonfmu.enums import Fmi2Causality, Fmi2Status
 from pythonfmu.fmi2slave import Fmi2Slave
 
-from gearfmu.slaves.variables import Described, DescribedBoolean, DescribedChoice, DescribedReal
+from gearfmu.slaves.variables import Described, DescribedBoolean, DescribedChoice, DescribedInteger, DescribedReal
 
 _WARNING, _ERROR = 1, 3
 _NEW, _RUNNING, _FAILED = range(3)
@@ -120,6 +120,7 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
             "real": (DescribedReal, self._reals, float),
             "boolean": (DescribedBoolean, self._booleans, bool),
             "choice": (DescribedChoice, self._choices, int),
+            "integer": (DescribedInteger, self._choices, int),
         }[declared["kind"]]
         reference = len(self.vars)
         references.add(reference)

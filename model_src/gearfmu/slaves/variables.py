@@ -42,3 +42,10 @@ class DescribedChoice(Described, Integer):  # type: ignore[misc]
         element: Element = super().to_xml()
         element[0].attrib.update(min="1", max=str(len(self.choices)))
         return element
+
+
+class DescribedInteger(Described, Integer):  # type: ignore[misc]
+    def to_xml(self) -> Element:
+        element: Element = super().to_xml()
+        element[0].attrib.update(min=f"{self.minimum:.0f}", max=f"{self.maximum:.0f}")
+        return element

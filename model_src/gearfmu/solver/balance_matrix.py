@@ -23,6 +23,8 @@ from gearfmu.solver.model import (
     INPUT_COUNT,
     MASSLESS_COUNT,
     ROLE,
+    SOURCE_COUNT,
+    SOURCE_SLOT,
     SPEED,
     UNKNOWN_COUNT,
     find_jacobian,
@@ -38,7 +40,7 @@ CANCELLED = 1e-12
 
 def is_balanced(m: Instance, row: int) -> bool:
     """Whether a row is part of the balance. The others give a rate directly."""
-    return ROLE[row] == SPEED or m.mass[row] == 0.0
+    return ROLE[row] <= DRIVEN or m.mass[row] == 0.0
 
 
 def take_effort(m: Instance, f: Factors, effort: int) -> bool:
@@ -60,6 +62,8 @@ def factor_balance(m: Instance) -> None:
     for given in range(INPUT_COUNT):
         if DRIVEN_SLOT[given] >= 0:
             is_regular = is_regular and take_speed(m, f, DRIVEN_SLOT[given])
+    for source in range(SOURCE_COUNT):
+        is_regular = is_regular and take_speed(m, f, SOURCE_SLOT[source])
     for column in range(w.links.columns):
         is_regular = is_regular and take_speed(m, f, w.links.pivot_row[column])
         is_regular = is_regular and take_effort(m, f, w.links.unknown[column])

@@ -2,10 +2,12 @@
 
 from gearfmu.solver.balance_matrix import factor_balance
 from gearfmu.solver.exchange import evaluate_states, write_derivatives, write_states
+from gearfmu.solver.guesses import find_start
 from gearfmu.solver.inputs import end_ramps, follow_inputs
 from gearfmu.solver.instance import ERROR, HAS_IMPLICIT_STEP, IS_PLAIN, OK, Instance, complain
 from gearfmu.solver.kinematics import choose_locks, gather
 from gearfmu.solver.ladders import set_unit
+from gearfmu.solver.memories import read_clock
 from gearfmu.solver.model import (
     CLOCK_SLOT,
     DRIVE_COUNT,
@@ -23,7 +25,6 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import ceil, cold, divide, hot, isfinite, say, wipe
 from gearfmu.solver.runge_kutta import factor_stiff
-from gearfmu.solver.starting import initialise
 from gearfmu.solver.statistics import follow_output
 from gearfmu.solver.stepping import advance
 
@@ -131,7 +132,7 @@ def model_refresh(m: Instance) -> int:
     if m.is_fresh:
         return OK
     if not m.is_started:
-        if initialise(m) == ERROR:
+        if find_start(m) == ERROR:
             return ERROR
         write_states(m)
     if m.is_exchange and evaluate_states(m) == ERROR:
@@ -191,7 +192,7 @@ def model_step(m: Instance, time: float, step: float) -> int:
         if DRIVE_COUNT > 0:
             end_ramps(m, step)
         if CLOCK_SLOT >= 0:
-            m.now.y[CLOCK_SLOT] = m.time - m.start_time[0]
+            m.now.y[CLOCK_SLOT] = read_clock(m)
             gather(m.work, m.now.y, m.now.q)
     return status
 

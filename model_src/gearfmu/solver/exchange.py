@@ -3,6 +3,7 @@
 from gearfmu.solver.balance import observe, solve_point
 from gearfmu.solver.instance import ERROR, FIRST_POWER, INTEGRAL_COUNT, OK, Instance, complain
 from gearfmu.solver.kinematics import project
+from gearfmu.solver.memories import read_clock
 from gearfmu.solver.model import (
     CLOCK_SLOT,
     DERIVATIVE_REFERENCES,
@@ -37,7 +38,7 @@ def read_states(m: Instance) -> None:
     for given in range(INPUT_COUNT):
         give(m, given, m.values[given + 1], y)
     if CLOCK_SLOT >= 0:
-        y[CLOCK_SLOT] = m.time - m.start_time[0]
+        y[CLOCK_SLOT] = read_clock(m)
     project(m, y)
 
 

@@ -5,8 +5,10 @@ from gearfmu.solver.calls import model_refresh
 from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rates, write_states
 from gearfmu.solver.instance import ERROR, FIRST_FRICTION_GUARD, HUGE, OK, Instance, clear_y, complain
 from gearfmu.solver.kinematics import project
+from gearfmu.solver.memories import NO_DEADLINE, is_due, take_back_samples
 from gearfmu.solver.model import (
     CLOCK_SLOT,
+    DEADLINE_COUNT,
     DRIVE_COUNT,
     EXCHANGED_COUNT,
     EXCHANGED_SLOT,
@@ -18,6 +20,7 @@ from gearfmu.solver.model import (
     PUBLIC_COUNT,
     SIZE,
     SLIDING,
+    SOURCE_COUNT,
     STATE_COUNT,
     STATE_REFERENCES,
     find_output_changes,
@@ -35,6 +38,7 @@ def model_set_time(m: Instance, time: float) -> int:
         complain(m)
         say(m, f"time = {time:.15g} must be finite.")
         return ERROR
+    m.has_sampled = m.has_sampled and time == m.time
     m.time = time
     m.values[0] = time
     m.is_fresh = m.is_fresh and CLOCK_SLOT < 0
@@ -54,6 +58,7 @@ def model_set_state(m: Instance, state: int, value: float) -> int:
 def model_event(m: Instance) -> int:
     read_states(m)
     m.is_fresh = False
+    take_back_samples(m)
     if settle(m) == ERROR:
         return ERROR
     watch_for_rest(m)
@@ -61,9 +66,14 @@ def model_event(m: Instance) -> int:
     return OK
 
 
+def model_next_event(m: Instance) -> float:
+    """The time of the next time event, or HUGE."""
+    return m.start_time[0] + m.next_deadline if DEADLINE_COUNT > 0 and m.next_deadline < NO_DEADLINE else HUGE
+
+
 def watch_for_rest(m: Instance) -> None:
     """Once an element moves, its event comes just before rest. A speed input may bring it there, and no further."""
-    for element in range(FRICTION_COUNT if DRIVE_COUNT > 0 else 0):
+    for element in range(FRICTION_COUNT if DRIVE_COUNT + SOURCE_COUNT > 0 else 0):
         guard = FIRST_FRICTION_GUARD + 2 * element
         if m.mode[element] == SLIDING and m.now.watched[guard] > 2.0 * AT_REST * m.band[guard]:
             m.is_fresh = m.is_fresh and m.margin[guard] == m.band[guard]
@@ -74,7 +84,7 @@ def model_complete(m: Instance) -> int:
     """After an accepted step of the importer's integrator."""
     if model_refresh(m) == ERROR:
         return ERROR
-    m.event_due = needs_settling(m)
+    m.event_due = needs_settling(m) or (DEADLINE_COUNT > 0 and is_due(m))
     if m.event_due:
         return OK  # New margins now could hide the event
     for slot in range(SIZE):

@@ -3,6 +3,7 @@
 from gearfmu.solver.balance import evaluate, observe
 from gearfmu.solver.instance import ERROR, IS_PLAIN, OK, Instance, complain
 from gearfmu.solver.kinematics import expand, gather
+from gearfmu.solver.memories import take_back_samples
 from gearfmu.solver.model import (
     DRIVE_COUNT,
     DRIVEN_SLOT,
@@ -11,6 +12,7 @@ from gearfmu.solver.model import (
     HIGHEST,
     INPUT_COUNT,
     LOWEST,
+    MEMORY_COUNT,
     NAME,
     RAMPS,
     RULE,
@@ -68,7 +70,8 @@ def follow_inputs(m: Instance, step: float) -> int:
         gather(w, p.y, p.q)
     if not IS_PLAIN:
         copy(p.y, w.event.y, UNKNOWN_COUNT)
-    if evaluate(m, p, 0.0) and not (EFFORT_COUNT > 0 and forget_spike(m)):
+    samples_again = MEMORY_COUNT > 0 and take_back_samples(m)
+    if evaluate(m, p, 0.0) and not (EFFORT_COUNT > 0 and forget_spike(m)) and not samples_again:
         observe(m, p)
         if not needs_settling(m):
             return OK

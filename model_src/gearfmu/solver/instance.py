@@ -4,6 +4,7 @@ from gearfmu.solver.model import (
     BEND_COUNT,
     CAPACITY,
     CONSTANT_COUNT,
+    DEADLINE_COUNT,
     EFFORT_COUNT,
     ENTRY_COUNT,
     FEATURE_COUNT,
@@ -11,9 +12,11 @@ from gearfmu.solver.model import (
     FLAG_COUNT,
     FRICTION_COUNT,
     GUARD_COUNT,
+    GUESS_COUNT,
     INPUT_COUNT,
     LOAD_COUNT,
     MASSLESS_COUNT,
+    MEMORY_COUNT,
     MOST_COORDINATES,
     MOST_DENSE,
     PICKED_COUNT,
@@ -150,6 +153,13 @@ class Work:
         self.jump_speed = floats(SIZE)
         self.jump_travel = floats(SIZE)
 
+        # The search for start values.
+        self.found = floats(GUESS_COUNT)
+        self.miss = floats(GUESS_COUNT)  # the largest so far
+        self.kept_found = floats(GUESS_COUNT)
+        self.kept_guess = floats(GUESS_COUNT)
+        self.correction = floats(GUESS_COUNT)
+
         # The step being tried.
         self.method = 0
         self.level = 0
@@ -263,6 +273,24 @@ class Instance:
         self.live_guard = ints(GUARD_COUNT)
         self.jacobian = floats(ENTRY_COUNT)
         self.factored = floats(ENTRY_COUNT)  # the Jacobian in the balance's factors
+
+        # Memories and time events. Their times count from the start.
+        self.instant = floats(2)  # of the last event, and a little more
+        self.memory = floats(MEMORY_COUNT)
+        self.initial_memory = floats(MEMORY_COUNT)
+        self.earlier = floats(MEMORY_COUNT)  # before this round of updates
+        self.unsampled = floats(MEMORY_COUNT)  # before the samples of this instant
+        self.next = floats(MEMORY_COUNT)
+        self.has_sampled = False
+        self.rank = 0
+        self.rounds = 0
+        self.deadline = floats(DEADLINE_COUNT)
+        self.next_deadline = 0.0
+        self.least_clock = 0.0
+
+        # Start values that depend on signals.
+        self.guess = floats(GUESS_COUNT)
+        self.is_guessing = False
 
         # Scales.
         self.peak = floats(SIZE)

@@ -103,6 +103,20 @@ GUARD_COUNT: int
 GUARD_OWNER: tuple[str, ...]
 GUARD_IS_SOLVED: tuple[int, ...]  # whether it depends on an effort or a massless unknown
 
+# Memories, which change at events in the order of their ranks, and the times from the start at which events are due.
+MEMORY_COUNT: int
+MEMORY_OWNER: tuple[str, ...]
+IS_SAMPLED: tuple[int, ...]
+RANK: tuple[int, ...]
+RANK_COUNT: int
+DEADLINE_COUNT: int
+
+# The unknowns whose start values depend on signals, and the speeds that sources drive.
+GUESS_COUNT: int
+GUESS_SLOT: tuple[int, ...]
+SOURCE_COUNT: int
+SOURCE_SLOT: tuple[int, ...]
+
 # The guards, the powers and the features are *watched*. The integrals are the travels, then those of the powers.
 POWER_COUNT: int
 FEATURE_COUNT: int
@@ -130,6 +144,9 @@ def check_rules(m: Instance, y: list[float]) -> None: ...
 def find_sticking(m: Instance, y: list[float]) -> None: ...
 def find_stored(m: Instance, y: list[float]) -> None: ...
 def find_passivity(m: Instance, y: list[float]) -> None: ...
+def find_next(m: Instance, y: list[float]) -> None: ...
+def find_deadlines(m: Instance, y: list[float]) -> None: ...
+def find_starts(m: Instance, y: list[float], starts: list[float]) -> None: ...
 def find_outputs(m: Instance, y: list[float], values: list[float]) -> None: ...
 
 # Derivatives along a change of y.

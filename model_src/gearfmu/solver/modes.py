@@ -32,6 +32,7 @@ from gearfmu.solver.instance import (
 )
 from gearfmu.solver.jumps import NO_JUMP, find_jump, has_memory, take_jump
 from gearfmu.solver.kinematics import ROUND_OFF, gather
+from gearfmu.solver.memories import CHANGED, MOST_ROUNDS, open_instant, update_memories
 from gearfmu.solver.model import (
     EFFORT_COUNT,
     EFFORT_SLOT,
@@ -45,10 +46,12 @@ from gearfmu.solver.model import (
     GUARD_OWNER,
     LIMIT,
     MASSLESS_COUNT,
+    MEMORY_COUNT,
     MOST_DENSE,
     ONE_WAY,
     OWNER,
     POINT_COUNT,
+    RANK_COUNT,
     SIZE,
     STARTING,
     STUCK,
@@ -69,7 +72,7 @@ ORDERLY_FLIPS = 12 + 2 * (FLAG_COUNT + TABLE_COUNT + FRICTION_COUNT)
 MOST_FLIPS = 2000 + POINT_COUNT + 2 * ORDERLY_FLIPS
 MOST_BREAKAWAYS = 4 + FRICTION_COUNT
 MOST_NESTED = 64
-MOST_MEMORY_ROUNDS = 8 + 2 * (FLAG_COUNT - FIRST_MEMORY)
+MOST_MEMORY_ROUNDS = 8 + 2 * (FLAG_COUNT - FIRST_MEMORY) + (MOST_ROUNDS * (RANK_COUNT + 1) if RANK_COUNT > 0 else 0)
 
 
 @cold
@@ -78,11 +81,15 @@ def settle(m: Instance) -> int:
     for slot in range(UNKNOWN_COUNT):
         if LIMIT[slot] > 0.0:
             y[slot] = max(-LIMIT[slot], min(LIMIT[slot], y[slot]))
+    if MEMORY_COUNT > 0:
+        open_instant(m)
     for _ in range(MOST_MEMORY_ROUNDS):
         if search(m) == ERROR:
             return ERROR
         if not update_memory(m):
-            return enter_mode(m)
+            outcome = update_memories(m) if MEMORY_COUNT > 0 else OK
+            if outcome != CHANGED:
+                return enter_mode(m) if outcome == OK else ERROR
     return report_chatter(m)
 
 

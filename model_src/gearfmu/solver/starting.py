@@ -5,6 +5,7 @@ from gearfmu.solver.control import FIXED_TOLERANCE, STIFF_WAIT
 from gearfmu.solver.friction import set_mode, slip_of
 from gearfmu.solver.instance import ERROR, HUGE, INTEGRAL_COUNT, OK, WATCHED_COUNT, Instance, clear_y, complain
 from gearfmu.solver.kinematics import SAME_MOTION, choose_locks, project, put_link
+from gearfmu.solver.memories import clear_memories
 from gearfmu.solver.model import (
     BEND_COUNT,
     BINDING_COUNT,
@@ -36,6 +37,8 @@ from gearfmu.solver.model import (
     OWNER,
     ROLE,
     SIZE,
+    SOURCE_COUNT,
+    SOURCE_SLOT,
     SPEED,
     STATE_COUNT,
     STUCK,
@@ -94,6 +97,7 @@ def clear_run(m: Instance) -> None:
     m.stiff_wait = STIFF_WAIT
     m.random = 0
     m.creeps = False
+    clear_memories(m)
     clear_y(m.peak)
     clear_y(m.scale)
     clear_y(m.size)
@@ -135,13 +139,19 @@ def rank_speed(m: Instance, slot: int) -> bool:
 
 
 def rank_meshes(m: Instance) -> int:
-    """Start a ranking with the meshes and the speed inputs. Returns an input that they fix already, or -1."""
+    """Start a ranking with the meshes and the driven speeds.
+
+    Returns an input that they fix already, or a source, which counts on from the inputs, or -1.
+    """
     begin(m.work.links, SAME_MOTION, False)
     for mesh in range(MESH_COUNT):
         rank_link(m, MESH_SLOT[mesh])
     for given in range(INPUT_COUNT):
         if DRIVEN_SLOT[given] >= 0 and not rank_speed(m, DRIVEN_SLOT[given]):
             return given
+    for source in range(SOURCE_COUNT):
+        if not rank_speed(m, SOURCE_SLOT[source]):
+            return INPUT_COUNT + source
     return -1
 
 
@@ -150,6 +160,10 @@ def check_determined(m: Instance) -> int:
     """Refuse a speed input that the gears leave no freedom for, and a torque on a motion that nothing resists."""
     complain(m)
     surplus = rank_meshes(m)
+    if SOURCE_COUNT > 0 and surplus >= INPUT_COUNT:
+        say(m, f"'{OWNER[SOURCE_SLOT[surplus - INPUT_COUNT]]}' is one source too many: the gears, the inputs and the ")
+        say(m, "other sources fix that speed already. Give a torque there, or put a SpringDamper between them.")
+        return ERROR
     if surplus >= 0:
         say(m, f"{NAME[surplus + 1]} is one speed input too many: the gears and the other inputs ")
         say(m, "fix that speed already. Give a torque there, or put a SpringDamper between them.")
@@ -212,7 +226,7 @@ def find_start_values(m: Instance) -> int:
                 set_mode(m, element, STUCK, 0.0)
                 is_lagging = True
     m.is_binding = False
-    status = check_bindings(m)
+    status = OK if m.is_guessing else check_bindings(m)
     for binding in range(BINDING_COUNT):
         m.pinned[BINDING_SLOT[binding]] = 0
     choose_locks(m)
@@ -252,4 +266,6 @@ def refuse_binding(m: Instance, refused: int) -> int:
     for given in range(INPUT_COUNT if ROLE[slot] <= DRIVEN else 0):
         if DRIVEN_SLOT[given] >= 0:
             say(m, f" {NAME[given + 1]} = {m.values[given + 1]:.15g};")
+    for source in range(SOURCE_COUNT if ROLE[slot] <= DRIVEN else 0):
+        say(m, f" the input of '{OWNER[SOURCE_SLOT[source]]}' = {m.now.y[SOURCE_SLOT[source]]:.15g};")
     return ERROR

@@ -21,7 +21,9 @@ from gearfmu.solver.instance import (
 )
 from gearfmu.solver.kinematics import gather
 from gearfmu.solver.ladders import is_exact
+from gearfmu.solver.memories import is_due, until_deadline
 from gearfmu.solver.model import (
+    DEADLINE_COUNT,
     DIVISOR,
     FEATURE_COUNT,
     FEATURE_OWNER,
@@ -74,7 +76,8 @@ def advance(m: Instance, span: float) -> int:
     while left > 0.0:
         attempts += 1
         is_last = m.fixed_step > 0.0 and attempts >= FIXED_ATTEMPTS
-        plan_step(m, left, is_last)
+        reach = until_deadline(m, left) if DEADLINE_COUNT > 0 else left
+        plan_step(m, reach, is_last)
         if attempts > STALL_ATTEMPTS:
             if milestone - left < max(STALL_TIME, 1e-6 * left):
                 return report_stall(m)
@@ -91,10 +94,12 @@ def advance(m: Instance, span: float) -> int:
 
         if w.is_forced and (w.error > COARSE or (is_last and w.has_event)):
             status = WARNING
-        is_whole = w.kept == w.length and w.kept < (1.0 - FITS) * left
+        is_whole = w.kept == w.length and w.kept < (1.0 - FITS) * reach
         left = left - w.kept if w.kept < (1.0 - FITS) * left else 0.0
         if keep_step(m, strain, is_whole) == ERROR:
             return ERROR
+        if DEADLINE_COUNT > 0 and m.has_sampled and m.fixed_step > 0.0:
+            attempts = 0
         if w.has_event:
             events += 1
             if quiet_since - left > CHATTER_TIME:
@@ -204,7 +209,9 @@ def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
     m.is_frozen_here = False
     adapt_step(m, strain, is_whole)
     m.is_disturbed = False
-    if w.has_event:
+    if DEADLINE_COUNT > 0:
+        m.has_sampled = False
+    if w.has_event or (DEADLINE_COUNT > 0 and is_due(m)):
         return settle(m)
     return measure(m)
 

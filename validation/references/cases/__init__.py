@@ -1,5 +1,6 @@
 """What each case sets, what it is given, and which program answers it."""
 
-from . import contacts, drivetrains, planet_planet, rigid_gears, small_blocks
+from . import contacts, drivetrains, planet_planet, rigid_gears, signal_blocks, small_blocks
 
 CASES = [*contacts.CASES, *planet_planet.CASES, *rigid_gears.CASES, *small_blocks.CASES, *drivetrains.CASES]
+CASES += signal_blocks.CASES

@@ -24,8 +24,13 @@ static int shell_change_mode(Shell *shell, const char *call, uint32_t from, uint
     return SHELL_OK;
 }
 
-static int shell_settle_event(Shell *shell, const char *call) {
-    return shell_allows(shell, call, SHELL_AT_EVENT) ? shell_outcome(shell, model_event(&shell->model)) : SHELL_ERROR;
+static int shell_settle_event(Shell *shell, const char *call, ShellBoolean *has_next_time, double *next_time) {
+    int status;
+    if (!shell_allows(shell, call, SHELL_AT_EVENT)) return SHELL_ERROR;
+    status = shell_outcome(shell, model_event(&shell->model));
+    *has_next_time = model_next_event(&shell->model) < VAST;
+    if (*has_next_time) *next_time = model_next_event(&shell->model);
+    return status;
 }
 
 static int shell_complete_step(Shell *shell, const char *call, ShellBoolean *enter_event_mode,

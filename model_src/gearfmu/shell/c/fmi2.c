@@ -188,7 +188,7 @@ fmi2Status fmi2NewDiscreteStates(fmi2Component c, fmi2EventInfo *event) {
     const fmi2EventInfo settled = {.valuesOfContinuousStatesChanged = fmi2True};
     if (!c || !shell_given(c, __func__, event != NULL)) return fmi2Error;
     *event = settled;
-    return shell_settle_event(c, __func__);
+    return shell_settle_event(c, __func__, &event->nextEventTimeDefined, &event->nextEventTime);
 }
 
 fmi2Status fmi2EnterContinuousTimeMode(fmi2Component c) {

@@ -214,7 +214,7 @@ fmi3Status fmi3UpdateDiscreteStates(fmi3Instance c, fmi3Boolean *again, fmi3Bool
     *again = *terminate = *nominals_changed = *has_next_time = fmi3False;
     *states_changed = fmi3True;
     *next_time = 0.0;
-    return shell_settle_event(c, __func__);
+    return shell_settle_event(c, __func__, has_next_time, next_time);
 }
 
 /* The standard has this call ignored where providesEvaluateDiscreteStates is false. */

@@ -3,7 +3,7 @@
 enum { SHELL_SETTABLE = SHELL_INSTANTIATED | SHELL_INITIALISING | SHELL_RUNNING };
 
 SHELL_COLD static void shell_refuse_reference(Shell *shell, const char *call, uint32_t reference) {
-    static const char *const types[] = {"a real", "a Boolean", "an enumeration"};
+    static const char *const types[] = {"a real", "a Boolean", "an integer or an enumeration"};
     if (reference >= SHELL_VARIABLE_COUNT)
         shell_fail(shell, "%s: no variable has the value reference %lu. They run from 0 to %d.", call,
                    (unsigned long)reference, SHELL_VARIABLE_COUNT - 1);

@@ -1,0 +1,70 @@
+"""The order in which memories change at one instant: that of their signals."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from gearfmu.assembly.system import Equations, Role, Update
+from gearfmu.language.graph import Node, Pace, Store, reachable, substituted
+
+
+def order_updates(equations: Equations) -> None:
+    """Give each memory its place and its rank, and a `next` that holds at any event."""
+    graph = equations.graph
+    by_owner: dict[str, list[Update]] = defaultdict(list)
+    for place, update in enumerate(equations.updates):
+        update.value.place.index = place
+        by_owner[update.owner].append(update)
+        if update.due is not None:
+            update.next = graph.apply("where", update.due, update.next, update.value)
+    for updates in by_owner.values():
+        earlier = {update.value: graph.leaf(Store.EARLIER, update.value.place.index) for update in updates}
+        found = substituted((update.next for update in updates), earlier, _may_change)
+        for update in updates:
+            update.next = found[update.next]
+    if equations.updates:
+        _rank(equations)
+
+
+def _may_change(node: Node) -> bool:
+    return node.pace > Pace.PARAMETER
+
+
+def _rank(equations: Equations) -> None:
+    """A memory comes after those that it reads. Those that read each other change together."""
+    guards = {flag.value: [flag.guard] for flag in equations.flags}
+    by_value = {update.value: update for update in equations.updates}
+    solved = {unknown.value for unknown in equations.unknowns if unknown.may_lack_mass or unknown.role is Role.EFFORT}
+    solved |= {leaf for element in equations.frictions for leaf in (element.mode, element.direction)}
+    reads: dict[Node, list[Node]] = {}
+    sensors: set[Node] = set()
+    for update in equations.updates:
+        read = _leaves_behind(update.next, guards)
+        reads[update.value] = [leaf for leaf in read if leaf in by_value]
+        sensors.update([] if solved.isdisjoint(read) else [update.value])
+    # A torque may follow any memory at once, so one that reads a torque waits for all that do not wait for it.
+    independent = [value for value in reads if sensors.isdisjoint(_behind([value], reads))]
+    for sensor in sensors:
+        reads[sensor] += independent
+    depths = {value: len(_behind([value], reads)) for value in reads}
+    ranks = {depth: rank for rank, depth in enumerate(sorted(set(depths.values())))}
+    for value, depth in depths.items():
+        by_value[value].rank = ranks[depth]
+
+
+def _leaves_behind(formula: Node, guards: Mapping[Node, list[Node]]) -> set[Node]:
+    """The leaves of a formula, and those of the guards of its latches and switches."""
+    found: set[Node] = set()
+    waiting = [formula]
+    while waiting:
+        new = {node for node in reachable(waiting, _may_change) if node.operation == "leaf"} - found
+        found |= new
+        waiting = [guard for leaf in new for guard in guards.get(leaf, ())]
+    return found
+
+
+def _behind(values: Iterable[Node], reads: Mapping[Node, list[Node]]) -> set[Node]:
+    """These memories, and all that they read through others."""
+    found = new = set(values)
+    while new := {other for value in new for other in reads[value]} - found:
+        found = found | new
+    return found

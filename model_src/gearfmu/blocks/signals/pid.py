@@ -1,0 +1,66 @@
+from gearfmu.blocks.laws.signals import ANY, limited
+from gearfmu.language import NEVER, Block, Input, Output, Parameter, Symbol, where
+
+
+class PID(Block):
+    """A controller with limits and anti-windup, continuous or sampled."""
+
+    target = Input(ANY, "The value wanted")
+    measured = Input(ANY, "The value found")
+    feedforward = Input(ANY, "Added to the output, within its limits")
+
+    gain = Parameter(1, ANY, "Output per error")
+    integral_time = Parameter(0, "s", "Time in which the integral repeats the gain's part; 0 is none", at_least=0)
+    derivative_time = Parameter(0, "s", "How far ahead the rate of the measured value is taken", at_least=0)
+    filter_time = Parameter(0, "s", "Lag on that rate", at_least=0, follows="derivative_time / 10")
+    lower = Parameter(-NEVER, ANY, "Lowest output; -1e30 is none")
+    upper = Parameter(NEVER, ANY, "Highest output; 1e30 is none")
+    tracking_time = Parameter(
+        0, "s", "Lag with which a limit unwinds the integral", at_least=0, follows="integral_time"
+    )
+    initial_integral = Parameter(0, ANY, "The integral's part of the output at the start")
+    sample_time = Parameter(0, "s", "Time from one sample to the next; 0 is continuous", at_least=0)
+
+    output = Output(ANY, "The command")
+
+    def equations(self) -> None:
+        is_sampled = self.sample_time > 0
+        self.require(self.upper >= self.lower, self.upper, "at least lower")
+        self.require((self.tracking_time > 0) | (self.integral_time == 0), self.tracking_time, "above 0")
+        self.require((self.filter_time > 0) | (self.derivative_time == 0) | is_sampled, self.filter_time, "above 0")
+        self.output = where(is_sampled, self._in_steps(), self._continuous(~is_sampled))
+
+    def _direct(self, rate: Symbol) -> Symbol:
+        """All but the integral."""
+        return self.gain * (self.target - self.measured - self.derivative_time * rate) + self.feedforward
+
+    def _growth(self) -> Symbol:
+        return self.gain * (self.target - self.measured) / self.integral_time
+
+    def _continuous(self, is_used: Symbol) -> Symbol:
+        has_filter = is_used & (self.derivative_time > 0)
+        filtered = self.state("filter", "1", initial=where(has_filter, self.measured, 0))
+        filtered.rate = rate = where(has_filter, (self.measured - filtered) / self.filter_time, 0)
+        integral = self.state("integral", "1", initial=self.initial_integral)
+        wanted = self._direct(rate) + integral
+        output = limited(wanted, self.lower, self.upper)
+        integral.rate = where(
+            is_used & (self.integral_time > 0), self._growth() + (output - wanted) / self.tracking_time, 0
+        )
+        return output
+
+    def _in_steps(self) -> Symbol:
+        """Backward Euler steps of the same equations, solved for the new values."""
+        step = self.sample_time
+        has_begun, filtered, held = (self.sampled(name, step) for name in ("has_begun", "last_filter", "held"))
+        integral = self.sampled("last_integral", step, initial=self.initial_integral)
+        has_begun.next = 1
+        rate = where(has_begun, (self.measured - filtered) / (self.filter_time + step), 0)
+        filtered.next = self.measured - self.filter_time * rate
+        grown = integral + where(self.integral_time > 0, step * self._growth(), 0)
+        wanted = self._direct(rate) + grown
+        held.next = output = limited(wanted, self.lower, self.upper)
+        integral.next = grown + where(
+            self.integral_time > 0, (output - wanted) * (step / (self.tracking_time + step)), 0
+        )
+        return held
