@@ -144,3 +144,10 @@ def test_hundreds_of_clutches_on_one_shaft_stick_or_slip_each_by_its_own_limit()
         blocks[f"clutch{i}"] = block("Clutch", base="a", follower=f"s{i}", max_torque=5 if i % 3 else 1, engagement=1)
     run = Run(system_of({"a": "torque"}, **blocks), {"a.torque": 251}).step(1)
     assert (run["a.speed"], run["s0.speed"], run["s1.speed"]) == approx((2, 1, 2))
+
+
+def test_a_very_short_step_with_a_jump_of_speed_leaves_a_lock_as_keen_as_before():
+    clutch = block("Clutch", base="a", follower="b", max_torque=1)
+    system = system_of({"a": "speed", "b": "torque"}, clutch=clutch, load=block("Inertia", shaft="b", inertia=10))
+    run = Run(system, {"clutch.engagement": 1}).step(1e-9, {"a.speed": 100}).step(2000)
+    assert run.step(1, {"b.torque": -1.3})["b.speed"] == approx(100 - 0.3 / 10)

@@ -63,6 +63,48 @@ def test_static_friction_behind_a_spring_gives_way_in_one_jump(step):
     assert imbalance(run) < 1e-9
 
 
+@pytest.mark.parametrize("stiffness, coefficient", [(1e4, 1e-3), (1e8, 1e-6)])
+def test_a_fan_on_a_stiff_shaft_starts_and_reverses(stiffness, coefficient):
+    system = system_of(
+        {"a": "torque"},
+        rotor=block("Inertia", shaft="a", inertia=0.01),
+        rod=block("SpringDamper", base="a", follower="b", stiffness=stiffness),
+        fan=block("Drag", shaft="b", coefficient=coefficient),
+    )
+    top, lag = coefficient**-0.5, 0.01 * coefficient**-0.5
+    run = Run(system, {"a.torque": 1}).step(2 * lag)
+    assert run["a.speed"] == approx(top * math.tanh(2), rel=1e-4)
+    assert imbalance(run) < 1e-5
+    run.step(lag * (math.atan(math.tanh(2)) + 1), {"a.torque": -1})
+    assert run["b.speed"] == approx(-top * math.tanh(1), rel=1e-4)
+    assert imbalance(run) < 1e-5
+
+
+def test_a_drag_that_waits_behind_a_gap_keeps_its_law():
+    system = system_of(
+        {"a": "speed"},
+        pad=block("BearingFriction", shaft="b", friction_torque=0.7),
+        first=block("SpringDamper", base="a", follower="b", stiffness=11, damping=0.8),
+        gap=block("SpringDamper", base="b", follower="c", stiffness=39, backlash=0.03),
+        fan=block("Drag", shaft="c", coefficient=0.012),
+        last=block("SpringDamper", base="c", follower="d", stiffness=14),
+        bearing=block("SpringDamper", base="d", follower="ground", stiffness=0, damping=0.37),
+    )
+    assert Run(system, {"a.speed": 4}).step(20)["a.torque"] == approx(-(0.7 + 0.012 * 16 + 0.37 * 4), rel=1e-6)
+
+
+def test_gaps_in_a_row_close_one_after_the_other():
+    system = system_of(
+        {"a": "speed"},
+        first=block("SpringDamper", base="a", follower="b", stiffness=22),
+        second=block("SpringDamper", base="b", follower="c", stiffness=280, backlash=0.013),
+        third=block("SpringDamper", base="c", follower="d", stiffness=740, backlash=0.014),
+        stop=block("EndStop", shaft="d", lower=-0.017, upper=0.11, stiffness=360, damping=0),
+    )
+    torque = (0.675 - 0.0065 - 0.007 - 0.017) / (1 / 22 + 1 / 280 + 1 / 740 + 1 / 360)
+    assert Run(system, {"a.speed": -2.7}).step(0.25)["a.torque"] == approx(torque)
+
+
 def test_a_drag_that_is_at_rest_still_slows_a_jump():
     system = system_of(
         {"a": "speed"},

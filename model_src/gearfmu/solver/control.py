@@ -1,6 +1,6 @@
 """Which method takes the next step, and how long that is."""
 
-from gearfmu.solver.drift import age_ladder, refreeze
+from gearfmu.solver.drift import age_ladder, refreeze, soften
 from gearfmu.solver.instance import (
     HAS_DENSE_MODES,
     HAS_IMPLICIT_STEP,
@@ -14,6 +14,7 @@ from gearfmu.solver.instance import (
 )
 from gearfmu.solver.ladders import UNIT_LEVEL, choose_ladder, freeze, is_exact, reserve_rungs, set_unit
 from gearfmu.solver.model import (
+    BEND_COUNT,
     FEATURE_COUNT,
     LOWEST,
     MASSLESS_COUNT,
@@ -71,6 +72,8 @@ def plan_step(m: Instance, left: float, is_last: bool) -> None:
     is_dense = HAS_DENSE_MODES and (not HAS_LARGE_MODES or w.count <= MOST_DENSE)
     if is_dense and m.ladder < 0:
         choose_ladder(m)
+    if BEND_COUNT > 0 and is_dense and m.fastest * w.level_length[4] > 1.0:
+        soften(m)
     length = min(m.step_size, longest_turn(m)) if FEATURE_COUNT > 0 else m.step_size
     if m.fixed_step > 0.0:
         length = HUGE if is_last else max(length, FIXED_SHARE * m.span)

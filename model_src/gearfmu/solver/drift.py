@@ -4,14 +4,15 @@ The error estimate sees the remainder through the frozen Jacobian. If that is fa
 damped, a long step hides a motion that should have started. So a stiff step compares the two.
 """
 
-from gearfmu.solver.instance import MATRIX_SIZE, Instance
+from gearfmu.solver.instance import FIRST_FEATURE, MATRIX_SIZE, Instance
 from gearfmu.solver.ladders import freeze, linearise
-from gearfmu.solver.model import VARYING_COUNT, VARYING_ENTRY, find_jacobian
+from gearfmu.solver.model import BEND_COUNT, VARYING_COUNT, VARYING_ENTRY, find_jacobian
 from gearfmu.solver.primitives import apart, cold
 
 STIFF = 3.0  # times 1 / the fastest rate
 ENTRY_DRIFT = 0.02
 LONGEST_INTERVAL = 32
+WIDEST_SOFTENING = 1e-3  # rad/s or m/s
 
 
 def may_have_drifted(m: Instance) -> bool:
@@ -69,3 +70,13 @@ def age_ladder(m: Instance, patience: int) -> bool:
     m.ladder_level[ladder] = m.work.level
     refreeze(m)
     return True
+
+
+@cold
+def soften(m: Instance) -> None:
+    """At rest, a massless shaft's drag on a stiff spring can be faster than the shortest rung. Widen its rounding."""
+    excess = 2.0 * m.fastest * m.work.level_length[4]
+    for bend in range(BEND_COUNT):
+        if abs(m.now.watched[FIRST_FEATURE + bend]) <= m.softening[bend] and m.softening[bend] < WIDEST_SOFTENING:
+            m.softening[bend] = min(excess * m.softening[bend], WIDEST_SOFTENING)
+    refreeze(m)

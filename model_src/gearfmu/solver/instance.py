@@ -302,6 +302,7 @@ class Instance:
         self.amount_size = floats(UNKNOWN_COUNT)
         self.share = floats(SIZE)  # what the root of the train's energy could give each
         self.softening = floats(BEND_COUNT)
+        self.yields = ints(TIE_COUNT)
         self.band = floats(WATCHED_COUNT)  # the round-off of each
         self.slope_band = floats(WATCHED_COUNT)
         self.margin = floats(GUARD_COUNT)  # a guard below this is an event

@@ -16,6 +16,7 @@ from gearfmu.solver.model import (
     POWER_COUNT,
     ROLE,
     SIZE,
+    TIE_COUNT,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
     UNKNOWN_COUNT,
@@ -23,7 +24,7 @@ from gearfmu.solver.model import (
     find_watched_changes,
     find_watched_sizes,
 )
-from gearfmu.solver.primitives import cold, say
+from gearfmu.solver.primitives import cold, say, sqrt
 from gearfmu.solver.scales import BAND
 
 NO_JUMP = 0
@@ -65,6 +66,18 @@ def find_jump(m: Instance) -> None:
     for guard in range(GUARD_COUNT):
         if w.changes[guard] != 0.0:
             p.watched[guard] = HUGE if w.changes[guard] > 0.0 else -HUGE
+
+
+def mark_yielding(m: Instance) -> None:
+    """A contact that pushes a massless shaft with no load on it has a depth of exactly 0, and yet stays closed."""
+    w = m.work
+    clear_y(w.jump_travel)
+    for k in range(w.floating_count):
+        if w.held_by[w.floating[k]] == SPRING:
+            displace(m, w.floating[k], sqrt(2.0 + k), w.jump_travel)  # Weights that cannot cancel
+    find_watched_changes(m, m.now.y, w.jump_travel, w.changes)
+    for flag in range(TIE_COUNT):
+        m.yields[flag] = 1 if w.changes[flag] != 0.0 else 0
 
 
 def find_guard_changes(m: Instance, change: list[float]) -> None:

@@ -124,20 +124,25 @@ def fastest_rate(w: Work) -> float:
     n = w.count
     for i in range(n):
         w.term[i] = 1.0
+    gain = 1.0
     for power in range(16):
         if power == 8:
             copy(w.term, w.force, n)
+        largest = 1.0
         for i in range(n):
             total = 0.0
             for j in range(n):
                 total += abs(w.matrix[i * n + j]) * w.term[j]
             w.next_term[i] = total
-        copy(w.next_term, w.term, n)
+            largest = max(largest, total)
+        for i in range(n):
+            w.term[i] = w.next_term[i] / largest
+        gain *= largest if power >= 8 else 1.0
     growth = 0.0
     for i in range(n):
         if not w.term[i] <= growth * w.force[i]:
             growth = divide(w.term[i], w.force[i])
-    return raised(growth, 0.125)
+    return raised(growth * gain, 0.125)
 
 
 @cold

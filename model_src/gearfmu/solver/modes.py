@@ -30,7 +30,7 @@ from gearfmu.solver.instance import (
     Instance,
     complain,
 )
-from gearfmu.solver.jumps import NO_JUMP, find_jump, has_memory, take_jump
+from gearfmu.solver.jumps import NO_JUMP, find_jump, has_memory, mark_yielding, take_jump
 from gearfmu.solver.kinematics import ROUND_OFF, gather
 from gearfmu.solver.memories import CHANGED, MOST_ROUNDS, open_instant, update_memories
 from gearfmu.solver.model import (
@@ -159,6 +159,8 @@ def try_modes(m: Instance) -> bool:
     observe(m, p)
     need_slopes(m, p)
     find_sizes(m)
+    if MASSLESS_COUNT > 0 and TIE_COUNT > 0:
+        mark_yielding(m)
     if MASSLESS_COUNT > 0 and w.direction_count > 0:
         find_jump(m)
     return True
@@ -174,7 +176,9 @@ def is_violated(m: Instance, guard: int) -> bool:
 def is_tied(m: Instance, flag: int) -> bool:
     """Whether a comparison rests at exactly equal, with the value that it had on one side."""
     p = m.now
-    return p.watched[flag] == 0.0 and TIE[flag] == 1 - m.flag[flag] and (p.slope[flag] <= 0.0 or not p.has_slopes)
+    if p.watched[flag] != 0.0 or (MASSLESS_COUNT > 0 and m.yields[flag]):
+        return False
+    return TIE[flag] == 1 - m.flag[flag] and (p.slope[flag] <= 0.0 or not p.has_slopes)
 
 
 def flip_plain(m: Instance) -> bool:

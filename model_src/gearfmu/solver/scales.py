@@ -47,6 +47,7 @@ BAND = 1e-13  # of a guard's size: what it must be violated by
 AT_REST = 32.0  # a slip of fewer bands is no motion
 CREEP = 1e7  # bands: the slip at which to try sliding friction again, where that has failed
 SOFTENING = 1e-5  # of its speed's peak: where a massless shaft's quadratic drag turns linear
+LEAST_SOFTENING = 1e-8  # of any inertia's peak speed
 FLOOR = 0.02
 FLOOR_TIME = 1e-4  # s: a state's floor is what the speeds' floors add to it in this time
 FASTEST = 1e12
@@ -176,7 +177,7 @@ def measure(m: Instance) -> int:
             has_grown = has_grown or not peak[slot] <= m.scale[slot]
     for bend in range(BEND_COUNT):
         argument = FIRST_FEATURE + bend
-        m.softening[bend] = max(m.softening[bend], SOFTENING * abs(m.now.watched[argument]), m.band[argument])
+        m.softening[bend] = max(m.softening[bend], SOFTENING * abs(m.now.watched[argument]))
     check_rules(m, y)
     if m.broken_rules > 0:
         return ERROR
@@ -200,6 +201,8 @@ def rescale(m: Instance) -> int:
             return ERROR
         if m.peak[slot] > m.scale[slot]:
             m.scale[slot] = 4.0 * m.peak[slot]
+            for bend in range(BEND_COUNT if ROLE[slot] <= DRIVEN and m.mass[slot] > 0.0 else 0):
+                m.softening[bend] = max(m.softening[bend], LEAST_SOFTENING * m.peak[slot])
     find_jacobian(m, m.now.y)
     find_sizes(m)
     widen_margins(m)

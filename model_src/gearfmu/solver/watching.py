@@ -179,8 +179,13 @@ def longest_turn(m: Instance) -> float:
 
 
 @hot
-def integrate(m: Instance, integral: int, ends: float, middle: float, slopes: float, noise: float) -> float:
-    """Put the quartic's integral in `gain`, and return its strain. `slopes` is the first less the last."""
+def integrate(
+    m: Instance, integral: int, ends: float, middle: float, slopes: float, noise: float, blur: float
+) -> float:
+    """Put the quartic's integral in `gain`, and return its strain.
+
+    `slopes` is the first less the last. `noise` is what the values' round-off adds to it, and `blur` the slopes'.
+    """
     w = m.work
     h = w.kept
     simpson = h * (ends + 4.0 * middle) / 6.0
@@ -193,8 +198,13 @@ def integrate(m: Instance, integral: int, ends: float, middle: float, slopes: fl
         and m.fixed_step == 0.0
         and not (MASSLESS_COUNT > 0 and m.iterates and w.direction_count > 0)
     )
-    allowed = RESOLVED_QUADRATURE_ERROR if is_resolved else QUADRATURE_ERROR
-    strain = abs(correction) / (allowed * m.given_tolerance * scale + noise + 1e-300)
+    allowed = (RESOLVED_QUADRATURE_ERROR if is_resolved else QUADRATURE_ERROR) * m.given_tolerance * scale + noise
+    strain = abs(correction) / (allowed + blur + 1e-300)
+    if blur > allowed and not is_resolved:
+        # A very stiff state's slope is round-off. Simpson's rule then does without, on steps that bend little.
+        bend = abs(ends - 2.0 * middle)
+        strain = h * bend * (bend / (abs(middle) + abs(ends) + 1e-300)) / (allowed + 1e-300)
+        correction = 0.0
     w.gain[integral] = simpson + (correction if strain < UNSEEN else 0.0)
     # A floating speed can start infinite, so its angle counts in far shorter steps than a power does.
     is_exempt = w.is_tiny and (integral >= TRAVEL_COUNT or h < 1e-18 * m.span or not m.has_slopes)
@@ -221,14 +231,16 @@ def integral_strain(m: Instance) -> float:
         slot = TRAVEL_SLOT[travel]
         w.gain[travel] = w.change[slot]
         if MASSLESS_COUNT > 0 and w.floating_count > 0 and m.mass[slot] == 0.0:
-            noise = h * (BAND * m.size[slot] + h * ROUND_OFF * m.rate_size[slot])
+            noise = h * BAND * m.size[slot]
+            blur = h * h * ROUND_OFF * m.rate_size[slot]
             slopes = start.rate[slot] - w.end.rate[slot]
-            strain += integrate(m, travel, start.y[slot] + w.end.y[slot], w.middle.y[slot], slopes, noise)
+            strain += integrate(m, travel, start.y[slot] + w.end.y[slot], w.middle.y[slot], slopes, noise, blur)
     for power in range(FIRST_POWER, FIRST_FEATURE):
-        noise = h * (m.band[power] + h * m.slope_band[power]) + 1e-23 * energy
+        noise = h * m.band[power] + 1e-23 * energy
+        blur = h * h * m.slope_band[power]
         ends = start.watched[power] + w.end.watched[power]
         slopes = start.slope[power] - w.end.slope[power]
-        found = integrate(m, TRAVEL_COUNT + power - FIRST_POWER, ends, w.middle.watched[power], slopes, noise)
+        found = integrate(m, TRAVEL_COUNT + power - FIRST_POWER, ends, w.middle.watched[power], slopes, noise, blur)
         if not found <= strain:
             strain = found if found < HUGE else HUGE
     return strain
