@@ -94,7 +94,7 @@ def test_friction_holds_the_joints_motor_while_its_link_rings():
 
 
 def test_a_rigid_gear_built_on_the_mesh_law(tmp_path):
-    path = written(tmp_path, fenced("own-blocks.md", "python")[1], "cycloidal.py")
+    path = written(tmp_path, fenced("own-blocks.md", "python")[-1], "cycloidal.py")
     settings = {"friction_model": "constant", "efficiency": 0.8, "eccentric.speed": 58, "disc.torque": 116}
     result = simulate(f"{path}:Cycloidal", settings=settings, stop_time=0.01)
     assert (result["disc.speed"][-1], result["eccentric.torque"][-1]) == pytest.approx((-2, -116 / 29 / 0.8))

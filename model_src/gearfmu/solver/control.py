@@ -47,7 +47,7 @@ LONGEST_STIFF_WAIT = 8000
 # With a spring that is not linear, an error of amplitude shifts the phase further in every cycle.
 BUDGET = 30.0
 MOST_TIGHTENING = 30.0
-NONLINEAR_BUDGET = 1.0
+LONG_LIFE = 1e3  # rad
 MOST_NONLINEAR_TIGHTENING = 1e5
 # Under a fixed step: its tolerance in ordinary ones, and its shortest part.
 FIXED_TOLERANCE = 100.0
@@ -99,10 +99,10 @@ def plan_step(m: Instance, left: float, is_last: bool) -> None:
 
 
 def tightened_tolerance(m: Instance) -> float:
+    factor = min(m.spent / BUDGET, MOST_TIGHTENING)
     if m.nonlinear_springs > 0.0:
-        factor = min(m.spent * m.spent / NONLINEAR_BUDGET, MOST_NONLINEAR_TIGHTENING)
-    else:
-        factor = min(m.spent / BUDGET, MOST_TIGHTENING)
+        lasting = m.spent * min(1.0, (m.vibration + 1e-300) / (LONG_LIFE * m.least_decay + 1e-300))
+        factor = max(factor, min(lasting * lasting, MOST_NONLINEAR_TIGHTENING))
     return max(m.given_tolerance / (1.0 + factor), min(m.given_tolerance, LOWEST[TOLERANCE]))
 
 

@@ -325,7 +325,7 @@ class Instance:
         self.load_gain = 0.0  # the loads' error over the coordinates', when last found
         self.poor_steps = 0
         self.fastest = 0.0  # at least the size of any eigenvalue
-        self.least_decay = 0.0  # of the speeds that drive a state, and so may vibrate
+        self.least_decay = 0.0  # of the states that speeds drive, and so may vibrate
         self.vibration = 0.0  # the same of any imaginary part
         self.frequency = floats(MOST_DENSE)  # of each coordinate
         self.decay = floats(MOST_DENSE)

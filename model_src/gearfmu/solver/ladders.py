@@ -157,21 +157,33 @@ def survey(m: Instance) -> None:
     damping = 0.0
     for i in range(n):
         opposed = 0.0
-        wound = -1.0  # the most that a state which it drives decays by
         for j in range(n):
-            if ROLE[w.coordinate[j]] == STATE and m.frozen[at + j * n + i] != 0.0:
-                wound = max(wound, abs(m.frozen[at + j * n + j]))
             opposed += max(-m.frozen[at + i * n + j] * m.frozen[at + j * n + i], 0.0)
         m.frequency[i] = sqrt(opposed)
         m.decay[i] = abs(m.frozen[at + i * n + i])
         m.vibration = max(m.vibration, m.frequency[i])
         damping += m.decay[i]
-        if wound >= 0.0 and ROLE[w.coordinate[i]] == SPEED:
-            m.least_decay = min(m.least_decay, m.decay[i] + wound)
+    for i in range(n):
+        if ROLE[w.coordinate[i]] == STATE:
+            m.least_decay = min(m.least_decay, spring_decay(m, i))
     m.vibration = max(m.vibration, m.fastest - damping)
     m.base_level = 0
     while m.base_level < LEVEL_COUNT - 1 and m.fastest * w.level_length[m.base_level + 1] <= TAYLOR_REACH:
         m.base_level += 1
+
+
+def spring_decay(m: Instance, state: int) -> float:
+    """How fast a vibration of this state dies: by itself, and through each shaft by its share of the motion."""
+    n = m.work.count
+    at = m.ladder * MATRIX_SIZE
+    weights = 0.0
+    total = 0.0
+    for i in range(n):
+        if ROLE[m.work.coordinate[i]] == SPEED:
+            weight = abs(m.frozen[at + state * n + i]) * (abs(m.frozen[at + i * n + state]) + 1e-100)
+            weights += weight
+            total += weight * m.decay[i]
+    return m.decay[state] + total / weights if weights > 0.0 else HUGE
 
 
 @hot
