@@ -46,6 +46,30 @@ def test_a_jump_of_an_input_supplies_what_the_spring_stores():
     assert (run["energy.supplied"], run["energy.stored"]) == approx((4, 4))
 
 
+def test_the_derivative_of_a_speed_between_springs_has_their_curvature():
+    class Series(Block):
+        shaft = Shaft("It is driven", given="speed")
+        middle = Shaft("It has no inertia", given="torque")
+
+        def equations(self):
+            soft, hard = self.state("soft", "rad"), self.state("hard", "rad")
+            soft.rate, hard.rate = self.shaft.speed - self.middle.speed, self.middle.speed
+            self.resist(self.shaft.speed - self.middle.speed, 2 * soft, firm=True)
+            self.resist(self.middle.speed, hard + hard**3, firm=True)
+
+    run = Run(assemble(load(Series)), {"shaft.speed": 1}, exchange=True)
+    model, instance = run.model, run.instance
+    soft, hard = (next(r for name, r in run.references.items() if name.endswith(end)) for end in (".soft", ".hard"))
+    for reference in (soft, hard):
+        run.check(model.model_set_state(instance, model.STATE_REFERENCES.index(reference), 1.0))
+    run.check(model.model_event(instance))
+    run.check(model.model_seed(instance, hard, 1.0))
+    run.check(model.model_differentiate(instance))
+    # The speed is 2 / (3 + 3 x^2), and a third of a change of x stays once the springs balance again.
+    assert run["middle.speed"] == approx(1 / 3)
+    assert instance.work.derivative[run.references["middle.speed"]] == approx(-1 / 3 / 3, rel=1e-7)
+
+
 def test_a_speed_follows_a_tabled_drag_up_and_down():
     run = Run(mount(lambda x, w: interpolate(w, [0, 10, 20, 50, 100], [0, 1, 5, 6, 20])))
     speeds = [run.step(0.1, {"shaft.torque": torque})["shaft.speed"] for torque in (5.5, 0, 13, 0.5)]

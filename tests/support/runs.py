@@ -23,14 +23,14 @@ def system_with(blocks, **tables):
 
 
 class Run:
-    def __init__(self, system, values=None, model=None, start_time=0.0):
+    def __init__(self, system, values=None, model=None, start_time=0.0, exchange=False):
         self.model = model or codegen.load(system)
         self.references = {variable.name: number for number, variable in enumerate(system.interface.variables)}
         self.instance = self.model.Instance()
         self.time = start_time
         self.warnings = 0
         self.model.model_reset(self.instance)
-        self.model.model_begin(self.instance, start_time, False)
+        self.model.model_begin(self.instance, start_time, exchange)
         self.set(values or {})
         self.check(self.model.model_start(self.instance))
 

@@ -32,6 +32,7 @@ MOST_ITERATIONS = 120
 CONVERGED = 1e-10
 # A floating unknown that is further than this share of its size from its balance is not there by round-off.
 OFF_BALANCE = 1e-10
+DRIFT = 1e-6
 
 
 @hot
@@ -124,6 +125,11 @@ def apply_answer(m: Instance, p: Point, share: float) -> None:
 
 def is_off_balance(m: Instance, slot: int, holder: int) -> bool:
     return m.work.held_by[slot] == holder and abs(m.amount[slot]) > OFF_BALANCE * m.amount_size[slot]
+
+
+def has_drifted(m: Instance, slot: int) -> bool:
+    """Whether an importer's integrator may have put it so far off, which each evaluation makes good."""
+    return m.is_exchange and abs(m.amount[slot]) < DRIFT * (m.amount_size[slot] + DRIFT * m.size[slot])
 
 
 def correct(m: Instance, y: list[float], answer: list[float], share: float) -> None:

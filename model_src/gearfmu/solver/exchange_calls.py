@@ -16,6 +16,7 @@ from gearfmu.solver.model import (
     GUARD_COUNT,
     INDICATOR_REFERENCES,
     INPUT_COUNT,
+    MASSLESS_COUNT,
     NAME,
     PUBLIC_COUNT,
     SIZE,
@@ -23,14 +24,17 @@ from gearfmu.solver.model import (
     SOURCE_COUNT,
     STATE_COUNT,
     STATE_REFERENCES,
+    UNKNOWN_COUNT,
+    VARIABLE_COUNT,
     find_output_changes,
     find_watched_changes,
 )
 from gearfmu.solver.modes import needs_settling, settle
-from gearfmu.solver.primitives import say
+from gearfmu.solver.primitives import cold, copy, say
 from gearfmu.solver.scales import AT_REST, measure
 
 KNOWN_COUNT = INPUT_COUNT + STATE_COUNT
+SEED_SHARE = 1e-5  # of a value's size
 
 
 def model_set_time(m: Instance, time: float) -> int:
@@ -113,12 +117,45 @@ def model_unseed(m: Instance) -> None:
         m.seeds[known] = 0.0
 
 
+def reference_of(known: int) -> int:
+    return known + 1 if known < INPUT_COUNT else STATE_REFERENCES[known - INPUT_COUNT]
+
+
+@cold
+def take_differences(m: Instance) -> int:
+    """The speed of a massless shaft between springs hangs on their slopes, so its derivative takes their curvature."""
+    w = m.work
+    largest = 1e-300
+    for known in range(KNOWN_COUNT):
+        w.known[known] = m.values[reference_of(known)]
+        size = max(abs(w.known[known]), m.size[UNKNOWN_COUNT + known], 1e-3) if known < INPUT_COUNT else 1.0
+        if known >= INPUT_COUNT and known < INPUT_COUNT + EXCHANGED_COUNT:
+            size = max(abs(w.known[known]), m.scale[EXCHANGED_SLOT[known - INPUT_COUNT]], 1e-6)
+        largest = max(largest, abs(m.seeds[known]) / size)
+    status = move_knowns(m, SEED_SHARE / largest)
+    copy(m.values, w.derivative, VARIABLE_COUNT)
+    status = max(status, move_knowns(m, -SEED_SHARE / largest))
+    for reference in range(VARIABLE_COUNT):
+        w.derivative[reference] = (w.derivative[reference] - m.values[reference]) * 0.5 * largest / SEED_SHARE
+    model_unseed(m)
+    return max(status, move_knowns(m, 0.0))
+
+
+def move_knowns(m: Instance, distance: float) -> int:
+    for known in range(KNOWN_COUNT):
+        m.values[reference_of(known)] = m.work.known[known] + distance * m.seeds[known]
+    m.is_fresh = False
+    return model_refresh(m)
+
+
 def model_differentiate(m: Instance) -> int:
     """Put every variable's exact derivative along the seeds, with the modes held, in `work.derivative`."""
     w = m.work
     y = m.now.y
     if model_refresh(m) == ERROR:
         return ERROR
+    if MASSLESS_COUNT > 0 and m.iterates and w.direction_count > 0 and m.nonlinear_springs > 0.0:
+        return take_differences(m)
     update_jacobian(m, y)
     clear_y(w.change)
     for state in range(STATE_COUNT):

@@ -165,7 +165,12 @@ def is_wrong(m: Instance, element: int) -> bool:
             m.work.lagging = element + 1
         return trend != 0.0
     onward = m.direction[element] * trend
-    return onward < 0.0 if m.mode[element] == STARTING else onward <= 0.0
+    if m.mode[element] == SLIDING:
+        return onward <= 0.0
+    # A damper may give a massless shaft a slip that is too small to count, but that a lock could not hold.
+    return onward < 0.0 and not (
+        m.is_exchange and jump_of(m, element) == 0.0 and m.now.watched[guard] > 0.1 * m.band[guard]
+    )
 
 
 def flip_element(m: Instance, element: int) -> None:

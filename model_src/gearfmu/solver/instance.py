@@ -211,6 +211,7 @@ class Work:
         self.output_end = floats(PUBLIC_COUNT)
         self.kept_integral = floats(INTEGRAL_COUNT)
         self.derivative = floats(VARIABLE_COUNT)
+        self.known = floats(INPUT_COUNT + STATE_COUNT)  # their values, while a derivative is found by differences
 
 
 class Instance:

@@ -3,7 +3,7 @@
 Only then do the switches with memory change, so that none ever sees a solution that is rejected.
 """
 
-from gearfmu.solver.balance import is_off_balance, need_slopes, observe, solve_point
+from gearfmu.solver.balance import has_drifted, is_off_balance, need_slopes, observe, solve_point
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, refactor_balance
 from gearfmu.solver.friction import (
     any_breaks_away,
@@ -357,7 +357,8 @@ def needs_settling(m: Instance) -> bool:
         if m.mode[element] >= STARTING and watched[guard] <= AT_REST * m.band[guard] and not m.is_exchange:
             return True
     for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
-        if is_off_balance(m, w.floating[k], SPRING) or is_off_balance(m, w.floating[k], NOTHING):
+        slot = w.floating[k]
+        if is_off_balance(m, slot, NOTHING) or (is_off_balance(m, slot, SPRING) and not has_drifted(m, slot)):
             return True
     return False
 
