@@ -101,7 +101,7 @@ class Dependencies:
             if unknown.role is Role.STATE:
                 # A massless shaft that is out of balance at the start jumps, and winds its springs.
                 edges[unknown] += (speed for speed in equations.jacobian[unknown] if speed.may_lack_mass)
-            if unknown.role is Role.STATE and unknown in equations.links:
+            if unknown.starts_still:
                 self._tie(edges, equations.links[unknown])
         for speed, acceleration in equations.drives.items():
             edges[speed].append(acceleration.value)

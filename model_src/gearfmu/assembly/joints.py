@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gearfmu.assembly.system import Equations, Role, Rule, Unknown
+from gearfmu.assembly.system import Equations, Role, Rule, Unknown, Winding
 from gearfmu.drivetrain.netlist import Drivetrain
 from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, Settable, node_domains
 from gearfmu.language import Symbol
@@ -54,6 +54,7 @@ class Joints:
         if equations.clock is None:
             equations.clock = self.unknown("elapsed", "time", Role.STATE, "s")
             equations.clock.row = equations.clock.mass = graph.one
+            equations.clock.winding = Winding.KEPT
         return graph.apply("+", self.start_time, equations.clock.value)
 
     def travel(self, speed: Unknown) -> Node:
@@ -61,7 +62,7 @@ class Joints:
         if speed not in self.travels:
             domain = self.domains[speed.owner]
             travel = self.unknown(f"{speed.owner}.{domain.travel}", speed.owner, Role.STATE, domain.travel_unit)
-            travel.row, travel.mass = speed.value, self.graph.one
+            travel.row, travel.mass, travel.winding = speed.value, self.graph.one, Winding.KEPT
             self.travels[speed] = travel
         return self.travels[speed].value
 

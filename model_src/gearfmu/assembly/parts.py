@@ -9,14 +9,26 @@ from typing import Any, cast
 
 from gearfmu.assembly.friction import friction_guards, friction_row
 from gearfmu.assembly.joints import Joints
-from gearfmu.assembly.system import Binding, Flag, FrictionElement, Link, Load, Role, Rule, Start, Unknown, Update
+from gearfmu.assembly.system import (
+    Binding,
+    Flag,
+    FrictionElement,
+    Link,
+    Load,
+    Role,
+    Rule,
+    Start,
+    Unknown,
+    Update,
+    Winding,
+)
 from gearfmu.drivetrain.netlist import GROUND, Part
 from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, map_entries, qualified, table_values
 from gearfmu.drivetrain.unused import keeps_its_temperature, unused_parameters
 from gearfmu.errors import InputError
 from gearfmu.language import Choice, Count, Input, LossyBlock, Map, Motion, Output, Port, Scalar, Symbol, Table, where
 from gearfmu.language.declarations import HEAT, ROTATION, Chosen, Setting, ShaftEnd, SlideEnd, ThermalEnd
-from gearfmu.language.graph import Node, Pace, Store, substituted
+from gearfmu.language.graph import Node, Pace, Store, leaves, substituted
 from gearfmu.language.record import DrivenShaft, Resolution, State, Storage
 from gearfmu.language.symbols import node_of
 
@@ -176,7 +188,7 @@ class Member:
             unknown.row = self._node(friction_row(element, direction, locked), acts=True)
             first, second = (self._node(guard, acts=True) for guard in friction_guards(element, direction, locked))
             sticks = self._node(where(element.sticks, 1, 0), acts=True)
-            rank = {"one_way": element.lower is None, "last_resort": element.last_resort}
+            rank = {"one_way": element.lower is None, "last_resort": element.last_resort, "couples": element.couples}
             equations.frictions.append(
                 FrictionElement(unknown, element.mode.node, direction.node, (first, second), sticks, **rank)
             )
@@ -213,8 +225,19 @@ class Member:
         nominal = Symbol(self._fixed(state.nominal, f"the nominal value of '{state.name}'"))
         unknown.nominal = where(nominal > 0, nominal, 1).node
         unknown.limit, unknown.loss = state.limit, self.loss
-        if state.starts_still is not None:
-            self.equations.links[unknown] = self._link(state.starts_still)
+        unknown.starts_still = state.starts_still is not None
+        is_spring = self._is_spring(state)
+        if is_spring or state.limit:
+            unknown.winding = Winding.WOUND if state.crosses_gaps else Winding.WOUND_IF_TOUCHING
+        if state.starts_still is not None or (is_spring and state.crosses_gaps):
+            still = state.rate if state.starts_still is None else state.starts_still
+            self.equations.links[unknown] = self._link(cast(Motion, still))
+
+    def _is_spring(self, state: State) -> bool:
+        """Whether it is the travel of a motion, and holds energy."""
+        weights = state.rate.weights.values() if isinstance(state.rate, Motion) else ()
+        is_travel = bool(weights) and all(self._node(weight).pace <= Pace.PARAMETER for weight in weights)
+        return is_travel and state.node in leaves(*map(self._node, self.record.stored))
 
     def _start_at(self, unknown: Unknown, initial: Scalar) -> None:
         unknown.initial = self._node(initial)
@@ -229,7 +252,9 @@ class Member:
                 raise ValueError(f"'{memory.name}' is never given its `next` value")
             due = None if memory.due is None else self._node(memory.due)
             initial = self._fixed(memory.initial, f"the initial value of '{memory.name}'")
-            update = Update(self.part.name, memory.name, memory.node, initial, self._node(memory.next), due)
+            update = Update(
+                self.part.name, memory.name, memory.node, initial, self._node(memory.next), due, memory.is_clock
+            )
             self.equations.updates.append(update)
         for period in map(Symbol, self.record.clocks):
             value, holds = self._fixed(period, "a period"), (period == 0) | (period >= SHORTEST_PERIOD)

@@ -92,6 +92,8 @@ def publish(drivetrain: Drivetrain, settables: list[Variable], published: Publis
 
     def append(variable: Variable, *formulas: Node) -> int:
         running, starting = dependencies.running(formulas), dependencies.starting(formulas)
+        if drivetrain.starts.get("solver.start", 1) > 1:
+            starting = None  # Any load may wind any spring
         variables.append(replace(variable, depends_on=running, starts_from=starting))
         return len(variables) - 1
 

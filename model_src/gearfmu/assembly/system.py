@@ -23,6 +23,15 @@ class Role(IntEnum):
     INPUT = 5  # an input's present value; of a speed input, the acceleration
 
 
+class Winding(IntEnum):
+    """What a balanced or steady start does with an unknown."""
+
+    KEPT = 0  # the clock, an angle or a position
+    SETTLED = 1  # only a steady start changes it
+    WOUND = 2
+    WOUND_IF_TOUCHING = 3
+
+
 @dataclass(eq=False)
 class Unknown:
     """One entry of y, with its row of the equations. With a mass of 0 the row is a balance that must hold."""
@@ -39,6 +48,8 @@ class Unknown:
     nominal: Node
     limit: float | None = None
     may_lack_mass: bool = False
+    starts_still: bool = False  # whether its link holds in any start, and not only in a balanced one
+    winding: Winding = Winding.SETTLED
     loss: int = 0  # the power that takes what a state's energy loses in a jump
 
     @property
@@ -64,6 +75,7 @@ class FrictionElement:
     sticks: Node
     one_way: bool
     last_resort: bool
+    couples: bool
 
 
 @dataclass(eq=False)
@@ -102,6 +114,7 @@ class Update:
     initial: Node
     next: Node
     due: Node | None  # of one that is sampled
+    is_clock: bool  # whether it holds the time of the next sample
     rank: int = 0
 
 
@@ -180,7 +193,7 @@ class Equations:
     unknowns: list[Unknown] = field(default_factory=list)
     inputs: list[Unknown] = field(default_factory=list)  # in the order of their references, from 1
     jacobian: dict[Unknown, dict[Unknown, Node]] = field(default_factory=dict)  # by row, then by column
-    links: dict[Unknown, Link] = field(default_factory=dict)  # of each effort, and of each state that starts still
+    links: dict[Unknown, Link] = field(default_factory=dict)  # of each effort, and of each state that may start still
     locked: dict[Unknown, Node] = field(default_factory=dict)  # of each effort: whether it holds its link
     meshes: list[Unknown] = field(default_factory=list)
     frictions: list[FrictionElement] = field(default_factory=list)  # in the order in which they take load

@@ -32,9 +32,12 @@ SOLVER_MODULES = (
     "control",
     "stepping",
     "starting",
+    "relaxing",
+    "resting",
     "guesses",
     "inputs",
     "exchange",
+    "tuning",
     "calls",
     "exchange_calls",
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence, Sized
 from itertools import accumulate
 
-from gearfmu.assembly.system import Equations, Link, Role, Shape, System, Unknown
+from gearfmu.assembly.system import Equations, Link, Role, Shape, System, Unknown, Winding
 from gearfmu.language import record
 from gearfmu.language.graph import Node, Pace, is_moving, leaves
 
@@ -41,7 +41,7 @@ def has_large_modes(equations: Equations) -> bool:
 
 def tables(system: System) -> Tables:
     equations = system.equations
-    shared: Tables = {member.name: int(member) for member in (*Role, *Shape)}
+    shared: Tables = {member.name: int(member) for member in (*Role, *Shape, *Winding)}
     shared |= {name: getattr(record, name) for name in ("FREE", "STUCK", "STARTING", "SLIDING")}
     parts = (_given, _unknowns, _jacobian, _links, _modes, _signals)
     return shared | _variables(system) | {name: table for part in parts for name, table in part(equations).items()}
@@ -73,6 +73,9 @@ def _variables(system: System) -> Tables:
         "LOWEST": [0.0, *(float(lowest) for lowest, _ in system.extremes)],
         "HIGHEST": [0.0, *(float(highest) for _, highest in system.extremes)],
         "WHOLE": [int(variable.kind != "real") for variable in settable],
+        "TUNABLE_COUNT": sum(variable.tunable for variable in settable),
+        "IS_TUNABLE": [int(variable.tunable) for variable in settable],
+        "START_CHOICE": references["solver.start"],
         "TOLERANCE": references["solver.tolerance"],
         "FIXED_STEP": references["solver.fixed_step"],
         "SPEED_LAG": references.get("solver.speed_lag", 0),
@@ -112,6 +115,7 @@ def _unknowns(equations: Equations) -> Tables:
         "OWNER": [part.owner for part in owners] or ["the model"],
         "LIMIT": [float(unknown.limit or 0) for unknown in unknowns],
         "CLOCK_SLOT": equations.clock.slot if equations.clock else -1,
+        "WINDING": [int(unknown.winding) for unknown in unknowns],
         "LOSS": [unknown.loss for unknown in unknowns],
         "MOST_COORDINATES": len(equations.differential),
         "MOST_DENSE": min(len(equations.differential), MOST_DENSE),
@@ -155,6 +159,7 @@ def _links(equations: Equations) -> Tables:
         columns[column].append((speed, weight))
         if column < size:
             columns[speed].append((column, weight))
+    still = [unknown for unknown in equations.links if unknown.role is Role.STATE]
     return {
         "WEIGHT_COUNT": len(weights),
         "LINK_START": _starts(columns),
@@ -163,7 +168,8 @@ def _links(equations: Equations) -> Tables:
         "FIRM_COUNT": len(equations.firm),
         "NEEDS_INERTIA_COUNT": len(equations.needs_inertia),
         **_slots("MESH", equations.meshes),
-        **_slots("STILL", (unknown for unknown in equations.links if unknown.role is Role.STATE)),
+        **_slots("STILL", sorted(still, key=lambda state: len(equations.links[state].weights) == 1)),
+        "ALWAYS_STILL": [int(unknown.starts_still) for unknown in equations.unknowns],
     }
 
 
@@ -184,6 +190,7 @@ def _modes(equations: Equations) -> Tables:
         "TABLE_START": _starts(table.points for table in tables_),
         "POINT_COUNT": sum(len(table.points) for table in tables_),
         **_slots("FRICTION", (element.effort for element in frictions)),
+        "COUPLES": [int(element.couples) for element in frictions],
         "ONE_WAY": [int(element.one_way) for element in frictions],
         "GUARD_COUNT": len(equations.guards),
         "GUARD_OWNER": [flag.owner for flag in flags] + [owner for owner in paired for _ in range(2)],
@@ -193,10 +200,14 @@ def _modes(equations: Equations) -> Tables:
 
 def _signals(equations: Equations) -> Tables:
     updates = equations.updates
+    sampled = {update.value for update in updates if update.due is not None}
+    acting = leaves(*(unknown.row for unknown in equations.unknowns), *equations.guards) if sampled else []
     return {
         "MEMORY_COUNT": len(updates),
         "MEMORY_OWNER": [update.owner for update in updates],
         "IS_SAMPLED": [int(update.due is not None) for update in updates],
+        "IS_CLOCK": [int(update.is_clock) for update in updates],
+        "SAMPLES_ACT": int(not sampled.isdisjoint(acting)),
         "RANK": [update.rank for update in updates],
         "RANK_COUNT": len({update.rank for update in updates}),
         "DEADLINE_COUNT": len(equations.deadlines),

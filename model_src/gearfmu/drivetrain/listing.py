@@ -81,6 +81,8 @@ def returned(domain: Domain, given: str | None) -> list[str]:
 
 
 def _parameter(name: str, value: object, setting: Setting[Any]) -> Row:
+    if isinstance(setting, Choice) and isinstance(value, float):
+        value = setting.choices[int(value) - 1]
     shown = f"{len(value)} points" if isinstance(value, tuple) and len(value) > 5 else spelled(value)
     return name, shown, unit_text(setting), rule_text(setting), setting.description
 

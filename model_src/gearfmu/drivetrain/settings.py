@@ -88,6 +88,13 @@ def _boolean(name: str, causality: Causality, description: str, start: float) ->
     return variable, Bounds(at_least=0, at_most=1)
 
 
+def _choice(name: str, description: str, choices: tuple[str, ...], chosen: str) -> Settable:
+    rule = "one of " + ", ".join(f"{number} ({choice})" for number, choice in enumerate(choices, 1))
+    start = choices.index(chosen) + 1.0
+    variable = Variable(name, "parameter", description, kind="choice", start=start, rule=rule, choices=choices)
+    return variable, Bounds(at_least=1, at_most=len(choices))
+
+
 def _inputs(drivetrain: Drivetrain) -> Iterator[Settable]:
     domains = node_domains(drivetrain)
     for node, kind in drivetrain.inputs.items():
@@ -126,10 +133,7 @@ def _parameters(name: str, part: Part, setting: Setting[Any]) -> Iterator[Settab
     elif isinstance(setting, Flag):
         yield _boolean(name, "parameter", text, value)
     elif isinstance(setting, Choice):
-        choices, start = setting.choices, setting.choices.index(value) + 1.0
-        rule = "one of " + ", ".join(f"{number} ({choice})" for number, choice in enumerate(choices, 1))
-        variable = Variable(name, "parameter", text, kind="choice", start=start, rule=rule, choices=choices)
-        yield variable, Bounds(at_least=1, at_most=len(choices))
+        yield _choice(name, text, setting.choices, value)
     else:
         yield _real(name, "parameter", text, setting.unit, value, setting.bounds)
 
@@ -150,6 +154,12 @@ SOLVER = (
         "s",
         0,
         Bounds(at_least=0),
+    ),
+    _choice(
+        "solver.start",
+        "The start: as given, balanced so that nothing rings, or steady under the start inputs",
+        ("given", "balanced", "steady"),
+        "given",
     ),
     _real(
         "solver.speed_lag",

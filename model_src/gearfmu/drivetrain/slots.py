@@ -25,7 +25,10 @@ class Slot:
 
     def fill(self, draft: Draft, value: object, shown: str) -> None:
         if self.part is None:
-            draft.starts[self.name] = float(checked(shown, value, self.setting))  # type: ignore[arg-type]
+            start: Any = checked(shown, value, self.setting)
+            if isinstance(self.setting, Choice):
+                start = self.setting.choices.index(start) + 1
+            draft.starts[self.name] = float(start)
             return
         try:
             self.part.values[self.setting.name] = checked(shown, value, self.setting)
@@ -96,15 +99,17 @@ def all_slots(draft: Draft) -> dict[str, Slot]:
     }
 
 
-def solver_settings() -> dict[str, Parameter]:
+def solver_settings() -> dict[str, Setting[Any]]:
     """By their keys in a file's [solver] table."""
     return {name.removeprefix("solver."): setting for name, setting in _starts(Drivetrain("", (), {})).items()}
 
 
-def _starts(drivetrain: Drivetrain) -> dict[str, Parameter]:
+def _starts(drivetrain: Drivetrain) -> dict[str, Setting[Any]]:
     """The FMU's inputs and solver parameters, declared as a block would."""
     return {
-        variable.name: _as_parameter(variable.start or 0, variable.unit, variable.description, **vars(bounds))
+        variable.name: Choice(variable.choices, variable.description)
+        if variable.choices
+        else _as_parameter(variable.start or 0, variable.unit, variable.description, **vars(bounds))
         for variable, bounds in settables(drivetrain, lagged=True)
         if variable.causality == "input" or variable.name.startswith("solver.")
     }

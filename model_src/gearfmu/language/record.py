@@ -20,6 +20,7 @@ class State(Symbol):
         self.rate: Scalar | None = None
         self.nominal: Scalar = small  # its order of size, for a Model Exchange importer's integrator
         self.limit: float | None = None  # the state is put back within +-limit when modes change
+        self.crosses_gaps = True  # whether a balanced start may take it across free travel, to a contact
         self.starts_still: Motion | None = None  # the speeds start so that this is 0, if nothing else binds them
 
 
@@ -30,6 +31,7 @@ class Memory(Symbol):
         super().__init__(symbol.node)
         self.name, self.initial = name, initial
         self.due = due  # of one that is sampled: whether a sample is to be taken now
+        self.is_clock = False
         self.next: Scalar | None = None
 
 
@@ -56,6 +58,7 @@ class Friction:
     sticks: Scalar
     otherwise: Scalar
     last_resort: bool
+    couples: bool = False  # whether a balanced start takes it as closed while it can stick, as a clutch or brake
 
     @property
     def stuck(self) -> Symbol:

@@ -20,6 +20,7 @@ def sample_is_due(record: Record, resolution: Resolution, period: Scalar) -> Sym
         period = Symbol(key)
         deadline = new_memory(record, f"clock {len(record.clocks) + 1}", 0.0)
         deadline.due = record.clocks[key] = (period > 0) & (resolution.reached >= deadline)
+        deadline.is_clock = True
         count = floor(resolution.reached / period) + 1
         deadline.next = period * where(period * count > resolution.reached, count, count + 1)
         record.deadlines.append(where(period > 0, deadline, NEVER))

@@ -14,11 +14,13 @@ from gearfmu.solver.model import (
     FIRST_OUTPUT,
     HIGHEST,
     INPUT_COUNT,
+    IS_TUNABLE,
     LOWEST,
     NAME,
     PUBLIC_COUNT,
     RULE,
     START,
+    TUNABLE_COUNT,
     VARIABLE_COUNT,
     WHOLE,
     find_outputs,
@@ -27,6 +29,7 @@ from gearfmu.solver.primitives import ceil, cold, divide, hot, isfinite, say, wi
 from gearfmu.solver.runge_kutta import factor_stiff
 from gearfmu.solver.statistics import follow_output
 from gearfmu.solver.stepping import advance
+from gearfmu.solver.tuning import retune, tune
 
 LONGEST_STEP = 1e12  # s
 MOST_FIXED_STEPS = 1e9
@@ -63,7 +66,17 @@ def model_set(m: Instance, reference: int, value: float) -> int:
             if m.is_exchange or not m.is_started:
                 m.is_fresh = False
             return OK
+    if TUNABLE_COUNT > 0 and m.is_started and reference > 0 and reference < FIRST_OUTPUT and IS_TUNABLE[reference]:
+        return set_tunable(m, reference, value)
     return refuse_value(m, reference, value, is_open)
+
+
+@cold
+def set_tunable(m: Instance, reference: int, value: float) -> int:
+    if value >= LOWEST[reference] and value <= HIGHEST[reference] and (not WHOLE[reference] or value == ceil(value)):
+        tune(m, reference, value)
+        return OK
+    return refuse_value(m, reference, value, True)
 
 
 @cold
@@ -135,6 +148,8 @@ def model_refresh(m: Instance) -> int:
         if find_start(m) == ERROR:
             return ERROR
         write_states(m)
+    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
+        return ERROR
     if m.is_exchange and evaluate_states(m) == ERROR:
         return ERROR
     find_outputs(m, m.now.y, m.values)
@@ -176,6 +191,8 @@ def model_step(m: Instance, time: float, step: float) -> int:
         return refuse_step(m, time, step)
     if step == 0.0:
         return OK
+    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
+        return ERROR
     m.time = time
     m.is_fresh = False
     if follow_inputs(m, step) == ERROR:

@@ -24,6 +24,7 @@ from gearfmu.solver.model import (
     SOURCE_COUNT,
     STATE_COUNT,
     STATE_REFERENCES,
+    TUNABLE_COUNT,
     UNKNOWN_COUNT,
     VARIABLE_COUNT,
     find_output_changes,
@@ -32,6 +33,7 @@ from gearfmu.solver.model import (
 from gearfmu.solver.modes import needs_settling, settle
 from gearfmu.solver.primitives import cold, copy, say
 from gearfmu.solver.scales import AT_REST, measure
+from gearfmu.solver.tuning import retune
 
 KNOWN_COUNT = INPUT_COUNT + STATE_COUNT
 SEED_SHARE = 1e-5  # of a value's size
@@ -60,6 +62,8 @@ def model_set_state(m: Instance, state: int, value: float) -> int:
 
 
 def model_event(m: Instance) -> int:
+    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
+        return ERROR
     read_states(m)
     m.is_fresh = False
     take_back_samples(m)

@@ -4,10 +4,10 @@ Along a chain, taking what is found as the next guess soon ends. In a loop it ne
 """
 
 from gearfmu.solver.instance import ERROR, HUGE, OK, Instance, complain
-from gearfmu.solver.model import GUESS_COUNT, GUESS_SLOT, OWNER, find_starts
+from gearfmu.solver.model import GUESS_COUNT, GUESS_SLOT, OWNER, START_CHOICE, find_starts
 from gearfmu.solver.primitives import cold, copy, isfinite, say
+from gearfmu.solver.resting import STEADY, settle_down, start_once
 from gearfmu.solver.sparse import begin, eliminate, put, solve
-from gearfmu.solver.starting import initialise
 
 AGREED = 1e-12
 NUDGE = 1e-6
@@ -17,20 +17,20 @@ MOST_HALVINGS = 30
 
 @cold
 def find_start(m: Instance) -> int:
-    if GUESS_COUNT == 0:
-        return initialise(m)
     m.is_guessing = True
-    has_agreed = repeat_guesses(m) or correct_guesses(m)
+    has_agreed = GUESS_COUNT == 0 or repeat_guesses(m) or correct_guesses(m)
     m.is_guessing = False
-    if initialise(m) == ERROR:
+    if start_once(m) == ERROR:
         return ERROR
-    return OK if has_agreed else refuse_guesses(m)
+    if m.values[START_CHOICE] == STEADY:
+        return settle_down(m)
+    return refuse_guesses(m) if GUESS_COUNT > 0 and not has_agreed else OK
 
 
 def try_guesses(m: Instance) -> float:
     """Put what the guesses lead to in `found`. Returns by how much that misses them in all."""
     w = m.work
-    initialise(m)  # A guess that is wrong may break a rule, and yet show the way
+    start_once(m)  # A guess that is wrong may break a rule, and yet show the way
     find_starts(m, m.now.y, w.found)
     total = 0.0
     for guess in range(GUESS_COUNT):

@@ -156,6 +156,16 @@ class Work:
         # The search for start values.
         self.found = floats(GUESS_COUNT)
         self.miss = floats(GUESS_COUNT)  # the largest so far
+        self.is_steady = False
+        self.takes_part = ints(UNKNOWN_COUNT)
+        self.is_idle = ints(UNKNOWN_COUNT)
+        self.unrest = floats(SIZE)
+        self.shift = floats(SIZE)
+        self.last_shift = floats(UNKNOWN_COUNT)
+        self.column = floats(SIZE)
+        self.sharpest = floats(2)  # the largest diagonal: of all but the temperatures, and of those
+        self.growth = 0.0  # the largest that is positive
+        self.pace = floats(2)  # 1 over the step of each kind
         self.kept_found = floats(GUESS_COUNT)
         self.kept_guess = floats(GUESS_COUNT)
         self.correction = floats(GUESS_COUNT)
@@ -261,6 +271,7 @@ class Instance:
         self.locked = ints(UNKNOWN_COUNT)
         self.pinned = ints(UNKNOWN_COUNT)  # while the start speeds are being found
         self.is_binding = False
+        self.is_passing = False  # whether those pass through springs and clutches
         self.random = 0
         self.creeps = False  # whether what breaks away would stop again under its sliding friction
         self.nonlinear_terms = 0.0
@@ -292,6 +303,10 @@ class Instance:
         # Start values that depend on signals.
         self.guess = floats(GUESS_COUNT)
         self.is_guessing = False
+
+        # A tunable parameter has been set. The energy that was unaccounted for until then stays so.
+        self.is_retuned = False
+        self.energy_gap = 0.0
 
         # Scales.
         self.peak = floats(SIZE)

@@ -2,6 +2,7 @@
 
 from gearfmu.solver.instance import IS_PLAIN, Factors, Instance, Work
 from gearfmu.solver.model import (
+    ALWAYS_STILL,
     EFFORT,
     FRICTION_COUNT,
     FRICTION_SLOT,
@@ -81,10 +82,13 @@ def choose_locks(m: Instance) -> None:
     begin(w.links, SAME_MOTION, False)
     for mesh in range(MESH_COUNT):
         lock(m, MESH_SLOT[mesh], True)
+    is_passing = m.is_binding and m.is_passing
+    for still in range(STILL_COUNT if is_passing else 0):
+        lock(m, STILL_SLOT[still], True)
     for element in range(FRICTION_COUNT):
         lock(m, FRICTION_SLOT[element], m.mode[element] == STUCK)
-    for still in range(STILL_COUNT):
-        lock(m, STILL_SLOT[still], m.is_binding)
+    for still in range(0 if is_passing else STILL_COUNT):
+        lock(m, STILL_SLOT[still], m.is_binding and ALWAYS_STILL[STILL_SLOT[still]] == 1)
     w.count = 0
     w.floating_count = 0
     for slot in range(UNKNOWN_COUNT):

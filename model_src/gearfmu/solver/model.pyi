@@ -16,6 +16,12 @@ SLIDING: int
 PERIODIC: int
 TRANSITION: int
 DIVISOR: int
+
+# What a balanced or steady start does with an unknown.
+KEPT: int
+SETTLED: int
+WOUND: int
+WOUND_IF_TOUCHING: int
 BEND: int
 
 # Variables, by value reference: time, inputs, parameters, outputs, locals.
@@ -29,6 +35,9 @@ START: tuple[float, ...]
 LOWEST: tuple[float, ...]
 HIGHEST: tuple[float, ...]
 WHOLE: tuple[int, ...]
+TUNABLE_COUNT: int
+IS_TUNABLE: tuple[int, ...]
+START_CHOICE: int
 TOLERANCE: int
 FIXED_STEP: int
 SPEED_LAG: int
@@ -53,6 +62,7 @@ SIZE: int
 ROLE: tuple[int, ...]
 OWNER: tuple[str, ...]  # of each unknown, then of each further link
 LIMIT: tuple[float, ...]
+WINDING: tuple[int, ...]
 LOSS: tuple[int, ...]
 CLOCK_SLOT: int  # the time since the start, or -1
 MOST_COORDINATES: int
@@ -86,6 +96,7 @@ MESH_COUNT: int
 MESH_SLOT: tuple[int, ...]
 STILL_COUNT: int
 STILL_SLOT: tuple[int, ...]
+ALWAYS_STILL: tuple[int, ...]  # by slot. The others are so only in a balanced start
 
 # Modes. Each flag has one guard; then each table has two, and then each friction element.
 FLAG_COUNT: int
@@ -98,6 +109,7 @@ POINT_COUNT: int
 PICKED_COUNT: int
 FRICTION_COUNT: int
 FRICTION_SLOT: tuple[int, ...]
+COUPLES: tuple[int, ...]
 ONE_WAY: tuple[int, ...]
 GUARD_COUNT: int
 GUARD_OWNER: tuple[str, ...]
@@ -107,6 +119,8 @@ GUARD_IS_SOLVED: tuple[int, ...]  # whether it depends on an effort or a massles
 MEMORY_COUNT: int
 MEMORY_OWNER: tuple[str, ...]
 IS_SAMPLED: tuple[int, ...]
+IS_CLOCK: tuple[int, ...]
+SAMPLES_ACT: int  # whether the motion may depend on any
 RANK: tuple[int, ...]
 RANK_COUNT: int
 DEADLINE_COUNT: int

@@ -72,13 +72,17 @@ def initialise(m: Instance) -> int:
         return ERROR
     if check_temperatures(m) == ERROR:
         return ERROR
+    mark_start(m)
+    return OK
+
+
+def mark_start(m: Instance) -> None:
     for integral in range(INTEGRAL_COUNT):
         m.integral[integral] = 0.0
     copy(m.now.y, m.start, SIZE)
     clear_y(m.excursion)
     find_stored(m, m.now.y)
     m.integral[INTEGRAL_COUNT] = m.stored
-    return OK
 
 
 @cold

@@ -101,7 +101,7 @@ static int access_statistics(void *c) {
     int status;
     while (SHELL_VARIABLES[first].role != SHELL_OUTPUT) first++;
     for (size_t i = 0; chosen && i < count; i++) {
-        if (below(2)) chosen[i] = first;
+        if (below(8)) chosen[i] = first;
         if (!rarely()) chosen[i] = SHELL_FIRST_STATISTIC + 4 * chosen[i] + (is_set && !rarely() ? 0 : below(4));
     }
     if (is_set) return SET(c, chosen, count, values);

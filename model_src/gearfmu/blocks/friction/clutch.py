@@ -13,4 +13,4 @@ class Clutch(FrictionBlock):
     max_torque = Parameter(100, "N.m", "Slipping torque when fully closed", at_least=0)
 
     def equations(self) -> None:
-        self.rub(self.follower.speed - self.base.speed, self.max_torque * clip(self.engagement, 0, 1))
+        self.rub(self.follower.speed - self.base.speed, self.max_torque * clip(self.engagement, 0, 1), couples=True)

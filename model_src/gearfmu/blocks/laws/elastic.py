@@ -23,6 +23,7 @@ class ElasticBlock(LossyBlock):
         """Free travel from `lower` to `upper`, and the contact of a gap beyond."""
         self.require(upper >= lower, upper, "at least lower")
         travel = self._travel(speed, unit, stiffness, 0.0)
+        travel.crosses_gaps = False
         self._resist_beyond(travel, speed, lower, upper, stiffness, damping, gapless=0.0)
 
     def _travel(self, speed: Motion, unit: str, stiffness: Symbol, initial: Scalar) -> State:

@@ -10,8 +10,9 @@ class FrictionBlock(LossyBlock):
 
     stuck = Output("1", "Whether static friction holds it", boolean=True)
 
-    def rub(self, slip: Motion, limit: Symbol, viscous: Scalar = 0.0) -> None:
+    def rub(self, slip: Motion, limit: Symbol, viscous: Scalar = 0.0, *, couples: bool = False) -> None:
         dry = self.friction("friction", slip, -limit, limit, static_ratio=self.static_ratio, sticks=limit > 0)
+        dry.couples = couples
         self.resist(slip, slip * viscous, firm=viscous > 0)
         self.stuck = dry.stuck
         self.power_loss = (dry.effort + slip * viscous) * slip

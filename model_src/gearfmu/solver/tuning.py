@@ -1,0 +1,60 @@
+"""Tunable parameters. Speeds and states are kept, and the energy that a change adds counts as supplied."""
+
+from gearfmu.solver.exchange import read_states, write_states
+from gearfmu.solver.instance import ERROR, INTEGRAL_COUNT, LADDER_COUNT, OK, Instance
+from gearfmu.solver.kinematics import choose_locks, project
+from gearfmu.solver.memories import take_back_samples
+from gearfmu.solver.model import TABLE_COUNT, TABLE_START, TRAVEL_COUNT, UNKNOWN_COUNT, derive_constants, find_stored
+from gearfmu.solver.modes import set_row, settle
+from gearfmu.solver.primitives import cold
+from gearfmu.solver.starting import check_determined
+
+
+def find_energy_gap(m: Instance) -> float:
+    find_stored(m, m.now.y)
+    gap = m.integral[TRAVEL_COUNT] - m.stored
+    for loss in range(TRAVEL_COUNT + 1, INTEGRAL_COUNT):
+        gap -= m.integral[loss]
+    return gap
+
+
+@cold
+def tune(m: Instance, reference: int, value: float) -> None:
+    """It takes effect when it is next needed, so that several can be set which agree only together."""
+    if value != m.values[reference]:
+        if not m.is_retuned:
+            if m.is_exchange:
+                read_states(m)
+            m.energy_gap = find_energy_gap(m)
+        m.values[reference] = value
+        m.is_retuned = True
+        m.is_fresh = False
+
+
+@cold
+def retune(m: Instance) -> int:
+    m.broken_rules = 0
+    if m.is_exchange:
+        read_states(m)
+    derive_constants(m)
+    if m.broken_rules > 0:
+        return ERROR
+    for slot in range(UNKNOWN_COUNT):
+        m.inverse_mass[slot] = 1.0 / m.mass[slot] if m.mass[slot] > 0.0 else 0.0
+    for table in range(TABLE_COUNT):
+        if TABLE_START[table + 1] > TABLE_START[table]:
+            set_row(m, table, m.row[table])
+    for ladder in range(LADDER_COUNT):
+        m.ladder_key[ladder] = 0
+    if check_determined(m) == ERROR:
+        return ERROR
+    choose_locks(m)
+    project(m, m.now.y)  # A new ratio is an impact
+    take_back_samples(m)
+    if settle(m) == ERROR:
+        return ERROR
+    m.integral[TRAVEL_COUNT] += m.energy_gap - find_energy_gap(m)
+    m.step_size = min(m.step_size, m.first_step)
+    m.is_retuned = False
+    write_states(m)
+    return OK

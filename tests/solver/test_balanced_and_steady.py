@@ -1,0 +1,141 @@
+"""`solver.start`, against statics."""
+
+import math
+
+import pytest
+from pytest import approx
+
+from gearfmu.assembly.assemble import assemble
+from gearfmu.drivetrain import load
+from support.drivetrains import HOIST
+from support.runs import Run, Stopped, block, system_with
+
+
+def started(start, inputs=None, **blocks):
+    return Run(system_with(blocks, solver={"start": start}, inputs=inputs or {}))
+
+
+def wheel(shaft, inertia=1, **keys):
+    return block("Inertia", shaft=shaft, inertia=inertia, **keys)
+
+
+def spring(base, follower, stiffness=1000, **keys):
+    return block("SpringDamper", base=base, follower=follower, **{"stiffness": stiffness, "damping": 0} | keys)
+
+
+def torque(shaft, value):
+    return block("TorqueSource", shaft=shaft, torque=value)
+
+
+def damper(shaft, damping):
+    return torque(shaft, f"-{damping} * {shaft}.speed")
+
+
+@pytest.mark.parametrize("start", ["balanced", "steady"])
+@pytest.mark.parametrize("backlash", [0, 0.2])
+def test_a_hanging_load_hangs(start, backlash):
+    run = started(
+        start,
+        drum=wheel("a"),
+        brake=block("Clutch", base="a", follower="ground", engagement=1),
+        rope=spring("a", "b", backlash=backlash),
+        sling=spring("b", "c", 250),
+        load=wheel("c", 3),
+        weight=torque("c", -40),
+    )
+    assert (abs(run["rope.twist"]), abs(run["sling.twist"])) == approx((0.04 + backlash / 2, 0.16))
+    run.step(0.37)
+    assert [run[name] for name in ("c.speed", "c.angle", "energy.stored")] == approx([0, 0, 0], abs=1e-8)
+
+
+def test_a_given_speed_passes_on_and_the_loaded_train_accelerates_as_one():
+    run = started(
+        "balanced",
+        motor=wheel("a", initial_speed=10),
+        drive=torque("a", 12),
+        clutch=block("Clutch", base="a", follower="b", engagement=1),
+        idler=block("Clutch", base="a", follower="e"),
+        spare=wheel("e"),
+        gear=block("SimpleGear", base="b", follower="c", ratio=2),
+        shaft=spring("c", "d", backlash=0.01, damping=1),
+        load=wheel("d", 8),
+        bearing=block("BearingFriction", shaft="d", friction_torque=6, viscous_friction=0),
+        stop=block("EndStop", shaft="d", lower=-100, upper=100, stiffness=1e5),
+    )
+    way = math.copysign(1, run["c.speed"])
+    assert (run["b.speed"], way * run["d.speed"], run["e.speed"]) == approx((10, 5, 0))
+    run.step(0.3)
+    assert (run["a.speed"], way * run["d.speed"]) == approx((10.9, 5.45), rel=1e-7)
+
+
+def test_a_load_rests_on_a_stop_that_it_touches_and_falls_to_one_that_it_does_not():
+    def after_a_moment(lower):
+        stop = block("EndStop", shaft="a", lower=lower, upper=1, stiffness=1e3)
+        return started("balanced", load=wheel("a"), weight=torque("a", -5), stop=stop).step(0.1)["a.speed"]
+
+    assert (after_a_moment(0), after_a_moment(-0.5)) == approx((0, -0.5), abs=1e-9)
+
+
+def test_a_twist_that_is_given_is_kept():
+    run = started("balanced", load=wheel("a"), rope=spring("ground", "a", initial_twist=0.1))
+    assert run["rope.twist"] == 0.1
+
+
+def test_the_hoists_load_hangs_on_its_worm():
+    run = Run(assemble(load(HOIST, {"drum.torque": -20, "solver.start": "balanced"})))
+    force = run["gear.normal_force"]
+    assert abs(force) > 100
+    assert (run.step(0.01)["drum.angle"], run["gear.normal_force"]) == approx((0, force), abs=1e-9, rel=1e-7)
+
+
+def test_a_steady_start_has_the_speed_current_and_temperature_of_the_operating_point():
+    motor = {"resistance": 2, "inductance": 1e-3, "torque_constant": 0.1, "temperature_coefficient": 0}
+    run = started(
+        "steady",
+        motor=block("DCMotor", shaft="a", voltage=24, thermal="case", **motor),
+        rotor=wheel("a", 1e-4),
+        shaft=spring("a", "b"),
+        fan=wheel("b", 5),
+        air=block("Drag", shaft="b", coefficient=1e-5),
+        frame=block("ThermalMass", thermal="case", thermal_mass=1e4),
+        fins=block("Cooling", thermal="case", conductance=0.5),
+    )
+    speed = (math.sqrt(0.005**2 + 4.8e-5) - 0.005) / 2e-5
+    current = 1e-4 * speed**2
+    expected = approx([speed, current, 300 + 4 * current**2], rel=1e-7)
+    assert [run[name] for name in ("b.speed", "motor.current", "case.temperature")] == expected
+    assert [run.step(1)[name] for name in ("b.speed", "motor.current", "case.temperature")] == expected
+
+
+@pytest.mark.parametrize("sample_time", [0, 0.04])
+def test_a_steady_start_winds_a_controllers_integral(sample_time):
+    control = block("PID", target=30, measured="a.speed", gain=4, integral_time=0.5, upper=70, sample_time=sample_time)
+    run = started("steady", rotor=wheel("a"), control=control, drive=torque("a", "control.output"), air=damper("a", 2))
+    assert (run["a.speed"], run["control.output"], run.step(0.3)["a.speed"]) == approx((30, 60, 30))
+
+
+def test_a_steady_start_follows_a_motors_curve_past_its_unstable_part():
+    curve = block("Lookup", x="a.speed", x_table=[0, 80, 100], values=[20, 50, 0])
+    run = started("steady", rotor=wheel("a"), curve=curve, drive=torque("a", "curve.output - 10"))
+    assert run["a.speed"] == approx(96)
+
+
+def test_a_coasting_wheel_keeps_its_speed_or_comes_to_rest():
+    assert started("steady", rotor=wheel("a", initial_speed=7))["a.speed"] == 7
+    bearing = block("BearingFriction", shaft="a", friction_torque=1)
+    assert started("steady", rotor=wheel("a", initial_speed=7), bearing=bearing)["a.speed"] == 0
+
+
+@pytest.mark.parametrize(
+    "blocks, words",
+    [
+        ({"shaft": spring("a", "b", damping=1e3), "load": wheel("b"), "drive": torque("a", 1e-3)}, "speed of '[ab]'"),
+        (
+            {"body": block("ThermalMass", thermal="oil"), "heater": block("HeatSource", thermal="oil", heat_flow=5)},
+            "temperature of 'oil'",
+        ),
+    ],
+)
+def test_what_runs_away_is_named(blocks, words):
+    with pytest.raises(Stopped, match=f"{words} runs away"):
+        started("steady", rotor=wheel("a"), **blocks)

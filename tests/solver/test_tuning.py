@@ -1,0 +1,63 @@
+"""Tunable parameters keep speeds and twists, and the energy that they add is supplied."""
+
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from support.exchange import Master
+from support.importer import TARGETS, Importer
+from support.runs import Run, Stopped, block, system_with
+
+MODEL = Path(__file__).with_name("tunable.toml")
+SHOWN = ("a.speed", "wheel.inertia", "energy.supplied", "energy.stored")
+
+
+def tunable(value, **blocks):
+    return Run(system_with(blocks, parameters={"k": {"value": value, "tunable": True}}))
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_an_inertia_and_a_torque_change_between_steps(target):
+    with Importer(MODEL, target) as fmu:
+        fmu.start()
+        fmu.step(1)
+        fmu.update({"size": 4, "push": 8})
+        assert [fmu[name] for name in SHOWN] == approx([2, 4, 8, 8])
+        fmu.step(1)
+        assert [fmu[name] for name in SHOWN] == approx([4, 4, 32, 32])
+
+
+def test_they_change_at_an_event_in_model_exchange():
+    with Importer(MODEL, "fmi3", exchange=True) as fmu:
+        master = Master(fmu)
+        master.start()
+        master.advance(1)
+        master.event({"size": 4, "push": 8})
+        master.advance(2)
+        assert [fmu[name] for name in SHOWN] == approx([4, 4, 32, 32], rel=1e-5)
+
+
+def test_a_stiffer_spring_keeps_its_twist():
+    spring = block("SpringDamper", base="ground", follower="a", stiffness="k", damping=0, initial_twist=1)
+    run = tunable(1, wheel=block("Inertia", shaft="a", inertia=1), spring=spring)
+    run.step(3.141592653589793).step(3.141592653589793 / 4, {"k": 4})
+    assert (abs(run["a.speed"]), run["energy.supplied"]) == approx((2, 1.5))
+
+
+def test_a_new_ratio_is_an_impact():
+    wheels = {shaft + "_wheel": block("Inertia", shaft=shaft, inertia=1) for shaft in "ab"}
+    wheels["a_wheel"]["initial_speed"] = 10
+    run = tunable(1, gear=block("SimpleGear", base="a", follower="b", ratio="k"), **wheels).step(1).step(1, {"k": 2})
+    assert (run["a.speed"], abs(run["b.speed"]), run["energy.supplied"]) == approx((12, 6, -10))
+
+
+def test_a_table_and_a_period_follow():
+    curve = block("Lookup", x="time", x_table=[0, 10], values=[0, "10 * k"])
+    run = tunable(1, curve=curve, held=block("Sampler", input="curve.output", sample_time="1 / k"))
+    assert run.step(1.5).step(1.2, {"k": 2})["held.output"] == approx(5)
+
+
+def test_a_value_that_breaks_a_rule_is_an_error():
+    with pytest.raises(Stopped, match="wheel.inertia = -1 must be"):
+        tunable(1, wheel=block("Inertia", shaft="a", inertia="k")).step(1).step(1, {"k": -1})
