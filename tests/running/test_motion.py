@@ -59,3 +59,20 @@ k = {{ type = "SpringDamper", base = "s", follower = "ground", stiffness = {stif
     assert (of.min, of.max, of.mean, of.rms) == pytest.approx((0, 2, 1, math.sqrt(1.5)), abs=0.01)
     swept = gearfmu.sweep(tmp_path / "ring.toml", {"j.inertia": [1]}, jobs=1, **options)
     assert np.ravel([swept["s.angle.max"], swept["s.angle.mean"]]) == pytest.approx([2, 1], abs=0.01)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_statistics_of_an_input_are_of_what_it_was_given(target):
+    options = {"signals": "s.torque", "target": target}
+    of = gearfmu.simulate(FILES / "flywheel.toml", FILES / "pulse.csv", **options).statistics["s.torque"]
+    assert (of.min, of.max, of.mean, of.rms) == pytest.approx((0, 5000, 10, 5000 * math.sqrt(0.0008 / 3 / 0.2)))
+    jump = {"time": [0, 0.5, 0.5, 1], "s.torque": [0, 0, 10, 10]}
+    of = gearfmu.simulate(FILES / "flywheel.toml", jump, step=1, **options).statistics["s.torque"]
+    assert (of.min, of.max, of.mean, of.rms) == pytest.approx((0, 10, 5, math.sqrt(50)))
+
+
+@pytest.mark.parametrize("shape", [([0, 0.5, 1], [0, 2, 0]), ([0, 0, 1, 1], [0, 1, 1, 0])])
+def test_a_brief_pulse_late_in_a_log_is_no_round_off(shape):
+    width, (times, heights) = 8e-7, map(np.array, shape)
+    blow = {"time": [3600, *(3600.1 + width * times), 3600.2], "s.torque": [0, *(heights / width), 0]}
+    assert gearfmu.simulate(FILES / "flywheel.toml", blow)["s.speed"][-1] == pytest.approx(1, rel=1e-5)

@@ -37,7 +37,7 @@ def of_simulation(simulation: "Simulation") -> str:
         peak = of.min if -of.min > of.max else of.max
         rows.append([name, _figure(of.final, peak), _figure(peak), _unit(simulation.units[name])])
     parts = [
-        f"{simulation.name}: {time[0]:g} s to {time[-1]:g} s, {len(time):,} rows",
+        f"{simulation.name}: {time[0]:.12g} s to {time[-1]:.12g} s, {len(time):,} rows",
         _table(["Signal", "Final", "Peak", "Unit"], rows, "<>><"),
     ]
     if simulation.losses:

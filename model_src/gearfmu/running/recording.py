@@ -1,7 +1,7 @@
 """What is kept of a run: some of its rows, and statistics of all of it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +23,8 @@ _FIRST_STATISTIC = 0x40000000
 class Statistics:
     """Of one signal. `mean` and `rms` are averages over time.
 
-    They are of the motion for an output of our FMUs. Else they are of every step, by the trapezoidal rule.
+    They are of the motion for an output of our FMUs, and for an input of what it was given. Else they are of every
+    step, by the trapezoidal rule.
     """
 
     final: float
@@ -47,6 +48,22 @@ class Motion:
 
     def sums(self) -> dict[str, Floats]:
         return dict(zip(self._names, self._instance.get(self._instance.rows(self._reals)).reshape(-1, 4), strict=True))
+
+
+class Given:
+    """The same sums as Motion's, of these inputs. The rows cannot give them, as each has only a step's last value."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.sums = {name: np.array([np.inf, -np.inf, 0, 0]) for name in names}
+
+    def add(self, times: Floats, values: Mapping[str, Floats], slopes: Mapping[str, Floats]) -> None:
+        """The steps between `times`, from each input's value at their starts, and its slope if it moves."""
+        spans = np.diff(times)
+        for name, sums in self.sums.items() if len(spans) else ():
+            first = values[name][: len(spans)].astype(float)
+            last = first + slopes[name][: len(spans)] * spans if name in slopes else first
+            sums[:2] = min(sums[0], first.min(), last.min()), max(sums[1], first.max(), last.max())
+            sums[2:] += spans @ (first + last) / 2, spans @ (first**2 + first * last + last**2) / 3
 
 
 class Record:
@@ -106,7 +123,7 @@ class Record:
         return Trace(self._times[rows], signals, {variable.name: variable.unit for variable in self._variables})
 
     def statistics(self, of_motion: Mapping[str, Floats]) -> dict[str, Statistics]:
-        span = self.time - self._times[0] or math.inf
+        span = float(self.time - self._times[0]) or math.inf
         table = np.array([self._last, self._min, self._max, self._sum, self._squares]).T.tolist()
         statistics = {}
         for variable, (final, least, most, integral, squares) in zip(self._variables, table, strict=True):

@@ -10,7 +10,7 @@ import numpy as np
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.running.archive import Fmu, fmpy
 from gearfmu.running.instance import Stepped, instantiated
-from gearfmu.running.recording import Motion, Record, Statistics
+from gearfmu.running.recording import Given, Motion, Record, Statistics
 from gearfmu.running.schedule import Schedule, check_span
 from gearfmu.running.stepping import stepping_library
 from gearfmu.traces.trace import Columns, Floats, Trace, TraceSource, read_trace
@@ -145,7 +145,7 @@ def run(
     every: int = 1,
     advance: Callable[[int], None] = lambda steps: None,
     library: Path | None = None,
-    measured: Iterable[str] = (),
+    measured: Sequence[str] = (),
 ) -> Run:
     """Run, and keep the first row, every `every`th after it, and the last. A run that fails keeps what it had.
 
@@ -166,14 +166,17 @@ def run(
         instance.get(outputs)
         record.add(times[:1], outputs)
         motion = Motion(instance, [variable for variable in watched if variable.causality == "output"])
+        given = Given(name for name in measured if name in experiment.inputs.signals)
         stepped = Stepped(times[:1])
         while record.count < len(times) and not (stepped.failure or stepped.ended or record.first_bad):
             block = times[record.count - 1 : record.count + longest]
-            slopes = schedule.slopes(block, (variable.name for variable in moving)) if moving else None
-            inputs.fill(schedule.inputs(block[:-1]), slopes)
+            slopes = schedule.slopes(block, (variable.name for variable in moving)) if moving else {}
+            values = schedule.inputs(block[:-1])
+            inputs.fill(values, slopes)
             stepped = instance.step(block, inputs, outputs, advance)
+            given.add(np.append(record.time, stepped.reached), values, slopes)
             record.add(stepped.reached, outputs)
-        sums = {} if stepped.failure else motion.sums()
+        sums = {} if stepped.failure else motion.sums() | given.sums
         if not stepped.failure:
             instance.terminate()
 

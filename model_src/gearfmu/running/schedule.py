@@ -36,23 +36,23 @@ class Schedule:
         self._inputs, self._fixed = inputs, fixed
         self._holds = {name: variables[name].holds for name in inputs.signals}
         self.times: Floats = _even_times(start, stop, step, uneven, fixed)
-        self._table = snapped(inputs.time, self.times) if followed else inputs.time
+        self._table = _tidied(inputs.time, self.times) if followed else inputs.time
         jumps = np.diff(self._table) == 0
         for name in filter(self._holds.get, inputs.signals):
             jumps |= inputs[name][1:] != inputs[name][:-1]
         self._jumps = np.unique(self._table[1:][jumps])
-        self._jump_points = snapped(self._jumps, self.times)
+        self._jump_points = self._jumps if followed and uneven and not fixed else snapped(self._jumps, self.times)
         self._shown = np.ones(len(self.times), bool)
         if uneven:
             self._cut(self._table if followed and inputs.signals else self._jump_points, shown=not followed)
         if uneven and marks is not None:
-            self._cut(marks, shown=True)
+            self._cut(snapped(marks, self.times), shown=True)
 
     def _cut(self, at: Floats, shown: bool) -> None:
         start = self.times[0]
         if self._fixed:
-            at = snapped(_next_multiples(at, start, self._fixed), self._table)
-        at = np.unique(snapped(at[(at > start) & (at < self.times[-1])], self.times))
+            at = snapped(snapped(_next_multiples(at, start, self._fixed), self._table), self.times)
+        at = np.unique(at[(at > start) & (at < self.times[-1])])
         places = np.searchsorted(self.times, at)
         new = self.times[places] != at
         self._shown[places[~new]] |= shown
@@ -114,6 +114,17 @@ class Schedule:
             name: values[held] if self._holds[name] else weight * values[before] + (1 - weight) * values[after]
             for name, values in self._inputs.signals.items()
         }
+
+
+def _tidied(rows: Floats, grid: Floats) -> Floats:
+    """The rows' times, on the grid where they miss it by round-off. The width of a brief pulse is no round-off."""
+    moved = snapped(rows, grid)
+    places = np.flatnonzero(moved != rows)
+    times, padded = rows[places], np.concatenate([[-np.inf], rows, [np.inf]])
+    earlier, later = padded[np.searchsorted(rows, times)], padded[np.searchsorted(rows, times, side="right") + 1]
+    room = 1e-3 * np.minimum(times - earlier, later - times) + 4 * np.spacing(np.abs(times))
+    moved[places] = np.where(np.abs(moved[places] - times) <= room, moved[places], times)
+    return np.maximum.accumulate(moved)
 
 
 def _even_times(start: float, stop: float, step: float, uneven: bool, fixed: float | None) -> Floats:

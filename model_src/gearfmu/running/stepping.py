@@ -45,10 +45,10 @@ class Slave(ctypes.Structure):
 
     def notes(self) -> list[str]:
         """The first of what it logged with the status OK."""
-        return self._first(OK, _KEPT_MESSAGES, "messages")
+        return self._first(OK, _KEPT_MESSAGES, "message")
 
     def warnings(self) -> list[str]:
-        return self._first(WARNING, _SHOWN_TROUBLES, "warnings")
+        return self._first(WARNING, _SHOWN_TROUBLES, "warning")
 
     def errors(self) -> list[str]:
         """The latest of what it logged with a status worse than a warning, each once."""
@@ -63,7 +63,8 @@ class Slave(ctypes.Structure):
         count = self.message_counts[status]
         kept = (self._text(message.value) for message in self.messages[status][: min(count, _KEPT_MESSAGES)])
         texts = list(dict.fromkeys(kept))[:most]
-        return texts + [f"... and {count - len(texts):,} more {what}."] * (count > len(texts))
+        more = count - len(texts)
+        return texts + [f"... and {more:,} more {what}{'s' * (more > 1)}."] * (more > 0)
 
     def _text(self, message: bytes) -> str:
         text = message.decode(errors="replace").strip()
