@@ -104,3 +104,24 @@ def test_only_true_samples_are_compared():
     assert gearfmu.compare(result, result | {"slow": np.ma.masked_array(time**2, [0, 1, 1, 1, 0])}, abs=0)
     ended = gearfmu.compare(result | {"slow": np.ma.masked_array(time**2, [0, 0, 0, 0, 1])}, result, abs=100)
     assert "runs from 0 s to 3 s" in ended.faults[0]
+
+
+@pytest.mark.parametrize(("unit", "count"), [("ms", 10**3), ("us", 10**6), ("ns", 10**9)])
+def test_a_unix_time_is_not_taken_for_seconds(read, unit, count):
+    log = f"stamp,oil\n{1_709_280_000 * count},1\n{1_709_280_002 * count},2\n"
+    with pytest.raises(InputError, match=rf"line 1, column 1 .*--column 'stamp=time \[{unit}\]'"):
+        read(log, "stamp=time")
+    assert np.diff(read(log, f"stamp=time [{unit}]").time) == pytest.approx(2)
+
+
+def test_a_duration_is_not_scaled_by_its_heading():
+    assert read_trace({"time [ms]": np.array([0, 500], "timedelta64[ms]"), "x": [1, 2]}).time.tolist() == [0, 0.5]
+
+
+def test_no_value_of_an_input_is_lost_to_a_coarse_time(read):
+    rows = "".join(f"{row // 4},{row}\n" for row in range(12))
+    with pytest.raises(InputError, match="too coarse"):
+        read(f"time,motor.torque\n{rows}")
+    assert len(read(f"time,oil\n{rows}").time) == 12
+    jumps = "".join(f"{row // 3},{(row + 1) // 3}\n" for row in range(12))  # each with a row to spare
+    assert len(read(f"time,motor.torque\n{jumps}").time) == 12

@@ -3,12 +3,8 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from gearfmu.errors import InputError, suggestion
 from gearfmu.traces import formats
@@ -18,35 +14,13 @@ from gearfmu.traces.formats.arrays import Arrays, ArrayTable
 from gearfmu.traces.formats.layout import is_remark
 from gearfmu.traces.formats.table import Table, Values, Words
 from gearfmu.traces.naming import Clocks, Column, Rank, named_columns
+from gearfmu.traces.samples import Channel, Samples, checked_samples, in_seconds, offering_a_unit
 from gearfmu.traces.units import conversion, si_unit
 from gearfmu.traces.variables import BOOLEAN_WORDS, Variable, matching
 
 TraceSource = str | Path | Arrays
-_DAY_NUMBERS = [(36_526, 54_789), (730_486, 748_749)]  # of the years 2000 to 2050
 _MAX_FAULTS = 20
 _SKIP = "To skip such columns, give --ignore-other-columns (ignore_other_columns = true in a case)."
-
-
-@dataclass(frozen=True)
-class Channel:
-    name: str
-    column: Column
-    clock: Column
-    written: str  # its unit in the file
-    unit: str  # that it is read into
-    scale: tuple[float, float]  # factor and offset
-    variable: Variable | None
-    is_entry: bool = False  # of the array that each cell of its column holds
-
-    @property
-    def is_float(self) -> bool:
-        return not self.is_entry and not (self.variable and self.variable.is_wide)
-
-
-class Samples(NamedTuple):
-    time: NDArray[np.float64]
-    values: NDArray[np.float64]
-    span: tuple[float, float]  # of its time column, which may go on where the channel has gaps
 
 
 class Log:
@@ -125,8 +99,8 @@ class Log:
             if variable is None:
                 return None
         name, clock = variable.name if variable else column.name, self._clocks.of(column)
-        with _offering_a_unit(column, name, variable.unit or "-" if variable else "UNIT"):
-            written = column.unit(variable.unit if variable else "")
+        with offering_a_unit(column, name, variable.unit or "-" if variable else "UNIT"):
+            written = column.unit(variable.unit if variable else None)
             unit = variable.unit if variable else written and si_unit(written, like.get(matching(name, like) or "", ""))
             scale = variable.conversion(written) if variable else conversion(written, unit)
             return Channel(name, column, clock, written, unit, scale, variable)
@@ -146,9 +120,11 @@ class Log:
             values = table.values(words, [clock.index for clock in times])
             read |= {column: values[column.index] for column in times + [channel.column for channel in own]}
         origin = min((epoch for clock in clocks if (epoch := read[clock].epoch) is not None), default=None)
-        seconds = {clock: _seconds(clock, read[clock], origin) for clock in {channel.clock for channel in channels}}
+        seconds = {clock: in_seconds(clock, read[clock], origin) for clock in {channel.clock for channel in channels}}
         exact = _read_from_text([channel for channel in channels if not channel.is_float])
-        return {c.name: _samples(c, seconds[c.clock], exact.get(c.name) or read[c.column], finite) for c in channels}
+        return {
+            c.name: checked_samples(c, seconds[c.clock], exact.get(c.name) or read[c.column], finite) for c in channels
+        }
 
     def _clocks_of_variables(self) -> list[Column]:
         clocks = []
@@ -166,16 +142,6 @@ def open_log(source: TraceSource, columns: Columns, variables: Mapping[str, Vari
             yield Log(source, tables, columns, variables)
     else:
         yield Log("the trace", [ArrayTable(source, columns)], columns, variables)
-
-
-@contextlib.contextmanager
-def _offering_a_unit(column: Column, name: str, example: str) -> Iterator[None]:
-    """A binary log cannot be edited, so a fault of units says how to overrule the file."""
-    try:
-        yield
-    except InputError as fault:
-        remedy = "" if column.given_unit else f" To state the unit, give --column '{column.key}={name} [{example}]'."
-        raise InputError(f"{fault}{remedy}") from None
 
 
 def _variable(
@@ -208,77 +174,3 @@ def _read_from_text(channels: Sequence[Channel]) -> dict[str, Values]:
             cells[column] = split_entries(texts, variable.array_size, where) if channel.is_entry else [texts]
         values[channel.name] = exact_values(cells[column][variable.place * channel.is_entry], variable, where)
     return values
-
-
-def _seconds(clock: Column, read: Values, origin: np.datetime64 | None) -> Values:
-    """A time column in seconds, which do not fall."""
-    time, gaps = read.numbers, _gaps(clock, read, True)
-    if read.epoch is not None and origin is not None:
-        time = time + (read.epoch - origin) / np.timedelta64(1, "s")
-    else:
-        try:
-            with _offering_a_unit(clock, "time", "s"):
-                unit = clock.unit("s")
-                if not unit:
-                    _check_not_days(time[~gaps])
-                time = _scaled(time, conversion(unit, "s"))
-        except InputError as fault:
-            raise InputError(f"{clock.where}: {fault}") from None
-    _check_values(clock, time, gaps, None)
-    rows = np.flatnonzero(~gaps)
-    for place in np.flatnonzero(np.diff(time[rows]) < 0)[:1]:
-        before, row = rows[place : place + 2]
-        raise InputError(
-            f"{clock.table.where(clock.index, row)}: time runs backwards, from {time[before]:.12g} s "
-            f"to {time[row]:.12g} s. Sort the rows by time; repeat a time only for a jump."
-        )
-    return Values(time, gaps, read.epoch)
-
-
-def _check_not_days(time: NDArray[np.float64]) -> None:
-    """Excel and MATLAB count days, which a log saved with no format shows as a brief run at an odd time."""
-    if len(time) > 1 and 0 < time[-1] - time[0] < 1 and any(low < time[0] < high for low, high in _DAY_NUMBERS):
-        raise InputError(
-            f"{time[0]:.12g} looks like a date, in days. Save the column as a date and time, or as elapsed seconds."
-        )
-
-
-def _samples(channel: Channel, clock: Values, read: Values, finite: bool) -> Samples:
-    column, table = channel.column, channel.column.table
-    gaps = _gaps(column, read, finite)
-    for row in np.flatnonzero(clock.gaps & ~gaps)[:1]:
-        raise InputError(
-            f"{table.where(channel.clock.index, row)}: the time is empty, but '{channel.name}' has a value. "
-            "Fill it in, or delete the row."
-        )
-    if gaps.all():
-        raise InputError(f"{column.where}: the column is empty. It must have at least one value.")
-    time, values = clock.numbers, _scaled(read.numbers, channel.scale)
-    if finite:
-        _check_values(column, values, gaps, channel.variable)
-    span = time[~clock.gaps][[0, -1]]
-    if gaps.any():
-        time, values = time[~gaps], values[~gaps]
-    # Steps drawn as jumps repeat every other time at most.
-    if clock.epoch is not None and np.count_nonzero(np.diff(time) == 0) > 0.6 * len(time):
-        raise InputError(
-            f"{channel.clock.where}: most time stamps repeat, so they are too coarse for the rows. "
-            "Save them with fractions of a second, or map a column of elapsed time: --column NAME=time."
-        )
-    return Samples(time, values, (span[0], span[1]))
-
-
-def _gaps(column: Column, read: Values, finite: bool) -> NDArray[np.bool_]:
-    return read.gaps | np.isnan(read.numbers) if finite and column.table.nan_is_gap else read.gaps
-
-
-def _scaled(values: NDArray[np.float64], scale: tuple[float, float]) -> NDArray[np.float64]:
-    with np.errstate(over="ignore"):
-        return values if scale == (1.0, 0.0) else values * scale[0] + scale[1]
-
-
-def _check_values(column: Column, values: NDArray[np.float64], gaps: NDArray[np.bool_], of: Variable | None) -> None:
-    allowed = of.allows(values) if of else np.isfinite(values)
-    for row in np.flatnonzero(~(allowed | gaps))[:1]:
-        rule = of.rule if of else "a finite number"
-        raise InputError(f"{column.table.where(column.index, row)}: the value is {values[row]:g}, but must be {rule}.")

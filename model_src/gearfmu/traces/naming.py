@@ -9,14 +9,9 @@ from enum import IntEnum
 from gearfmu.errors import InputError
 from gearfmu.traces.columns import Columns, column_number, name_and_unit
 from gearfmu.traces.formats.table import Table
+from gearfmu.traces.heading_units import unit_within
 from gearfmu.traces.units import conversion, is_unit
 from gearfmu.traces.variables import Variable, matching
-
-# n_rpm, M/kNm and "t in ms". Only units that are no other word: x_in is not in inches, nor t_min in minutes.
-_UNIT_AT_END = re.compile(
-    r"(?:[_/,]|\s|\sin\s)\s*([mµun]s|msec|rpm|deg|degC|°C|degF|[kMm]N[-.]?m|N[cm]m|kN|kW|[cm]m|km/h|kmh|kph|mph|m[AV])$",
-    re.IGNORECASE,
-)
 
 
 class Rank(IntEnum):
@@ -56,8 +51,8 @@ class Column:
     def is_time(self) -> bool:
         return self.name.casefold() == "time"
 
-    def unit(self, like: str = "") -> str:
-        """The unit of its values. One that is only a part of its name counts only if it converts to `like`."""
+    def unit(self, like: str | None) -> str:
+        """The unit of its values, which are for a variable in the unit `like`, or with None for no model."""
         if self.given_unit:
             return self.given_unit
         beside = [unit for unit in self.table.units(self.index) if unit]
@@ -66,10 +61,8 @@ class Column:
         for other in filter(None, others):
             if other != first and is_unit(other) and not (is_unit(other, first) and _same(other, first)):
                 raise InputError(f"the file gives two units, '{other}' and '{first}'.")
-        if not first and self.rank >= Rank.MAPPED:
-            within = re.findall(r"[\[(]([^\[\]()]{1,40})[\])]" if like else r"\[([^\[\]]{1,40})\]", self.heading)
-            hints = [*_UNIT_AT_END.findall(self.heading), *within]
-            return next((hint for hint in hints if not hint.isdigit() and is_unit(hint, like or None)), "")
+        if not first and self.rank >= Rank.MAPPED and like != "":
+            return unit_within(self.heading, like, self.is_time)
         return first
 
 

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gearfmu.errors import suggestion
-from gearfmu.traces.channels import Channel, Samples, TraceSource, open_log
+from gearfmu.traces.channels import TraceSource, open_log
 from gearfmu.traces.columns import Columns
 from gearfmu.traces.formats.table import check_size
+from gearfmu.traces.samples import Channel, Samples
 from gearfmu.traces.variables import Variable
 
 __all__ = ["Columns", "Floats", "Trace", "TraceSource", "merged", "read_trace", "snapped"]

@@ -27,6 +27,7 @@ class Values(NamedTuple):
     numbers: NDArray[np.float64]
     gaps: NDArray[np.bool_]
     epoch: np.datetime64 | None = None  # for time stamps: the instant from which `numbers` counts seconds
+    is_duration: bool = False  # so that `numbers` are seconds, whatever the heading says
 
 
 class Table(abc.ABC):
@@ -117,7 +118,7 @@ class StoredTable(Table):
         if array.dtype.kind == "M" and is_clock:
             return _from_instants(array, gaps | np.isnat(array))
         if array.dtype.kind == "m":
-            return Values(array / np.timedelta64(1, "s"), gaps | np.isnat(array))
+            return Values(array / np.timedelta64(1, "s"), gaps | np.isnat(array), is_duration=True)
         if array.dtype.kind not in "biuf":
             raise InputError(f"{self.where(column)} must hold real numbers, not {array.dtype.name}.")
         if is_clock and array.dtype.kind == "f" and array.itemsize == 4:
