@@ -274,3 +274,13 @@ def zipped(name):
 def test_a_kind_that_is_not_read_is_named(read, content, kind):
     with pytest.raises(InputError, match=f"is {kind}"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "units",
+    [{"t_Data_unit": "ms", "M_Data_unit": "kNm"}, {"t_Header": {"Unit": "ms"}, "M_Header": {"Unit": "kNm"}}],
+)
+def test_a_mat_files_unit_may_stand_beside_its_vector(read, tmp_path, units):
+    scipy.io.savemat(tmp_path / "log.mat", {"t_Data": [0.0, 500.0], "M_Data": [1.0, 2.0]} | units)
+    trace = read(tmp_path / "log.mat", "t_Data=time", "M_Data=motor.torque")
+    assert [*trace.time, *trace["motor.torque"]] == pytest.approx([0, 0.5, 1000, 2000])

@@ -6,7 +6,9 @@ import pytest
 
 import gearfmu
 from gearfmu.cli import main
-from gearfmu.traces.trace import read_trace
+from gearfmu.errors import InputError
+from gearfmu.traces.trace import Columns, read_trace
+from gearfmu.traces.variables import Variable
 
 FILES = Path(__file__).with_name("files")
 
@@ -66,3 +68,12 @@ def test_a_case_s_numbers_leave_a_file_alone_that_has_the_model_s_names(tmp_path
         "set = { 'rotor.inertia' = 1 }\ncolumns = { 1 = 'time', 2 = 'motor.speed' }\n"
     )
     assert gearfmu.validate([tmp_path], targets=["fmi2"], jobs=1).passed
+
+
+def test_an_inputs_celsius_is_not_taken_for_kelvin():
+    variables = {"air": Variable("air", 0, "Real", "input", "continuous", "K")}
+    log = {"time": [0, 1], "air": [20, 40]}
+    with pytest.raises(InputError, match=r"looks like Celsius. Give --column 'air=air \[degC\]'"):
+        read_trace(log, variables)
+    for unit, kelvin in {"degC": 313.15, "K": 40}.items():
+        assert read_trace(log, variables, Columns({"air": f"air [{unit}]"}))["air"][-1] == pytest.approx(kelvin)

@@ -258,3 +258,22 @@ def test_any_other_encoding_can_be_named(read):
         read(log, "時間=time", "油温=oil")
     with pytest.raises(InputError, match="'klingon' is not a known encoding"):
         read(log, encoding="klingon")
+
+
+@pytest.mark.parametrize("mark", ["\t", ", ", "; "])
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Time ms|tau|n|note", "0|1.5|900|all well"),
+        ("Time ms|tau|n|Comment", "0|1.5|900"),
+        ("Date Time|tau|n", "2024-01-01 08:00:00|1.5|900"),
+        ("Elapsed time|tau|n", "0|1.5|900"),
+        ("Time 1 - default rate|tau|Speed CH 2", "0|1.5|900"),
+    ],
+)
+def test_spaces_part_no_cells_where_another_delimiter_does(read, mark, header, row):
+    log = f"{header}\n{row}\n".replace("|", mark)
+    for torque in ("2", "tau"):
+        assert read(log, "1=time", f"{torque}=motor.torque", ignore=True)["motor.torque"].tolist() == [1.5]
+    with pytest.raises(InputError, match=f"--column '{header.partition('|')[0]}=time'"):
+        read(log, "tau=motor.torque", ignore=True)

@@ -12,6 +12,7 @@ from gearfmu.errors import InputError
 from gearfmu.traces.formats.table import Values
 from gearfmu.traces.naming import Column
 from gearfmu.traces.units import conversion
+from gearfmu.traces.values import LOWEST_BARE_KELVIN, is_temperature
 from gearfmu.traces.variables import Variable
 
 _DAY_NUMBERS = [(36_526, 54_789), (730_486, 748_749)]  # of the years 2000 to 2050
@@ -104,6 +105,7 @@ def checked_samples(channel: Channel, clock: Values, read: Values, finite: bool)
     time, values = clock.numbers, _scaled(read.numbers, channel.scale)
     if finite:
         _check_values(column, values, gaps, channel.variable)
+        _check_not_celsius(channel, values[~gaps])
     span = time[~clock.gaps][[0, -1]]
     if gaps.any():
         time, values = time[~gaps], values[~gaps]
@@ -115,6 +117,16 @@ def checked_samples(channel: Channel, clock: Values, read: Values, finite: bool)
     return Samples(time, values, (span[0], span[1]))
 
 
+def _check_not_celsius(channel: Channel, values: NDArray[np.float64]) -> None:
+    variable, column = channel.variable, channel.column
+    is_bare_input = variable and variable.causality == "input" and not variable.relative and not channel.written
+    if is_bare_input and is_temperature(channel.unit) and values.max() < LOWEST_BARE_KELVIN:
+        raise InputError(
+            f"{column.where}: {values[0]:g} is in kelvin, but looks like Celsius. "
+            f"Give --column '{column.key}={channel.name} [degC]', or [K] if it is that cold."
+        )
+
+
 def _is_coarse(channel: Channel, time: NDArray[np.float64], values: NDArray[np.float64], is_stamped: bool) -> bool:
     repeats = np.diff(time) == 0
     if is_stamped:  # Steps drawn as jumps repeat every other time at most.
@@ -122,7 +134,7 @@ def _is_coarse(channel: Channel, time: NDArray[np.float64], values: NDArray[np.f
     # A solver's result may repeat a time at will. But an input's value between two others at one time would be lost.
     changes = repeats & (values[1:] != values[:-1])
     is_input = channel.variable is not None and channel.variable.is_drivable
-    return is_input and np.count_nonzero(changes[1:] & changes[:-1]) > max(2, 0.1 * len(time))
+    return is_input and int(np.count_nonzero(changes[1:] & changes[:-1])) > max(2, 0.1 * len(time))
 
 
 def _gaps(column: Column, read: Values, finite: bool) -> NDArray[np.bool_]:

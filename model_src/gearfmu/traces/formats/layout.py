@@ -154,9 +154,18 @@ class _Finder:
         timed = is_value(time) and splits_rows and bool(units or not uncommented or is_stamp(time))
         if not timed and any(map(is_value, names)):  # a title's "Time,0.5"
             return _Evidence(), layout
+        if delimiter == " " and first and any(self._parts(self._lines[index], first, mark) for mark in "\t;|,"):
+            return _Evidence(), layout
         fits = several and _width(names) <= len(row) and _width(row) <= len(names)
         possible = (several and delimiter != " ") if row else not between
         return _Evidence(timed, fits, possible, several and (timed or possible)), layout
+
+    def _parts(self, header: _Line, first: _Line, delimiter: str) -> bool:
+        """Whether it parts a header and its first row alike, so that their spaces are within names and cells."""
+        names, row = self._cells(header.text, delimiter), self._cells(first.text, delimiter)
+        alike = _width(row) == _width(names) or (_width(row) < _width(names) and all(names))
+        joins_values = any(sum(map(is_value, cell.split())) > 1 and not is_value(cell) for cell in row)
+        return alike and _width(row) > 1 and not joins_values
 
     def _down_to_first_row(self, header: int, delimiter: str, key: int) -> tuple[list[_Line], _Line | None]:
         """The comments, units and descriptions below a header, and the line after them."""

@@ -74,7 +74,10 @@ def _arrays(fields: Fields, value: Any, unit: str = "") -> Iterator[tuple[Fields
             yield from _arrays((*fields[:-1], texts["label"]), value["values"], unit)
             return
         for name, member in value.items():
-            yield from _arrays((*fields, name), member, unit)
+            # catman keeps the unit of Channel_1_Data in Channel_1_Header.
+            header = value.get(f"{name.removesuffix('_Data')}_Header")
+            beside = texts.get(f"{name.lower()}_unit") or getattr(header, "Unit", "")
+            yield from _arrays((*fields, name), member, beside if isinstance(beside, str) and beside else unit)
     elif (array := np.asarray(value)).dtype.kind in "biufc":
         if array.size and array.ndim <= 2:
             yield fields, np.atleast_1d(array), unit
@@ -111,7 +114,8 @@ def _tables(
             within = ".".join(fields[len(home[0]) :])
             if home[0] and within.lower() in ("values", "value", "data"):  # a struct for each channel
                 within = ".".join(home[0])
-            heading, unit = index.get(within, (within, "" if fields in clocks else unit))
+            is_structs = home[0] and fields in clocks  # a struct's unit is that of its values, and not of their time
+            heading, unit = index.get(within, (within, "" if is_structs else unit))
             groups.setdefault(home, []).append(Stored(heading, unit, functools.partial(np.asarray, vector)))
     return [_Vectors(path, ".".join(fields), stored, rows) for (fields, rows), stored in groups.items()]
 
