@@ -277,3 +277,15 @@ def test_spaces_part_no_cells_where_another_delimiter_does(read, mark, header, r
         assert read(log, "1=time", f"{torque}=motor.torque", ignore=True)["motor.torque"].tolist() == [1.5]
     with pytest.raises(InputError, match=f"--column '{header.partition('|')[0]}=time'"):
         read(log, "tau=motor.torque", ignore=True)
+
+
+def test_a_space_in_a_text_does_not_make_up_for_one_in_a_name(read):
+    log = "time  State  No  tau  {0}Motor speed{0}\n0  {0}run 2{0}  70  1.5  900\n"
+    with pytest.raises(InputError, match="line 2, column 2 .*double quotes"):
+        read(log.format(""), "tau=motor.torque", ignore=True)
+    assert read(log.format('"'), "tau=motor.torque", ignore=True)["motor.torque"].tolist() == [1.5]
+
+
+def test_a_titles_value_is_no_first_row_of_a_numbered_time(read):
+    trace = read("Start time,08:00:00\nRate,100\ntau,elapsed\nNcm,ms\n150,500\n", "2=time", "tau=motor.torque")
+    assert [*trace.time, *trace["motor.torque"]] == pytest.approx([0.5, 1.5])

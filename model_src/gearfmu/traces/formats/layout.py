@@ -1,20 +1,17 @@
 """Finding the table among a text's lines: its delimiter, its header, its units and its first row."""
 
-import csv
 import functools
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gearfmu.traces.columns import Columns, is_among, name_and_unit
 from gearfmu.traces.formats.numerals import is_number, number_and_unit
+from gearfmu.traces.formats.splitting import BRACKETED, UNITS_LABEL, bare, cells_of, filled, header_readings, unit_cells
 from gearfmu.traces.formats.stamps import is_stamp
 from gearfmu.traces.units import is_unit
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 MAX_LINES_ABOVE_HEADER = 200
 DELIMITERS = "\t;|, "  # each is likelier to be in a name or a number than those before it
@@ -22,11 +19,9 @@ _RULES = "-=_+:"  # of which a line under a header is drawn
 _MAX_LINES_BELOW_HEADER = 3  # of units and descriptions
 _COMMENT = re.compile(r" *(?:#(?![A-Z/]+[!?A0]!?(?:\W|$))|%(?![,;|\t])|//)[#%/ ]*")  # #N/A and #REF! are cells
 _NO_HEADER = re.compile(r"\s*(?:double|float) +\w+ *\(\d+, *\d+\)|X_Dimension\b")  # from Modelica and LabVIEW
-_UNITS_LABEL = re.compile(r"(?:y_)?(?:units?|einheit(?:en)?)(?:_label)?\b:? *", re.IGNORECASE)
 _NO_NUMBER = re.compile(r"(?i)[+-]?(?:nan|nat|inf|true|false)|#[A-Z/]+[!?A0]!?")  # yet the cell of a row
 _SENTENCE = re.compile(r"(?:^|\s)(?:a|is|are|of|the|and|to|for|was)\s|^in\s")
 _OPEN_QUOTE = re.compile(r'(?:^|[,;|\t])"[^"]*$')
-_BRACKETED = re.compile(r"\[(.*)\]|\((.*)\)")
 
 
 @dataclass(frozen=True)
@@ -67,12 +62,6 @@ def is_comment(text: str) -> bool:
 
 def is_value(cell: str) -> bool:
     return is_number(cell) or is_stamp(cell) or bool(number_and_unit(cell)[1])
-
-
-def split(lines: Iterable[str], delimiter: str) -> "Reader":
-    if delimiter == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
 def find_layout(head: Sequence[str], columns: Columns, delimiters: str = DELIMITERS) -> Layout | None:
@@ -119,7 +108,7 @@ def _begins_with_a_gap(above: _Line, line: _Line) -> bool:
 class _Finder:
     def __init__(self, lines: list[_Line], delimiters: str) -> None:
         self._lines, self._delimiters = lines, delimiters
-        self._cells = functools.cache(_cells)
+        self._cells = functools.cache(cells_of)
 
     def by_heading(self, times: set[str]) -> tuple[bool, Layout | None]:
         """The header that names the time, and whether a time stands below that name."""
@@ -130,7 +119,7 @@ class _Finder:
             if not any(time in line.text.casefold() for time in times):
                 continue
             for delimiter in reversed(self._delimiters):  # of equals, the last wins
-                for names in _header_readings(line.text, delimiter):
+                for names in header_readings(line.text, delimiter):
                     key = next((place for place, name in enumerate(names) if is_among(name, times)), None)
                     if key is not None and _may_be_header(names):
                         evidence, layout = self._below(index, delimiter, names, key)
@@ -149,23 +138,23 @@ class _Finder:
         units_line = next(iter(units or uncommented), None) or self._units_above(index, delimiter, key)
         layout = _layout(delimiter, end, header, names, key, units_line)
 
-        time, several = "".join(row[key : key + 1]), _width(names) > 1
-        splits_rows = _width(row) > 1 or not several or delimiter != " "
+        time, several = "".join(row[key : key + 1]), filled(names) > 1
+        splits_rows = filled(row) > 1 or not several or delimiter != " "
         timed = is_value(time) and splits_rows and bool(units or not uncommented or is_stamp(time))
         if not timed and any(map(is_value, names)):  # a title's "Time,0.5"
             return _Evidence(), layout
         if delimiter == " " and first and any(self._parts(self._lines[index], first, mark) for mark in "\t;|,"):
             return _Evidence(), layout
-        fits = several and _width(names) <= len(row) and _width(row) <= len(names)
+        fits = several and filled(names) <= len(row) and filled(row) <= len(names)
         possible = (several and delimiter != " ") if row else not between
         return _Evidence(timed, fits, possible, several and (timed or possible)), layout
 
     def _parts(self, header: _Line, first: _Line, delimiter: str) -> bool:
         """Whether it parts a header and its first row alike, so that their spaces are within names and cells."""
         names, row = self._cells(header.text, delimiter), self._cells(first.text, delimiter)
-        alike = _width(row) == _width(names) or (_width(row) < _width(names) and all(names))
+        alike = filled(row) == filled(names) or (filled(row) < filled(names) and all(names))
         joins_values = any(sum(map(is_value, cell.split())) > 1 and not is_value(cell) for cell in row)
-        return alike and _width(row) > 1 and not joins_values
+        return alike and filled(row) > 1 and not joins_values
 
     def _down_to_first_row(self, header: int, delimiter: str, key: int) -> tuple[list[_Line], _Line | None]:
         """The comments, units and descriptions below a header, and the line after them."""
@@ -182,12 +171,23 @@ class _Finder:
         """The table that begins at the first value in a column, with whatever header stands right above it."""
         for index, line in enumerate(self._lines):
             splits = {mark: self._cells(line.text, mark) for mark in self._delimiters}
-            splits = {mark: row for mark, row in splits.items() if _width(row) > max(key, 1) and is_value(row[key])}
+            splits = {mark: row for mark, row in splits.items() if filled(row) > max(key, 1) and is_value(row[key])}
             splits = {mark: row for mark, row in splits.items() if "\t" not in "".join(row)}
             if splits and not line.is_comment:
                 delimiter = min(splits, key=lambda mark: sum(not is_value(cell) for cell in splits[mark] if cell))
-                return self._above(index, delimiter, splits[delimiter], key)
+                if not self._is_title(index, delimiter):
+                    return self._above(index, delimiter, splits[delimiter], key)
         return None
+
+    def _is_title(self, index: int, delimiter: str) -> bool:
+        """Whether it is among labels with their values, as "Start time,08:00:00", right above a header."""
+        for line in self._lines[index:-1]:
+            cells = self._cells(line.text, delimiter)
+            if not any(map(is_value, cells)):
+                return not line.is_comment and filled(cells) > 1
+            if filled(cells) != 2 or not cells[0] or is_value(cells[0]):
+                break
+        return False
 
     def _above(self, first: int, delimiter: str, row: list[str], key: int) -> Layout:
         end, units = self._lines[first].number - 1, None
@@ -197,9 +197,9 @@ class _Finder:
             if self._is_units(line, delimiter, key) or self._has_units(line, delimiter, key, above):
                 units = units or line
                 continue
-            readings = _header_readings(line.text, delimiter)
-            fitting = [names for names in readings if max(2, _width(row)) <= len(names) <= len(row) + 1]
-            fitting = [names for names in fitting if _width(names) <= len(row) or is_remark(names[-1])]
+            readings = header_readings(line.text, delimiter)
+            fitting = [names for names in readings if max(2, filled(row)) <= len(names) <= len(row) + 1]
+            fitting = [names for names in fitting if filled(names) <= len(row) or is_remark(names[-1])]
             # A header that does not fit is refused later. To take it for a title would lose its units.
             with_units = [names for names in readings if len(names) > max(key, 1) and any(map(_has_unit, names))]
             if fitting or with_units:
@@ -208,20 +208,20 @@ class _Finder:
         return _layout(delimiter, end, end + 1, [""] * len(row), key, units)
 
     def _is_units(self, line: _Line, delimiter: str, key: int) -> bool:
-        cells = _unit_cells(line.text, delimiter)
+        cells = unit_cells(line.text, delimiter)
         texts = [cell for cell in cells if cell not in ("", "1", "-")]
         if len(cells) <= max(key, 1) or not texts or any(map(is_value, texts)):
             return False
-        if _UNITS_LABEL.match(line.text) or all(map(_BRACKETED.fullmatch, texts)):
-            return any(is_unit(_bare(cell)) for cell in texts)
+        if UNITS_LABEL.match(line.text) or all(map(BRACKETED.fullmatch, texts)):
+            return any(is_unit(bare(cell)) for cell in texts)
         if cells[key] in ("", "-"):
-            return not line.is_sentence and all(is_unit(_bare(cell)) for cell in texts)
-        return not line.is_sentence and is_unit(_bare(cells[key]), "s")
+            return not line.is_sentence and all(is_unit(bare(cell)) for cell in texts)
+        return not line.is_sentence and is_unit(bare(cells[key]), "s")
 
     def _has_units(self, line: _Line, delimiter: str, key: int, header: list[str]) -> bool:
         """Whether it is a row of units for this header, whatever it says of the time."""
-        cells = _unit_cells(line.text, delimiter)
-        texts = [_bare(cell) for cell in cells[:key] + cells[key + 1 :] if cell]
+        cells = unit_cells(line.text, delimiter)
+        texts = [bare(cell) for cell in cells[:key] + cells[key + 1 :] if cell]
         if line.is_sentence or len(cells) != len(header) or any(map(is_value, [*header, *cells[key : key + 1]])):
             return False
         return any(len(text) > 1 and text != "in" for text in texts) and all(map(is_unit, texts))
@@ -229,10 +229,10 @@ class _Finder:
     def _units_above(self, header: int, delimiter: str, key: int) -> _Line | None:
         """A line that is labelled as the units, as LabVIEW's is, or a row of them right above the header."""
         above = self._lines[:header]
-        candidates = [line for line in above if _UNITS_LABEL.match(line.text)] + above[-1:]
-        width = _width(self._cells(self._lines[header].text, delimiter))
+        candidates = [line for line in above if UNITS_LABEL.match(line.text)] + above[-1:]
+        width = filled(self._cells(self._lines[header].text, delimiter))
         for line in candidates:
-            if len(_unit_cells(line.text, delimiter)) >= width - 1 and self._is_units(line, delimiter, key):
+            if len(unit_cells(line.text, delimiter)) >= width - 1 and self._is_units(line, delimiter, key):
                 return line
         return None
 
@@ -245,57 +245,10 @@ def is_remark(heading: str) -> bool:
 def _layout(delimiter: str, end: int, header: int, names: list[str], key: int, units: _Line | None) -> Layout:
     if units is None:
         return Layout(delimiter, end, header, names, key)
-    cells = [_bare(cell).removesuffix("-") for cell in _unit_cells(units.text, delimiter)]
+    cells = [bare(cell).removesuffix("-") for cell in unit_cells(units.text, delimiter)]
     return Layout(delimiter, end, header, names, key, cells, units.number)
-
-
-def _cells(text: str, delimiter: str) -> list[str]:
-    try:
-        return [cell.strip() for cell in next(split([text], delimiter), [])]
-    except csv.Error:
-        return []
-
-
-def _whole_brackets(text: str, delimiter: str) -> list[str]:
-    """The cells, none of which ends within brackets: der(w,1) and [N m] are one each."""
-    cells: list[str] = []
-    open_brackets = 0
-    for cell in _cells(text, delimiter):
-        cells.append(f"{cells.pop()}{delimiter}{cell}" if open_brackets else cell)
-        open_brackets = max(0, open_brackets + sum(map(cell.count, "([")) - sum(map(cell.count, ")]")))
-    return _cells(text, delimiter) if open_brackets or delimiter in "\t;|" else cells
-
-
-def _unit_cells(text: str, delimiter: str) -> list[str]:
-    label = _UNITS_LABEL.match(text)
-    if label and delimiter == " " and ":" not in label[0]:
-        return ["", *_whole_brackets(text[label.end() :], delimiter)]  # the label stands in the first column
-    return _whole_brackets(text[label.end() if label else 0 :], delimiter)
-
-
-def _header_readings(text: str, delimiter: str) -> list[list[str]]:
-    """The ways to split a header, the likeliest last. Between spaces, a name may have spaces too."""
-    names = _whole_brackets(text, delimiter)
-    if delimiter != " ":
-        return [[name.removeprefix("'") for name in names]]  # the apostrophe that keeps a name from being a formula
-    words: list[str] = []
-    for name in names:
-        words.append(f"{words.pop()} {name}" if words and _BRACKETED.fullmatch(name) else name)
-    if '"' in text:
-        return [words]
-    text = text.strip()
-    return [re.split(r"(?<=[\])])\s+", text), re.split(r"\s{2,}(?![\s\[(])|\t(?![\s\[(])", text), words]
 
 
 def _has_unit(heading: str) -> bool:
     unit = name_and_unit(heading)[1]
     return bool(unit) and is_unit(unit)
-
-
-def _bare(cell: str) -> str:
-    return (cell[1:-1] if _BRACKETED.fullmatch(cell) else cell).strip()
-
-
-def _width(cells: Sequence[str]) -> int:
-    """Without the empty cells at the end."""
-    return next((count for count in range(len(cells), 0, -1) if cells[count - 1]), 0)

@@ -16,6 +16,7 @@ from gearfmu.errors import InputError
 from gearfmu.traces.columns import Columns
 from gearfmu.traces.formats import layout
 from gearfmu.traces.formats.numerals import CERTAIN_POINT, decimal_marks, number_and_unit
+from gearfmu.traces.formats.splitting import split
 from gearfmu.traces.formats.stamps import is_stamp
 from gearfmu.traces.formats.table import Table, Values, Words, from_cells
 
@@ -76,7 +77,7 @@ class Sheet(Table):
         self._may_have_commas = found.delimiter in ";\t"
         self._named = max((count for count, heading in enumerate(self.headings, 1) if heading), default=0)
         self._least = self._named or len(self.headings)  # cells in a row
-        self._repeats = {tuple(_cells(next(layout.split([line], found.delimiter), []))) for line in self._header(head)}
+        self._repeats = {tuple(_cells(next(split([line], found.delimiter), []))) for line in self._header(head)}
         self._first_rows = [cells for _, cells in itertools.islice(self._rows(), 100)]
         if not self._first_rows:
             raise NoTable(f"{self._place} {found.header_line}: there are no rows below the header.")
@@ -84,6 +85,8 @@ class Sheet(Table):
         self._trailing = len(self._first_rows[0]) > self._least and not self._first_rows[0][-1]
         self._check_units_fit()
         self._check_header_fits(head[found.header_line - 1])
+        if found.delimiter == " " and self._named:
+            self._check_spaces(head[found.header_line - 1], head[found.lines_above])
 
     def where(self, column: int, row: int | None = None) -> str:
         line = self._layout.header_line if row is None else next(itertools.islice(self._rows(), row, None))[0]
@@ -172,7 +175,7 @@ class Sheet(Table):
         """The rows as they are written, without empty ones, comments, repeats of the header, and a footer."""
         above, key, width = self._layout.lines_above, self._layout.key, len(self.headings)
         lines = ("\n" if line[0] in "#%/ " and layout.is_comment(line) else line for line in self._lines(above))
-        reader = layout.split(lines, self._layout.delimiter)
+        reader = split(lines, self._layout.delimiter)
         footer: Row | None = None
         last = above
         try:
@@ -249,6 +252,17 @@ class Sheet(Table):
                 f"{self.where(last)}: every row is short of this column, and a heading seems to have a comma in it. "
                 "Put that heading in double quotes, or delete this one."
             )
+
+    def _check_spaces(self, header: str, row: str) -> None:
+        """A space in a name and one in a text would seem to fit each other, and shift the columns between them."""
+        names, cells = (re.split(r"\s{2,}", line.strip()) for line in (header, row))
+        for place, (name, cell) in enumerate(zip(names, cells, strict=False)):
+            is_text = " " in cell and '"' not in cell and not layout.is_value(cell.split()[0])
+            if is_text and " " not in name and len(names) == len(cells) < len(self.headings):
+                raise InputError(
+                    f"{self._at(self._layout.lines_above + 1, place)}: '{cell}' may be one cell or several. "
+                    "Put text and names that have spaces in double quotes, or part the cells by tabs."
+                )
 
     def _check_units_fit(self) -> None:
         units, width = self._layout.units, len(self.headings)
