@@ -2,6 +2,8 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+import time
 import zipfile
 
 import fmpy
@@ -11,7 +13,9 @@ from fmpy.validation import validate_fmu
 from gearfmu.blocks import CATALOGUE
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.export import TARGETS, build, building, compiler
+from gearfmu.export.building import _pools
 from gearfmu.export.platforms import host_platform
+from gearfmu.export.tools import run_tool
 from support.archives import HOIST, members
 
 FLYWHEEL = '[inputs]\nshaft = "torque"\n[blocks.wheel]\ntype = "Inertia"\nshaft = "shaft"\n'
@@ -141,3 +145,18 @@ def test_a_failed_build_leaves_the_previous_fmu(hoists, tmp_path, monkeypatch):
         build(HOIST, tmp_path, "fmi2")
     assert os.listdir(tmp_path / "fmi2") == ["Hoist.fmu"]
     assert members(previous) == members(hoists["fmi2"])
+
+
+def test_ctrl_c_ends_a_tool_that_starts_after_it(tmp_path):
+    started = threading.Event()
+
+    def late_tool():
+        started.set()
+        time.sleep(0.3)
+        run_tool([sys.executable, "-c", "import time; time.sleep(20)"], tmp_path, "Ended")
+
+    with pytest.raises(KeyboardInterrupt), _pools(1) as (pool,):
+        tool = pool.submit(late_tool)
+        started.wait()
+        raise KeyboardInterrupt
+    assert "Ended" in str(tool.exception())

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
@@ -93,7 +94,12 @@ def _pools(count: int) -> Iterator[list[ThreadPoolExecutor]]:
     except KeyboardInterrupt:
         for pool in pools:
             pool.shutdown(wait=False, cancel_futures=True)
-        stop_tools()
+        for pool in pools:
+            closing = threading.Thread(target=pool.shutdown)
+            closing.start()
+            while closing.is_alive():  # A thread may be about to start one
+                stop_tools()
+                closing.join(0.02)
         raise
     finally:
         for wait, pool in itertools.product((False, True), pools):
