@@ -12,7 +12,7 @@ from gearfmu.export.ssp import write_ssp
 
 HERE = Path(__file__).parent
 MODELS = {
-    "controller": (f"{HERE / 'controller.py'}:SpeedController", {"target": 8}),
+    "controller": (HERE / "controller.toml", {"target": 8}),
     "conveyor": (HERE / "conveyor.toml", {"drum.torque": -4}),
 }
 SOURCES = {"controller.measured": "conveyor.drum.speed", "conveyor.drive.voltage": "controller.voltage"}

@@ -3,9 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING
 
-__all__ = ["InputError", "SimulationError", "build", "compare", "fit", "simulate", "sweep", "validate"]
+__all__ = ["Drivetrain", "InputError", "SimulationError", "build", "compare", "fit", "simulate", "sweep", "validate"]
 
 if TYPE_CHECKING:
+    from gearfmu.drivetrain.composing import Drivetrain
     from gearfmu.errors import InputError, SimulationError
     from gearfmu.export import build
     from gearfmu.studies.comparing import compare
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from gearfmu.studies.validating import validate
 else:
     _HOMES = {
+        "Drivetrain": "drivetrain.composing",
         "InputError": "errors",
         "SimulationError": "errors",
         "build": "export",

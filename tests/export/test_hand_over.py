@@ -1,6 +1,7 @@
 """An FMU with formulas that shows only what its file declares."""
 
 import math
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from fmpy.fmi1 import FMICallException
 from fmpy.validation import validate_fmu
 
 import gearfmu
+from gearfmu.cli import main
 from support.exchange import Master
 from support.importer import Importer, archive, unpacked
 
@@ -54,3 +56,16 @@ def test_a_run_of_the_file_may_set_what_the_fmu_hides():
     settings = {"mass": "0.1 t", "wheel.initial_speed": 2, "brake.engagement": 1, "brake.max_torque": 0}
     result = gearfmu.simulate(SERVO, settings=settings, stop_time=1.25)
     assert result["slack"][-1] == pytest.approx(slack(4, 1, start=2), rel=1e-5)
+
+
+def test_with_no_sources_it_is_native_and_valid_and_has_no_diagram(tmp_path):
+    hoist = Path(__file__).parents[2] / "examples" / "hoist" / "hoist.toml"
+    assert main(["build", str(hoist), "--no-sources", "--out", str(tmp_path), "--target", "pythonfmu"]) == 2
+    assert main(["build", str(hoist), "--no-sources", "--out", str(tmp_path)]) == 0
+    assert sorted(path.parent.name for path in tmp_path.rglob("*.fmu")) == ["fmi2", "fmi3"]
+    for path in tmp_path.rglob("*.fmu"):
+        with zipfile.ZipFile(path) as fmu:
+            assert not [name for name in fmu.namelist() if name.startswith(("sources", "extra", "resources"))]
+            assert b"<svg" not in fmu.read("documentation/index.html")
+            assert b"SourceFiles" not in fmu.read("modelDescription.xml")
+        assert validate_fmu(str(path)) == []

@@ -17,7 +17,7 @@ _SHAPES = dict.fromkeys(("sin", "cos", "tan"), Shape.PERIODIC) | dict.fromkeys(
 _HIGH_POWER = 8
 _KINKS = ("<", "<=", "min", "max", "abs")
 _TABLES = ("lookup", "held", "floor")
-_WATCHED = (*_KINKS, *_TABLES, *_SHAPES, "sqrt", "/", "raised")
+_WATCHED = (*_KINKS, *_TABLES, *_SHAPES, "sqrt", "log", "/", "raised")
 
 Use = tuple[Node, Node | None, bool]  # a node that uses another, and the condition that must hold, or not, for that
 

@@ -302,7 +302,8 @@ class Member:
         for rule in self.record.rules:
             self._require(rule.holds, self._own_name(rule.parameter), rule.wording)
         for table in self.part.block.declared(Table).values():
-            for before, entry in pairwise(self._entries(table) if table.rising else ()):
+            may_fall = table.rising and table.name not in self.part.constants
+            for before, entry in pairwise(self._entries(table) if may_fall else ()):
                 self._require(self._setting(before) < self._setting(entry), entry, "above the entry before it")
         for unused in unused_parameters(self.joints.drivetrain, self.part):
             is_unused = self._setting(unused.unless) == unused.at if unused.unless else 1.0

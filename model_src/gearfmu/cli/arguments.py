@@ -55,13 +55,14 @@ def _complain(message: str, status: int) -> int:
 def _list(arguments: Arguments) -> int:
     from gearfmu.cli.listing import listing
 
-    print(listing(arguments.model, named(arguments.port, "--port")))
+    print(listing(arguments.model, named(arguments.port, "--port"), arguments.plot))
     return DONE
 
 
 def _build(arguments: Arguments) -> int:
     settings, ports = _settings(arguments), named(arguments.port, "--port")
-    for path in gearfmu.build(arguments.models, arguments.out, arguments.target, arguments.platform, settings, ports):
+    where = arguments.out, arguments.target, arguments.platform
+    for path in gearfmu.build(arguments.models, *where, settings, ports, sources=not arguments.no_sources):
         print(path)
     return DONE
 
@@ -204,6 +205,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command("list", _list, "show the catalogue, or a model's ports and parameters")
     add("model", nargs="?", metavar="MODEL", help=f"{_MODEL}, or an FMU")
+    add("--plot", metavar="FILE", help="draw its blocks, shafts and signals: .svg, .png or .html")
     _add_port(add)
 
     add = command("build", _build, "export models as FMUs, to DIR/<target>/<Name>.fmu")
@@ -212,6 +214,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--target", action="append", metavar="T", help=f"{_TARGETS}; repeat for several; by default all")
     platforms = "x86_64-linux, aarch64-linux, x86_64-windows, x86_64-darwin, aarch64-darwin or all"
     add("--platform", action="append", metavar="P", help=f"{platforms}; repeat for several; by default this machine")
+    add("--no-sources", action="store_true", help="leave out the source, the diagram and the cases; no pythonfmu")
     _add_settings(add)
 
     add = command("validate", _validate, "run cases, and check them against their references")

@@ -1,15 +1,27 @@
 """`gearfmu list`: the catalogue, a model of ours, or any exporter's FMU."""
 
 from collections.abc import Mapping
+from pathlib import Path
+
+from gearfmu.errors import InputError
 
 
-def listing(model: str | None, ports: Mapping[str, str]) -> str:
+def listing(model: str | None, ports: Mapping[str, str], plot: str | None = None) -> str:
+    if plot and (model is None or model.lower().endswith(".fmu")):
+        raise InputError("--plot draws a drivetrain file or a block. Name one.")
     if model is not None and model.lower().endswith(".fmu"):
         return _of_fmu(model, ports)
     from gearfmu.drivetrain import load
     from gearfmu.drivetrain.listing import catalogue_text, model_text
 
-    return catalogue_text() if model is None else model_text(load(model, ports=ports))
+    if model is None:
+        return catalogue_text()
+    drivetrain = load(model, ports=ports)
+    if plot:
+        from gearfmu.plots.diagrams import write_diagram
+
+        write_diagram(drivetrain, Path(plot))
+    return model_text(drivetrain)
 
 
 def _of_fmu(path: str, ports: Mapping[str, str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from gearfmu.assembly.system import Equations, Role
 from gearfmu.codegen.formulas import Statement
 from gearfmu.codegen.routines import Routines
-from gearfmu.codegen.tables import all_links, checked, has_large_modes, jacobian_entries, watched
+from gearfmu.codegen.tables import all_links, checked, has_large_modes, jacobian_entries, table_points, watched
 from gearfmu.language.calculus import gradients, tangents, variations
 from gearfmu.language.graph import Node, Pace, Store
 from gearfmu.language.symbols import Symbol
@@ -16,6 +16,11 @@ _CHANGES = {Store.UNKNOWN: Store.CHANGE, Store.INTEGRAL: Store.INTEGRAL_CHANGE}
 
 def _fill(array: str, nodes: Iterable[Node], start: int = 0) -> list[Statement]:
     return [Statement.filling(array, index, node) for index, node in enumerate(nodes, start)]
+
+
+def _fill_changeable(array: str, nodes: Iterable[Node]) -> list[Statement]:
+    """The solver copies the constants from a table, since a file may give a million."""
+    return [Statement.filling(array, index, node) for index, node in enumerate(nodes) if node.pace > Pace.NEVER]
 
 
 def _set(field: str, node: Node) -> Statement:
@@ -77,9 +82,9 @@ def model_routines(equations: Equations) -> Routines:
         *_fill("m.small", (unknown.small for unknown in unknowns)),
         *_fill("m.nominal", (unknown.nominal for unknown in equations.exchanged)),
         *_fill("m.weight", (weight for link in all_links(equations).values() for weight in link.weights.values())),
-        *_fill("m.point", (point for table in equations.tables for point in table.points)),
+        *_fill_changeable("m.point", table_points(equations)),
         *_fill("m.initial_memory", (update.initial for update in equations.updates)),
-        *_fill("m.picked", equations.picked),
+        *_fill_changeable("m.picked", equations.picked),
         *jacobian_at(Pace.NEVER, Pace.PARAMETER),
     ]
     calculated = [Statement.filling("m.values", p.place.index, c.value) for p, c in equations.calculated.items()]

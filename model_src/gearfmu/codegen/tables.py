@@ -25,6 +25,17 @@ def all_links(equations: Equations) -> dict[int, Link]:
     return {unknown.slot: link for unknown, link in equations.links.items()} | dict(further)
 
 
+def table_points(equations: Equations) -> list[Node]:
+    return [point for table in equations.tables for point in table.points]
+
+
+def _constants(name: str, nodes: Sequence[Node]) -> Tables:
+    """Up to the last that is a constant. The others are filled in from the parameters."""
+    count = max((count for count, node in enumerate(nodes, 1) if node.pace is Pace.NEVER), default=0)
+    values = [node.value if isinstance(node.value, float) else 0.0 for node in nodes[:count]]
+    return {f"{name}_COUNT": count, name: values}
+
+
 def watched(equations: Equations) -> list[Node]:
     return [*equations.guards, *equations.powers, *(feature.argument for feature in equations.features)]
 
@@ -185,6 +196,8 @@ def _modes(equations: Equations) -> Tables:
         "FIRST_MEMORY": sum(not flag.has_memory for flag in flags),
         "TIE_COUNT": len(ties),
         "TIE": ties,
+        **_constants("FIXED_POINT", table_points(equations)),
+        **_constants("FIXED_PICKED", equations.picked),
         "PICKED_COUNT": len(equations.picked),
         "TABLE_COUNT": len(tables_),
         "TABLE_START": _starts(table.points for table in tables_),

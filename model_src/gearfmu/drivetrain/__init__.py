@@ -6,15 +6,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gearfmu.drivetrain import composing
+
 if TYPE_CHECKING:
     from gearfmu.drivetrain.netlist import Drivetrain
     from gearfmu.language import Block
 
-__all__ = ["load"]
+__all__ = ["AnyModel", "load"]
+
+AnyModel = str | Path | composing.Drivetrain
 
 
 def load(
-    model: str | Path | type[Block],
+    model: AnyModel | type[Block],
     settings: Mapping[str, object] | None = None,
     ports: Mapping[str, str] | None = None,
     base: Path | None = None,

@@ -15,7 +15,12 @@ def check_settings(draft: Draft, part: DraftPart) -> None:
     for key, setting in settings_of(part.block).items():
         if setting.needs and key in part.values:
             _check_used(draft, part, setting, getattr(part.block, setting.needs))
-        if isinstance(setting, Table) and setting.over and not part.refused & {key, setting.over}:
+        if (
+            isinstance(setting, Table)
+            and setting.over
+            and key in part.values
+            and not part.refused & {key, setting.over}
+        ):
             _check_lengths(draft, part, key, setting.over)
         if isinstance(setting, Map) and not part.refused & {key, setting.over, setting.across}:
             _check_shape(draft, part, setting)

@@ -33,6 +33,7 @@ class DraftPart:
     refused: set[str] = field(default_factory=set)  # keys that were given but wrong, and so are not also missing
     unit: str = ""
     constants: set[str] = field(default_factory=set)
+    axes_read: set[str] = field(default_factory=set)  # the tables that a map's file has supplied
 
     def gives(self, key: str) -> bool:
         return key in self.values or key in self.refused

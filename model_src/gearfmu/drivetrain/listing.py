@@ -1,14 +1,16 @@
 """What `gearfmu list` prints, and the rows that it shares with the reference pages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from gearfmu.blocks import CATALOGUE
 from gearfmu.drivetrain.check_values import spelled
 from gearfmu.drivetrain.draft import ports_of, settings_of
-from gearfmu.drivetrain.netlist import GROUND, Drivetrain, Part
+from gearfmu.drivetrain.formulas import Formula
+from gearfmu.drivetrain.netlist import GROUND, Declared, Drivetrain
 from gearfmu.drivetrain.reading import summary
-from gearfmu.drivetrain.slots import solver_settings
+from gearfmu.drivetrain.slots import declared_setting, solver_settings
 from gearfmu.language import Choice, Flag, Input, Map, Output, Table
 from gearfmu.language.declarations import Domain, Setting
 
@@ -24,17 +26,24 @@ def catalogue_text() -> str:
 def model_text(drivetrain: Drivetrain) -> str:
     """A model's ports, inputs, parameters and outputs, under their names in the FMU."""
     parts = [("" if drivetrain.bare else f"{part.name}.", part) for part in drivetrain.parts]
+    declared = [(name, d.unit, d.description, d.causality) for name, d in drivetrain.declared.items()]
+    inputs = [row[:3] for row in declared if row[3] == "input"]
+    inputs += [(at + key, i.unit, i.description) for at, part in parts for key, i in part.block.declared(Input).items()]
+    outputs = [row[:3] for row in declared if row[3] == "output"]
+    formulas = drivetrain.formulas
+    signals = [(name, unit, formulas[name].text) for name, unit, _ in inputs + outputs if name in formulas]
     sections = [
         f"{drivetrain.name}: {drivetrain.description}" if drivetrain.description else drivetrain.name,
         *(_own_ports(drivetrain) if drivetrain.bare else _netlist(drivetrain)),
-        _section(
-            ("Input", "Unit", "Meaning"),
-            [(at + key, i.unit, i.description) for at, part in parts for key, i in part.block.declared(Input).items()],
-        ),
+        _section(("Input", "Unit", "Meaning"), [row for row in inputs if row[0] not in drivetrain.formulas]),
+        _section(("Signal", "Unit", "Formula"), signals),
         _section(
             ("Parameter", "Value", "Unit", "Rule", "Meaning"),
-            [
-                _parameter(at + key, part.values.get(key, setting.default), setting)
+            [_shared(drivetrain, name, d) for name, d in drivetrain.declared.items() if d.causality == "parameter"]
+            + [
+                _parameter(
+                    at + key, drivetrain.formulas.get(at + key) or part.values.get(key, setting.default), setting
+                )
                 for at, part in parts
                 for key, setting in settings_of(part.block).items()
             ]
@@ -46,12 +55,15 @@ def model_text(drivetrain: Drivetrain) -> str:
         ),
         _section(
             ("Output", "Unit", "Meaning"),
-            [
+            outputs
+            + [
                 (at + key, unit_text(output), output.description)
                 for at, part in parts
                 for key, output in part.block.declared(Output).items()
             ],
         ),
+        'With expose = "declared", the FMU shows only [parameters], [inputs], [outputs] and solver.*.'
+        * drivetrain.declared_only,
     ]
     return "\n\n".join(filter(None, sections))
 
@@ -80,9 +92,16 @@ def returned(domain: Domain, given: str | None) -> list[str]:
     return list(filter(None, (domain.through if given == domain.across else domain.across, domain.travel)))
 
 
+def _shared(drivetrain: Drivetrain, name: str, declared: Declared) -> Row:
+    setting = declared_setting(replace(declared, start=drivetrain.starts.get(name, declared.start)))
+    row = _parameter(name, drivetrain.formulas.get(name, setting.default), setting)
+    return *row[:3], "; ".join(filter(None, (row[3], "tunable" * declared.tunable))), row[4]
+
+
 def _parameter(name: str, value: object, setting: Setting[Any]) -> Row:
     if isinstance(setting, Choice) and isinstance(value, float):
         value = setting.choices[int(value) - 1]
+    value = value.text if isinstance(value, Formula) else value
     shown = f"{len(value)} points" if isinstance(value, tuple) and len(value) > 5 else spelled(value)
     return name, shown, unit_text(setting), rule_text(setting), setting.description
 
@@ -104,7 +123,9 @@ def _own_ports(drivetrain: Drivetrain) -> Iterator[str]:
 
 
 def _netlist(drivetrain: Drivetrain) -> Iterator[str]:
-    yield _section(("Block", "Type", "Ports"), [(p.name, p.block.__name__, _joined(p)) for p in drivetrain.parts])
+    blocks = [(name, f"{nested.name} (file)", _joined(nested.ports)) for name, nested in drivetrain.nested.items()]
+    blocks += [(part.name, part.block.__name__, _joined(part.nodes)) for part in drivetrain.parts]
+    yield _section(("Block", "Type", "Ports"), blocks)
     nodes: dict[tuple[str, Domain], list[str]] = {}
     for part in drivetrain.parts:
         for port, node in part.nodes.items():
@@ -117,8 +138,8 @@ def _netlist(drivetrain: Drivetrain) -> Iterator[str]:
     yield _section(("Node", "Kind", "Importer gives", "and gets", "Joins"), rows)
 
 
-def _joined(part: Part) -> str:
-    return ", ".join(f"{port} = {node}" for port, node in part.nodes.items())
+def _joined(ports: Mapping[str, str]) -> str:
+    return ", ".join(f"{port} = {node}" for port, node in ports.items())
 
 
 def _section(header: Row, rows: Sequence[Row]) -> str:

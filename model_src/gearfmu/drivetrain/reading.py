@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gearfmu.blocks import CATALOGUE
+from gearfmu.drivetrain import AnyModel, composing
 from gearfmu.drivetrain.check_netlist import check_nodes
 from gearfmu.drivetrain.check_settings import check_settings
 from gearfmu.drivetrain.check_values import assignment
@@ -46,8 +47,10 @@ class _TooManyBlocks(Exception):
 
 
 def read_model(
-    model: str | Path | type[Block], settings: Mapping[str, object], ports: Mapping[str, str], base: Path
+    model: AnyModel | type[Block], settings: Mapping[str, object], ports: Mapping[str, str], base: Path
 ) -> Drivetrain:
+    if isinstance(model, composing.Drivetrain):
+        return _finished(_file_draft(model.document, Path(str(model)), model.folder), settings, ports)
     if isinstance(model, type):
         return _finished(_own_draft(model.__name__, checked_block(model, model.__name__)), settings, ports)
     return _finished(_named_draft(str(model), base), settings, ports)
@@ -93,10 +96,10 @@ def _own_draft(model: str, block: type[Block]) -> Draft:
     return Draft(model, name, summary(block), bare=True, parts={name: part}, inputs=inputs)
 
 
-def _file_draft(document: Mapping[str, Any], path: Path) -> Draft:
+def _file_draft(document: Mapping[str, Any], path: Path, folder: Path | None = None) -> Draft:
     files = _Files([path])
     try:
-        draft = _read_file(document, path, files)
+        draft = _read_file(document, path, folder or path.parent, files)
     except _TooManyBlocks:
         count = f"{files.blocks:,} blocks{' or more, with those of the files in it' * (len(files.open) > 1)}"
         raise InputError(f"{path} has {count}, and the limit is {MOST_BLOCKS:,}.") from None
@@ -109,8 +112,8 @@ def _file_draft(document: Mapping[str, Any], path: Path) -> Draft:
     return draft
 
 
-def _read_file(document: Mapping[str, Any], path: Path, files: _Files) -> Draft:
-    draft = Draft(str(path), path.stem, folder=path.parent)
+def _read_file(document: Mapping[str, Any], path: Path, folder: Path, files: _Files) -> Draft:
+    draft = Draft(str(path), path.stem, folder=folder)
     blocks = _table(draft, document, "blocks", "[blocks.gear]")
     files.blocks += len(blocks)
     if files.blocks > MOST_BLOCKS:
@@ -130,7 +133,7 @@ def _read_file(document: Mapping[str, Any], path: Path, files: _Files) -> Draft:
         if isinstance(keys, dict) and _is_drivetrain(keys.get("type")):
             _read_nested(draft, name, keys, files)
         else:
-            _read_block(draft, name, keys, path.parent)
+            _read_block(draft, name, keys, folder)
     solver = {key: Slot(f"solver.{key}", setting) for key, setting in solver_settings().items()}
     for key, value in _table(draft, document, "solver", "[solver]").items():
         _read_start(draft, "[solver]", solver, key, value)
@@ -154,19 +157,20 @@ def _table(draft: Draft, document: Mapping[str, Any], key: str, header: str) -> 
 
 
 def _is_drivetrain(block_type: object) -> bool:
-    return isinstance(block_type, str) and block_type.lower().endswith(".toml")
+    return isinstance(block_type, composing.Drivetrain) or str(block_type).lower().endswith(".toml")
 
 
 def _read_nested(draft: Draft, name: str, keys: Mapping[str, Any], files: _Files) -> None:
-    path, outer = draft.folder / keys["type"], list(files.open)
+    made = keys["type"] if isinstance(keys["type"], composing.Drivetrain) else None
+    path, outer = Path(str(made)) if made else draft.folder / keys["type"], list(files.open)
     with draft.noting(draft.place(name)):
-        if any(os.path.realpath(path) == os.path.realpath(other) for other in outer):
+        if not made and any(os.path.realpath(path) == os.path.realpath(other) for other in outer):
             raise InputError(f"{path} includes itself: {' -> '.join(file.name for file in (*outer, path))}.")
         if len(outer) > DEEPEST_FILES:
             raise InputError(f"{path} lies deeper than the limit of {DEEPEST_FILES} files within files.")
-        document = read_toml(path)
+        document, folder = (made.document, made.folder) if made else (read_toml(path), path.parent)
         files.open.append(path)
-        inner = _read_file(document, path, files)
+        inner = _read_file(document, path, folder, files)
         if not inner.faults:
             nest(draft, name, inner, keys)
         for fault in inner.faults:
@@ -223,6 +227,8 @@ def _block_type(name: str, keys: object, base: Path) -> type[Block]:
         if keys and all(isinstance(value, dict) for value in keys.values()):
             raise InputError(f"the header [blocks.{name}.{next(iter(keys))}] has a dot in the block's name. Use _.")
         raise InputError("the key 'type' is missing. `gearfmu list` shows the types.")
+    if isinstance(keys["type"], type) and issubclass(keys["type"], Block):
+        return checked_block(keys["type"], keys["type"].__name__)
     if not isinstance(keys["type"], str):
         raise InputError(f"{assignment('type', keys['type'])} must be a block's name in quotes.")
     return find_block(keys["type"], base)

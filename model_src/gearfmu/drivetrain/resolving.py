@@ -99,6 +99,8 @@ class _Resolver:
             return f"{written!r} changes during a run, but a parameter's formula may name only parameters."
         if step.operation == "der" and not meaning.has_rate:
             return f"der takes a node's speed or velocity, which {written!r} is not."
+        if (slot := self.slots.get(_whole(known))) and slot.part and slot.setting.name in slot.part.constants:
+            return f"{_whole(written)!r} comes from a file, so its entries have no names."
         indices = self.names.indices(_whole(known))
         if known.removeprefix(_whole(known)) not in indices:
             if indices == [""]:

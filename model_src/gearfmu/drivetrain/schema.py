@@ -8,17 +8,19 @@ from gearfmu.blocks import CATALOGUE
 from gearfmu.drivetrain.check_netlist import LONGEST_NAME, NOT_IN_NAMES, RESERVED, kinds
 from gearfmu.drivetrain.check_values import MOST_POINTS
 from gearfmu.drivetrain.draft import ports_of, settings_of
+from gearfmu.drivetrain.formulas import LONGEST_FORMULA
 from gearfmu.drivetrain.netlist import GROUND
-from gearfmu.drivetrain.reading import MOST_BLOCKS, summary
+from gearfmu.drivetrain.read_declared import KEYS
+from gearfmu.drivetrain.reading import EXPOSURES, MOST_BLOCKS, summary
 from gearfmu.drivetrain.slots import solver_settings
-from gearfmu.language import Block, Choice, Flag, Input, Map, Table
+from gearfmu.language import Block, Choice, Flag, Input, Map, Output, Table
 from gearfmu.language.declarations import HEAT, ROTATION, TRANSLATION, Setting
-from gearfmu.traces.values import NUMBER
 
 SHIPPED = Path(__file__).with_name("drivetrain.schema.json")
 
 Schema = dict[str, Any]
 
+_TEXT: Schema = {"type": "string"}
 _BOUNDS = {"above": "exclusiveMinimum", "at_least": "minimum", "below": "exclusiveMaximum", "at_most": "maximum"}
 
 
@@ -30,9 +32,9 @@ def schema_text() -> str:
 def _schema() -> Schema:
     forbidden = "".join(f"\\{mark}" if mark in "[]\\" else mark for mark in NOT_IN_NAMES)
     own_block = {
-        "description": "Your own block. Naming it runs its Python file",
+        "description": "Another drivetrain file, or your own block. Naming that runs its Python file",
         "type": "object",
-        "properties": {"type": {"type": "string", "pattern": r"\.[pP][yY]:.+$"}},
+        "properties": {"type": {"type": "string", "pattern": r"\.([pP][yY]:.+|[tT][oO][mM][lL])$"}},
         "required": ["type"],
     }
     return {
@@ -41,12 +43,14 @@ def _schema() -> Schema:
         **_table(
             name={"description": "The FMU's name. The default is the file's", "type": "string"},
             description={"description": "What importers show for the FMU", "type": "string"},
-            inputs={
-                "description": "What the importer gives at each shaft, slide or thermal node that it drives",
-                "type": "object",
-                "propertyNames": _to("name"),
-                "additionalProperties": {"enum": [*kinds(ROTATION), *kinds(TRANSLATION), *kinds(HEAT)]},
-            },
+            expose={"description": "Whether the FMU shows all variables, or the declared ones", "enum": EXPOSURES},
+            parameters=_declared("parameter", "Values that formulas share", {"type": ["number", "string", "boolean"]}),
+            outputs=_declared("output", "Formulas that the importer can read", {"type": "string"}),
+            inputs=_declared(
+                "input",
+                "What the importer gives at each shaft, slide or thermal node that it drives, and its signals",
+                {"enum": [*kinds(ROTATION), *kinds(TRANSLATION), *kinds(HEAT)]},
+            ),
             solver=_table(**{key: _setting(setting) for key, setting in solver_settings().items()}),
             blocks={
                 "description": "The blocks, by name. Ports that are given the same name are joined",
@@ -65,7 +69,8 @@ def _schema() -> Schema:
                 "maxLength": LONGEST_NAME,
                 "not": {"enum": list(RESERVED)},
             },
-            "quantity": {"type": ["number", "string"], "pattern": rf"^\s*{NUMBER}(\s.*)?$"},
+            "quantity": {"type": ["number", "string"], "minLength": 1, "maxLength": LONGEST_FORMULA},
+            "table": _table(values={"type": "array"}, unit=_TEXT, file=_TEXT, column=_TEXT, units={"type": "array"}),
             "nameOrGround": {"anyOf": [_to("name"), {"const": GROUND}]},
             **{name: _block(block) for name, block in CATALOGUE.items()},
         },
@@ -74,6 +79,15 @@ def _schema() -> Schema:
 
 def _to(definition: str) -> Schema:
     return {"$ref": f"#/definitions/{definition}"}
+
+
+def _declared(causality: str, description: str, short: Schema) -> Schema:
+    """`short` is the form that is no table."""
+    types = {"value": short, "start": {"type": ["number", "string", "boolean"]}, "unit": _TEXT, "description": _TEXT}
+    types |= dict.fromkeys(("tunable", "discrete"), {"type": "boolean"})
+    long = _table(**{key: types.get(key, _to("quantity")) for key in KEYS[causality]})
+    entry = {"anyOf": [short, long | ({} if causality == "input" else {"required": ["value"]})]}
+    return {"description": description, "type": "object", "propertyNames": _to("name"), "additionalProperties": entry}
 
 
 def _table(**properties: Schema) -> Schema:
@@ -87,10 +101,15 @@ def _block(block: type[Block]) -> Schema:
         node = _to("name" if port.domain is HEAT else "nameOrGround")
         keys[name] = {"description": f"{port.description} ({port.domain.name} port)", "allOf": [node]}
     for name, signal in block.declared(Input).items():
-        keys[name] = {"description": f"{signal.description} (the input's start value)", "allOf": [_to("quantity")]}
+        keys[name] = {
+            "description": f"{signal.description} (a formula, or the input's start value)",
+            "allOf": [_to("quantity")],
+        }
         if signal.boolean:
             keys[name]["allOf"] = [{"type": ["boolean", "string"]}]
     keys |= {name: _setting(setting) for name, setting in settings.items()}
+    if any(not output.unit for output in block.declared(Output).values()):
+        keys["unit"] = {"description": "The SI unit that labels the output"} | _TEXT
     required = [name for name, port in ports.items() if not port.optional]
     required += [name for name, setting in settings.items() if setting.required]
     needs = {name: [setting.needs] for name, setting in settings.items() if setting.needs}
@@ -108,8 +127,10 @@ def _setting(setting: Setting[Any]) -> Schema:
         _BOUNDS[word]: at for word, at in vars(setting.bounds).items() if at is not None
     }
     if isinstance(setting, Table):
-        return shared | {"type": "array", "items": number, "minItems": 1, "maxItems": MOST_POINTS}
+        return shared | {
+            "anyOf": [{"type": "array", "items": number, "minItems": 1, "maxItems": MOST_POINTS}, _to("table")]
+        }
     if isinstance(setting, Map):
         row = {"type": "array", "items": number, "minItems": 1, "maxItems": MOST_POINTS}
-        return shared | {"type": "array", "items": {"anyOf": [number, row]}, "minItems": 1}
+        return shared | {"anyOf": [{"type": "array", "items": {"anyOf": [number, row]}, "minItems": 1}, _to("table")]}
     return shared | number

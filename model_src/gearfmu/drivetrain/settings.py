@@ -30,8 +30,14 @@ def node_domains(drivetrain: Drivetrain) -> dict[str, Domain]:
 
 
 def table_values(part: Part, table: Table) -> tuple[float, ...]:
+    """A default that does not fit the axis which is given is read off at that axis's points."""
     values = part.values.get(table.name, table.default)
     assert isinstance(values, tuple)
+    axis: Any = part.values.get(table.over or "", values)
+    if table.name not in part.values and len(axis) != len(values):
+        import numpy as np
+
+        return tuple(np.interp(axis, getattr(part.block, str(table.over)).default, table.default).tolist())
     return cast(tuple[float, ...], values)
 
 

@@ -30,6 +30,9 @@ class Slot:
                 start = self.setting.choices.index(start) + 1
             draft.starts[self.name] = float(start)
             return
+        if self.setting.name in self.part.axes_read:
+            raise InputError(f"{shown} is supplied by the file of the block's map. Leave it out.")
+        self.part.constants.discard(self.setting.name)
         try:
             self.part.values[self.setting.name] = checked(shown, value, self.setting)
         except InputError:

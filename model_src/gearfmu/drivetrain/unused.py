@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gearfmu.blocks.laws import RigidGear
 from gearfmu.drivetrain.draft import settings_of
 from gearfmu.drivetrain.netlist import Drivetrain, Part
-from gearfmu.drivetrain.settings import qualified
+from gearfmu.drivetrain.settings import qualified, table_values
 from gearfmu.language import Choice, Table
 
 
@@ -39,7 +39,7 @@ def unused_parameters(drivetrain: Drivetrain, part: Part) -> Iterator[Unused]:
             continue
         model = qualified(drivetrain, part, choice.name)
         reason = f"while {model} is {choice.default}, which would ignore it. Set {model} too"
-        entries = enumerate(setting.default, 1) if isinstance(setting, Table) else [(0, setting.default)]
+        entries = enumerate(table_values(part, setting), 1) if isinstance(setting, Table) else [(0, setting.default)]
         for place, value in entries:
             name, at = f"{key}[{place}]" if place else key, choice.choices.index(choice.default) + 1.0
             yield Unused(name, value, f"left at {value:g} {reason}", choice.name, at)

@@ -15,7 +15,7 @@ from gearfmu.assembly.assemble import assemble
 from gearfmu.assembly.system import System
 from gearfmu.blocks import CATALOGUE
 from gearfmu.codegen import check_start
-from gearfmu.drivetrain import load
+from gearfmu.drivetrain import AnyModel, load
 from gearfmu.drivetrain.netlist import Drivetrain
 from gearfmu.errors import InputError
 from gearfmu.export import cache
@@ -32,25 +32,33 @@ def to_stderr(line: str) -> None:
 
 
 def build(
-    models: str | Path | Iterable[str | Path] = (),
+    models: AnyModel | Iterable[AnyModel] = (),
     out: str | Path = "fmus",
     targets: str | Iterable[str] | None = None,
     platforms: str | Iterable[str] | None = None,
     settings: Mapping[str, object] | None = None,
     ports: Mapping[str, str] | None = None,
     progress: Callable[[str], object] = to_stderr,
+    sources: bool = True,
 ) -> list[Path]:
     """Write `out/<target>/<Name>.fmu` for each model and target, on all cores, and return the paths.
 
     With no models it builds the catalogue, with no targets all three, and with no platforms for this machine.
     `settings` changes start values and `ports` what the importer gives at a port. Every model is checked before
     anything is compiled, and an FMU replaces an earlier one only when it is whole. `progress` gets lines to show.
+    Without `sources` an FMU has no source, diagram or validation cases, and none is built for pythonfmu.
     """
-    layouts = _layouts(_chosen("target", targets, TARGETS) or list(TARGETS), platforms)
-    named = [models] if isinstance(models, str | Path) else list(dict.fromkeys(models))
+    chosen = _chosen("target", targets, TARGETS)
+    if "pythonfmu" in chosen and not sources:
+        raise InputError(
+            "A pythonfmu FMU is its Python source, so it cannot be built with no sources. Take fmi2 or fmi3."
+        )
+    layouts = _layouts(chosen or [target for target in TARGETS if sources or target != "pythonfmu"], platforms)
+    named = [models] if isinstance(models, AnyModel) else list(dict.fromkeys(models))
     systems = _checked_systems(named or sorted(CATALOGUE), settings or {}, ports or {})
     finder = CaseFinder()
-    cases = {model: [] if settings or ports else finder.cases(model) for model in systems}  # They assume the defaults
+    has_cases = sources and not (settings or ports)  # They assume the defaults
+    cases = {model: finder.cases(model) if has_cases and isinstance(model, str | Path) else [] for model in systems}
     for line in _notices(layouts):
         progress(line)
     total, counter = len(systems) * len(layouts), itertools.count(1)
@@ -62,7 +70,9 @@ def build(
 
     with _pools(2) as (packers, compilers):
         jobs = [
-            packers.submit(write, Package.of(system, target, layout, cases[model]), Path(out, target, _file(system)))
+            packers.submit(
+                write, Package.of(system, target, layout, cases[model], sources), Path(out, target, _file(system))
+            )
             for model, system in systems.items()
             for target, layout in layouts.items()
         ]
@@ -128,11 +138,11 @@ def _layouts(targets: Sequence[str], platforms: str | Iterable[str] | None) -> d
 
 
 def _checked_systems(
-    models: Sequence[str | Path], settings: Mapping[str, object], ports: Mapping[str, str]
-) -> dict[str | Path, System]:
+    models: Sequence[AnyModel], settings: Mapping[str, object], ports: Mapping[str, str]
+) -> dict[AnyModel, System]:
     """Raises the faults of all the models at once."""
-    systems: dict[str | Path, System] = {}
-    claims: dict[str, str | Path] = {}
+    systems: dict[AnyModel, System] = {}
+    claims: dict[str, AnyModel] = {}
     faults: list[str] = []
     for model in models:
         if str(model).lower().endswith(".fmu"):

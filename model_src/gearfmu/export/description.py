@@ -69,7 +69,7 @@ def _fmi2_capabilities(root: Element, identity: Identity) -> None:
     if identity.native:
         element(root, "ModelExchange", **shared, providesDirectionalDerivative=True)
     element(root, "CoSimulation", **shared, canHandleVariableCommunicationStepSize=True, canInterpolateInputs=True)
-    if identity.native:
+    if identity.native and identity.has_sources:
         for kind in root:
             element(element(kind, "SourceFiles"), "File", name=f"{identity.identifier}.c")
 

@@ -30,8 +30,7 @@ def documentation(
         "platforms": platforms,
         "cases": cases,
         "notices": notices,
-        "diagram": None if drivetrain.declared_only else diagram.diagram(drivetrain),
-        "line_height": diagram.LINE_HEIGHT,
+        "diagram": diagram_svg(drivetrain) if identity.has_sources and not drivetrain.declared_only else "",
         "version": VERSION,
     }
     texts = {name: _templates().get_template(template).render(context) for name, template in pages.items()}
@@ -39,11 +38,16 @@ def documentation(
     return {f"documentation/{name}": text.encode() for name, text in texts.items()}
 
 
+def diagram_svg(drivetrain: Drivetrain) -> str:
+    context = {"diagram": diagram.diagram(drivetrain), "line_height": diagram.LINE_HEIGHT, "colours": diagram.COLOURS}
+    return _templates().get_template("diagram.svg").render(context)
+
+
 @functools.cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
-        autoescape=jinja2.select_autoescape(["html"]),
+        autoescape=jinja2.select_autoescape(["html", "svg"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -20,6 +20,7 @@ class Identity:
     target: str
     identifier: str  # FMI's modelIdentifier: a C name, and the stem of the binaries and the source file
     guid: str
+    has_sources: bool = True
 
     @classmethod
     def of(cls, name: str, target: str, *content: str) -> "Identity":

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gearfmu import codegen, shell, slaves
 from gearfmu.assembly.system import System
@@ -27,9 +27,12 @@ class Package:
     slave_source: str  # empty in a native FMU
 
     @classmethod
-    def of(cls, system: System, target: str, layout: Layout, cases: Sequence[Case] = ()) -> "Package":
+    def of(
+        cls, system: System, target: str, layout: Layout, cases: Sequence[Case] = (), sources: bool = True
+    ) -> "Package":
         interface = system.interface
         identity = Identity.of(interface.name, target, repr(interface), codegen.c_source(system))
+        identity = replace(identity, has_sources=sources)
         members = {"modelDescription.xml": description.model_description(interface, identity)}
         names = [case.name for case in cases]
         members |= documentation(system.drivetrain, interface, identity, platforms_of(layout), names)
@@ -40,8 +43,9 @@ class Package:
             bridge = shell.bridge_source(system, identity.guid, identity.module)
             return cls(identity, layout, members, bridge, slaves.slave_source(system))
         source = shell.native_source(system, identity.guid, identity.fmi_version, identity.identifier)
-        members[f"sources/{identity.identifier}.c"] = source.encode()
-        members["sources/buildDescription.xml"] = description.build_description(identity)
+        if sources:
+            members[f"sources/{identity.identifier}.c"] = source.encode()
+            members["sources/buildDescription.xml"] = description.build_description(identity)
         return cls(identity, layout, members, source, "")
 
     @property

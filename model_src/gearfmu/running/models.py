@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gearfmu.drivetrain import AnyModel
 from gearfmu.drivetrain.toml_file import flattened, read_toml
 from gearfmu.errors import InputError
 from gearfmu.running.archive import Fmu, unpack
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
     from gearfmu.drivetrain.netlist import Drivetrain, Part, Value
 
 
-def is_fmu(model: str | Path) -> bool:
-    return str(model).lower().endswith(".fmu")
+def is_fmu(model: AnyModel) -> bool:
+    return isinstance(model, str | Path) and str(model).lower().endswith(".fmu")
 
 
 class Model:
@@ -27,14 +28,14 @@ class Model:
 
     def __init__(
         self,
-        model: str | Path,
+        model: AnyModel,
         settings: Mapping[str, object] | None = None,
         ports: Mapping[str, str] | None = None,
         base: Path | None = None,
     ) -> None:
         self.label = str(model)
         self.settings = dict(settings or {})
-        self._path = Path(base or "", model)
+        self._path = Path(base or "", str(model))
         self._full: Drivetrain | None = None
         self._shared: Drivetrain | None = None
         if is_fmu(model):
@@ -51,7 +52,7 @@ class Model:
             with contextlib.suppress(InputError):  # the settings may supply what the file lacks
                 self._shared, self.settings = _split(self._full, load(model, {}, ports or {}, base))
         if ".py:" not in self.label and not self._path.is_file():
-            self._path = Path(model)  # a block of the catalogue is the same from any folder
+            self._path = Path(str(model))  # a block of the catalogue is the same from any folder
 
     @property
     def key(self) -> str:

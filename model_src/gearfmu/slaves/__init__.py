@@ -4,11 +4,11 @@ The classes are made from the blocks when first asked for, so a new block needs 
 """
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from gearfmu import drivetrain
 from gearfmu.assembly.assemble import assemble
 from gearfmu.blocks import CATALOGUE
+from gearfmu.drivetrain import AnyModel
 from gearfmu.errors import suggestion
 from gearfmu.language import Block
 from gearfmu.slaves.base import GearSlave
@@ -18,7 +18,7 @@ __all__ = ["GearSlave", "slave_class", "slave_source", *CATALOGUE]
 
 
 def slave_class(
-    model: str | Path | type[Block],
+    model: AnyModel | type[Block],
     settings: Mapping[str, object] | None = None,
     ports: Mapping[str, str] | None = None,
 ) -> type[GearSlave]:

@@ -4,6 +4,7 @@ import fnmatch
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from gearfmu.drivetrain import AnyModel
 from gearfmu.errors import InputError, suggestion
 from gearfmu.plots import panels
 from gearfmu.progress import progress
@@ -47,7 +48,7 @@ class Simulation(Trace):
 
 
 def simulate(
-    model: str | Path,
+    model: AnyModel,
     input: TraceSource | None = None,
     *,
     settings: Mapping[str, object] | None = None,

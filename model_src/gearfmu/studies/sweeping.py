@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gearfmu.drivetrain import AnyModel
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.progress import progress
 from gearfmu.running.archive import Fmu, read_unpacked, unpack
@@ -99,7 +100,7 @@ class _Study:
 
 
 def sweep(
-    model: str | Path,
+    model: AnyModel,
     vary: Mapping[str, Iterable[object]],
     input: TraceSource | None = None,
     *,
@@ -180,7 +181,7 @@ def _workers(jobs: int | None, scheduler: str | None) -> Workers:
 
 
 def _built(
-    model: str | Path,
+    model: AnyModel,
     settings: Mapping[str, object],
     ports: Mapping[str, str] | None,
     names: list[str],
@@ -202,7 +203,7 @@ def _built(
 
 
 def _refused_choices(
-    model: str | Path,
+    model: AnyModel,
     accepted: Mapping[str, object],
     ports: Mapping[str, str] | None,
     fmu: Fmu,
