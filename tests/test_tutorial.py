@@ -67,6 +67,7 @@ def test_the_tutorial_ends_with_a_fitted_and_validated_fmu(clone):
     folder = clone / "examples" / "tutorial"
     assert tomllib.loads((folder / "fitted.toml").read_text())["set"] == pytest.approx(make_logs.TRUTH, rel=0.02)
     assert (folder / "fmus" / "fmi2" / "Winch.fmu").is_file()
+    assert (folder / "fmus" / "fmi2" / "Lifter.fmu").is_file()
     assert "3 of 3 passed" in (folder / "report" / "index.html").read_text(encoding="utf-8")
     (folder / "fitted.toml").write_text("[set]")
     assert main(["validate", "check", "--target", "fmi2"]) == 1  # the data sheet's values alone do not pass

@@ -49,6 +49,17 @@ def test_the_winch(tmp_path, monkeypatch):
     assert result["drum.speed"][-1] == pytest.approx((5 * gain - 20) / (0.5 + 2e-3 * 5 * gain))
 
 
+def test_the_crane_and_the_python_of_the_page_on_signals(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written(tmp_path, fenced("signals.md", "toml")[0], "crane.toml")
+    run_commands("signals.md")
+    assert ">control.output<" in (tmp_path / "crane.svg").read_text("utf-8")
+    result = simulate("crane.toml", settings={"mass": 200}, stop_time=2)
+    assert (result["drum.speed"][-1], result["drive.torque"][-1]) == pytest.approx((np.pi, 200 * 9.81 * 0.08))
+    exec(fenced("signals.md", "python")[0], names := {})
+    assert names["result"]["motor.speed"][-1] == pytest.approx(50) and (tmp_path / "winch.toml").is_file()
+
+
 def test_odd_names_reach_the_results(tmp_path):
     shaft, block = 'вал <1> & "%s" */', "5 % d'eau {x}"
     changes = [('"drum"', f"'{shaft}'"), ("\ndrum =", f"\n'{shaft}' ="), ("blocks.gear", f'blocks."{block}"')]
