@@ -5,13 +5,13 @@ import pytest
 from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
 from support.drivetrains import faults, written
-from support.runs import Run
+from support.runs import Run, Stopped
 
 REDUCER = """
 expose = "declared"
 solver = { tolerance = 1e-2 }
 parameters = { ratio = 2, drag = "0 N.m" }
-inputs = { fast = "torque", slow = "speed", pedal = { start = 0 } }
+inputs = { fast = "torque", slow = "speed", pedal = { start = 0, at_most = 1 } }
 outputs = { power = "fast.torque * fast.speed", turns = "slow.angle / (2 * pi)" }
 
 [blocks]
@@ -55,6 +55,11 @@ def test_its_nodes_are_joined_and_its_parameters_follow_the_outer_names(cart):
 )
 def test_a_key_gives_a_parameter_or_a_signal_at_any_depth(cart, keys):
     assert Run(assemble(load(cart(keys))), {"motor.torque": 2}).step(1)["wheel.speed"] == pytest.approx((8 - 2) / 2)
+
+
+def test_a_signal_that_is_given_keeps_its_bounds(cart):
+    with pytest.raises(Stopped, match="box.pedal = 2 . time = .* must be at most 1"):
+        Run(assemble(load(cart('pedal = "2 * time"')))).step(1).step(1)
 
 
 def test_files_nest_and_a_port_may_be_held(cart, tmp_path):

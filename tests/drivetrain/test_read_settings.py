@@ -84,7 +84,11 @@ def test_losses_can_be_switched_off_for_a_comparison():
         ("SimpleGear", TABLED | {"efficiency_table[4]": 1}, "the entries are 1 to 3"),
         ("SimpleGear", TABLED | {"efficiency_table[3]": 2}, "efficiency_table[3] = 2 must be above 0 and at most 1."),
         ("SimpleGear", TABLED | {"temperature_table[1]": 310}, "strictly rising"),
-        ("SimpleGear", TABLED | {"temperature_table": [280, 300]}, "must be of the same length"),
+        (
+            "SimpleGear",
+            TABLED | {"temperature_table": [280, 300], "efficiency_table": [1, 1, 1]},
+            "must be of the same length",
+        ),
     ],
 )
 def test_a_bad_setting(model, settings, expected):

@@ -115,3 +115,26 @@ def test_what_a_signal_cannot_follow_is_refused():
         system_with(driven("der(loose.speed)", fan=block("Drag", shaft="loose")))
     with pytest.raises(InputError, match="axle.speed is in rad/s, which is the wrong kind of unit"):
         system_with(driven("axle.speed"))
+
+
+def closed_by(controller):
+    source = block("TorqueSource", shaft="axle", torque="control.output")
+    return {"wheel": block("Inertia", shaft="axle"), "control": controller, "drive": source}
+
+
+@pytest.mark.parametrize(
+    ("controller", "expected"),
+    [
+        (block("Lag", input="1 - der(axle.speed)", time_constant=2, initial_output=0), (1 - math.exp(-1)) / 2),
+        (block("Integrator", input="1 + drive.support.torque"), 1 - math.exp(-1)),
+        (block("Sampler", input="1 + control.output", sample_time=0.3), 4),
+        (block("PID", target=1, measured="drive.shaft.torque", gain=0.5, sample_time=0.6), 0.25),
+    ],
+)
+def test_a_lag_an_integral_or_a_sample_breaks_a_loop(controller, expected):
+    assert Run(system_with(closed_by(controller))).step(1)["control.output"] == pytest.approx(expected, rel=1e-6)
+
+
+def test_a_default_follows_the_parameter_that_it_depends_on():
+    system = system_with(closed_by(block("PID", derivative_time="ahead")), parameters={"ahead": 0.1})
+    assert Run(system, {"ahead": 2})["control.filter_time"] == pytest.approx(0.2)

@@ -61,7 +61,8 @@ def test_the_diagram_of_the_hoist_runs_from_motor_to_drum():
 def test_boxes_lie_apart_and_inside_the_diagram(model):
     drivetrain = load(model)
     drawn = diagram(drivetrain)
-    assert sum(box.style == "block" for box in drawn.boxes) == len(drivetrain.parts)
+    blocks = {box.lines[0] for box in drawn.boxes if box.style in ("block", "file")}
+    assert blocks == {part.name.partition(".")[0] for part in drivetrain.parts}
     for box in drawn.boxes:
         assert box.width / 2 <= box.x <= drawn.width - box.width / 2 and box.top + box.height <= drawn.height
     for upper, lower in itertools.combinations(drawn.boxes, 2):

@@ -54,7 +54,7 @@ def add_calculated(joints: Joints, settings: Sequence[Settable]) -> list[tuple[V
             values[name], (lowest, highest) = in_unit(lowered(formula, graph, read), variable.unit), bounds.extremes
             holds, rule = (Symbol(leaf) >= lowest) & (Symbol(leaf) <= highest), variable.rule or "finite"
             if variable.kind != "real":
-                holds, rule = holds & (applied("floor", Symbol(leaf)) == Symbol(leaf)), f"whole and {rule}"
+                holds &= applied("floor", Symbol(leaf)) == Symbol(leaf)
             equations.rules.append(Rule(holds.node, name, leaf, f"{rule}, but is calculated as {formula.text}"))
         joints.positive.update([leaf] if bounds.extremes[0] > 0 else [])
         equations.calculated[leaf] = Calculated(name, values[name])

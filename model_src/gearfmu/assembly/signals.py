@@ -142,6 +142,10 @@ class Signals:
             if any(step.operation in _MAY_FAIL for step in formula.steps):
                 is_finite = abs(Symbol(value)) <= sys.float_info.max
                 self.equations.rules.append(Rule(is_finite.node, self._title(name), value, "finite"))
+            if name in self.drivetrain.declared and str(bounds := self.drivetrain.declared[name].bounds):
+                given, (lowest, highest) = Symbol(in_unit(value, variable.unit)), bounds.extremes
+                is_within = (given >= lowest) & (given <= highest)
+                self.equations.rules.append(Rule(is_within.node, self._title(name), given.node, str(bounds)))
             text = described(variable.description, "" if self.drivetrain.declared_only else formula.text)
             shown.append((replace(variable, description=text), in_unit(value, variable.unit)))
         declared = [output for output in shown if output[0].name not in self.inputs]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from gearfmu.drivetrain.draft import Draft
+from gearfmu.drivetrain.draft import Draft, ports_of
 from gearfmu.drivetrain.netlist import GROUND
 from gearfmu.drivetrain.slots import Slot, entries
 from gearfmu.errors import suggestion
@@ -81,8 +81,8 @@ def _signals(draft: Draft) -> Iterator[tuple[str, Meaning]]:
     for part in draft.parts.values():
         for key, output in part.block.declared(Output).items():
             yield draft.variable(part, key), _meaning(output.unit or part.unit, boolean=output.boolean)
-        for port in part.nodes:
-            if (domain := getattr(part.block, port).domain) is not HEAT:
+        for port, declaration in ports_of(part.block).items():
+            if (domain := declaration.domain) is not HEAT:
                 yield f"{part.name}.{port}.{domain.through}", Meaning(domain.through_unit)
     for name, declared in draft.declared.items():
         if declared.causality == "output":
