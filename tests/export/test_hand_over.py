@@ -47,6 +47,13 @@ def test_it_follows_its_parameters_in_their_own_units(target, exchange):
             fmu.start({"radius": 200})
             fmu.step(1.25)
         assert (fmu["rim"], fmu["slack"], fmu["share"]) == pytest.approx((8, slack(4, 8), 0.5), rel=1e-5)
+        if exchange:
+            master.event({"mass": 100})
+            master.advance(2.25)
+        else:
+            fmu["mass"] = 100
+            fmu.step(1)
+        assert (fmu["rim"], fmu["slack"]) == pytest.approx((4, slack(4, 8) / math.e), rel=1e-5)
         with pytest.raises(FMICallException):
             fmu["rim"] = 1
         assert "rim is calculated" in fmu.log[-1][1]
