@@ -3,13 +3,25 @@
 import importlib
 from typing import TYPE_CHECKING
 
-__all__ = ["Drivetrain", "InputError", "SimulationError", "build", "compare", "fit", "simulate", "sweep", "validate"]
+__all__ = [
+    "Drivetrain",
+    "InputError",
+    "Instance",
+    "SimulationError",
+    "build",
+    "compare",
+    "fit",
+    "simulate",
+    "sweep",
+    "validate",
+]
 
 if TYPE_CHECKING:
     from gearfmu.drivetrain.composing import Drivetrain
     from gearfmu.errors import InputError, SimulationError
     from gearfmu.export import build
     from gearfmu.studies.comparing import compare
+    from gearfmu.studies.controlling import Instance
     from gearfmu.studies.fitting import fit
     from gearfmu.studies.simulating import simulate
     from gearfmu.studies.sweeping import sweep
@@ -18,6 +30,7 @@ else:
     _HOMES = {
         "Drivetrain": "drivetrain.composing",
         "InputError": "errors",
+        "Instance": "studies.controlling",
         "SimulationError": "errors",
         "build": "export",
         "compare": "studies.comparing",

@@ -1,0 +1,115 @@
+"""Many instances of one FMI 2 FMU, each call to which goes to all of them through the loop of copies.c."""
+
+import ctypes
+import functools
+import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from ctypes import c_char, c_char_p, c_double, c_int, c_size_t, c_uint32, c_void_p
+from enum import IntEnum
+from itertools import pairwise
+from pathlib import Path
+
+import loky
+import numpy as np
+
+from gearfmu.errors import InputError, SimulationError
+from gearfmu.running.archive import Fmu, binary, fmpy
+from gearfmu.running.stepping import WARNING
+
+Action = IntEnum("Action", "MAKE PREPARE ENTER START STEP SET GET MEASURE SAVE RESTORE FREE", start=0)
+
+_FUNCTIONS = (
+    *("Instantiate", "Reset", "SetupExperiment", "EnterInitializationMode", "ExitInitializationMode", "DoStep"),
+    *("SetReal", "SetInteger", "SetBoolean", "GetReal", "GetInteger", "GetBoolean"),
+    *("GetFMUstate", "SetFMUstate", "FreeFMUstate"),
+    *("SerializedFMUstateSize", "SerializeFMUstate", "DeSerializeFMUstate", "FreeInstance"),
+)
+_WORTH_THREADS = 3e-4  # s of work in one call
+
+
+class _Copy(ctypes.Structure):
+    _fields_ = (("instance", c_void_p), ("callbacks", c_void_p * 5), ("message", c_char * 1024))
+
+
+class _Fleet(ctypes.Structure):
+    _fields_ = (
+        ("functions", c_void_p * len(_FUNCTIONS)),
+        ("allocate", c_void_p),
+        ("release", c_void_p),
+        ("guid", c_char_p),
+        ("resources", c_char_p),
+        ("copies", c_void_p),
+        ("statuses", c_void_p),
+        ("values", c_void_p),
+        ("states", c_void_p),
+        ("state_bytes", c_size_t),
+        ("time", c_double),
+        ("length", c_double),
+        ("reference", c_uint32),
+        ("type", c_int),
+    )
+
+
+@functools.cache
+def _loop() -> ctypes.CDLL:
+    from gearfmu.export.compiler import library
+
+    loop = ctypes.CDLL(str(library(Path(__file__).with_name("copies.c").read_text(encoding="utf-8"), "copies")))
+    loop.for_copies.argtypes = (ctypes.POINTER(_Fleet), c_int, c_size_t, c_size_t)
+    return loop
+
+
+class Copies:
+    """`call` holds the arguments of the next action, and `values` a number for each copy."""
+
+    def __init__(self, fmu: Fmu, count: int) -> None:
+        self._name, self._count, self._for_copies = fmu.name, count, _loop().for_copies
+        self._library = ctypes.CDLL(str(binary(fmu)))
+        self._copies, self._statuses = (_Copy * count)(), np.zeros(count, np.int32)
+        self._threads = min(count, loky.cpu_count())
+        self._pool = ThreadPoolExecutor(self._threads)
+        self._work = dict.fromkeys(Action, 0.0) | {Action.START: _WORTH_THREADS, Action.STEP: _WORTH_THREADS}
+        self.values = np.zeros(count)
+        functions = (ctypes.cast(getattr(self._library, f"fmi2{name}"), c_void_p) for name in _FUNCTIONS)
+        self.call = _Fleet(
+            tuple(functions),
+            *(ctypes.cast(function, c_void_p) for function in (fmpy.calloc, fmpy.free)),
+            fmu.description.guid.encode(),
+            (fmu.folder / "resources").as_uri().encode(),
+            ctypes.addressof(self._copies),
+            self._statuses.ctypes.data,
+            self.values.ctypes.data,
+        )
+
+    def do(self, action: Action, blame: type[InputError | SimulationError] = SimulationError) -> None:
+        status = self._for_copies(self.call, action, 0, 1) if self._count == 1 else self._do_all(action)
+        if status:
+            (worst, *others) = np.flatnonzero(self._statuses == status).tolist()
+            which = f", copy {worst}" * (self._count > 1) + f" and {len(others)} more" * bool(others)
+            message = self._copies[worst].message.decode(errors="replace").replace("##", "#")
+            if status > WARNING:
+                raise blame(f"{self._name}{which}: {message}")
+            warnings.warn(f"{self._name}{which}: {message}", RuntimeWarning, stacklevel=3)
+
+    def _do_all(self, action: Action) -> int:
+        """On all cores, if this action took long enough the last time."""
+
+        def timed(span: tuple[int, int]) -> tuple[int, float]:
+            begun = time.perf_counter()
+            return self._for_copies(self.call, action, *span), time.perf_counter() - begun
+
+        parts = self._threads if self._work[action] >= _WORTH_THREADS else 1
+        own, *spans = pairwise(self._count * part // parts for part in range(parts + 1))
+        pending = [self._pool.submit(timed, span) for span in spans]
+        try:
+            first = timed(own)
+        finally:  # Even after Ctrl-C, no thread may go on working on the copies
+            others = [future.result() for future in pending]
+        statuses, seconds = zip(first, *others, strict=True)
+        self._work[action] = sum(seconds)
+        return int(max(statuses))
+
+    def close(self) -> None:
+        self._pool.shutdown()
+        self._for_copies(self.call, Action.FREE, 0, self._count)
