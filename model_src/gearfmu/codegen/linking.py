@@ -11,6 +11,7 @@ from gearfmu.codegen.tables import tables
 
 # Each builds on those before it.
 SOLVER_MODULES = (
+    "constants",
     "instance",
     "sparse",
     "kinematics",
@@ -20,6 +21,8 @@ SOLVER_MODULES = (
     "jumps",
     "friction",
     "memories",
+    "table_rows",
+    "impasses",
     "modes",
     "errors",
     "ladders",
@@ -61,10 +64,10 @@ def link(system: System) -> ast.Module:
         body.append(
             ast.AnnAssign(ast.Name(name, ast.Store()), declared.get(name, declared["ROLE"]), constant, simple=1)
         )
-    instance, *rest = (solver_statements(f"{module}.py") for module in SOLVER_MODULES)
-    body += (
-        instance + ast.parse("\n".join(routines.sources)).body + [statement for module in rest for statement in module]
-    )
+    for name in SOLVER_MODULES:
+        body += solver_statements(f"{name}.py")
+        if name == "instance":
+            body += ast.parse("\n".join(routines.sources)).body
     module = ast.Module(body, [])
     return pruned(module, module_constants(module))
 

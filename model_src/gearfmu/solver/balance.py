@@ -1,7 +1,8 @@
 """From the coordinates at one instant to all of y and its rates, and to their derivatives."""
 
 from gearfmu.solver.balance_matrix import DAMPER, NOTHING, SPRING, displace, move, overlap, refactor_balance
-from gearfmu.solver.instance import FIRST_FEATURE, HUGE, IS_PLAIN, Instance, Point, Work, clear_y
+from gearfmu.solver.constants import FIRST_FEATURE, HUGE, IS_PLAIN
+from gearfmu.solver.instance import Instance, Point, Work, clear_y
 from gearfmu.solver.kinematics import ROUND_OFF, expand, gather, scatter
 from gearfmu.solver.model import (
     BEND_COUNT,

@@ -9,7 +9,8 @@ A floating unknown is a massless speed or temperature that no lock fixes. What h
 The last two have a *direction*: what a unit of that speed adds to each massless unknown, and to each rate.
 """
 
-from gearfmu.solver.instance import DIRECTION_CAPACITY, Factors, Instance, Work, clear_y
+from gearfmu.solver.constants import DIRECTION_CAPACITY
+from gearfmu.solver.instance import Factors, Instance, Work, clear_y
 from gearfmu.solver.kinematics import expand, expand_sizes, take_speed
 from gearfmu.solver.model import (
     COLUMN_START,

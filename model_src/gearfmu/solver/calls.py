@@ -1,10 +1,11 @@
 """What the FMI shell and the slaves call. A status other than OK comes with `m.message`."""
 
 from gearfmu.solver.balance_matrix import factor_balance
+from gearfmu.solver.constants import ERROR, HAS_IMPLICIT_STEP, IS_PLAIN, OK
 from gearfmu.solver.exchange import evaluate_states, write_derivatives, write_states
 from gearfmu.solver.guesses import find_start
 from gearfmu.solver.inputs import end_ramps, follow_inputs
-from gearfmu.solver.instance import ERROR, HAS_IMPLICIT_STEP, IS_PLAIN, OK, Instance, complain
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import choose_locks, gather
 from gearfmu.solver.ladders import set_unit
 from gearfmu.solver.memories import read_clock

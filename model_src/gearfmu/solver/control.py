@@ -1,7 +1,6 @@
 """Which method takes the next step, and how long that is."""
 
-from gearfmu.solver.drift import age_ladder, refreeze, soften
-from gearfmu.solver.instance import (
+from gearfmu.solver.constants import (
     HAS_DENSE_MODES,
     HAS_IMPLICIT_STEP,
     HAS_LARGE_MODES,
@@ -10,8 +9,9 @@ from gearfmu.solver.instance import (
     LEVEL_COUNT,
     MOST_RUNGS,
     POOL_SIZE,
-    Instance,
 )
+from gearfmu.solver.drift import age_ladder, refreeze, soften
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import UNIT_LEVEL, choose_ladder, freeze, is_exact, reserve_rungs, set_unit
 from gearfmu.solver.model import (
     BEND_COUNT,

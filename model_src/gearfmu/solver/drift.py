@@ -4,7 +4,8 @@ The error estimate sees the remainder through the frozen Jacobian. If that is fa
 damped, a long step hides a motion that should have started. So a stiff step compares the two.
 """
 
-from gearfmu.solver.instance import FIRST_FEATURE, MATRIX_SIZE, Instance
+from gearfmu.solver.constants import FIRST_FEATURE, MATRIX_SIZE
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import freeze, linearise
 from gearfmu.solver.model import BEND_COUNT, VARYING_COUNT, VARYING_ENTRY, find_jacobian
 from gearfmu.solver.primitives import apart, cold

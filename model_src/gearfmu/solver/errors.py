@@ -1,7 +1,8 @@
 """How large a step's error is, where 1 is what it may be."""
 
 from gearfmu.solver.balance import respond
-from gearfmu.solver.instance import HUGE, IS_PLAIN, Instance, Work, clear_y
+from gearfmu.solver.constants import HUGE, IS_PLAIN
+from gearfmu.solver.instance import Instance, Work, clear_y
 from gearfmu.solver.kinematics import ROUND_OFF, scatter
 from gearfmu.solver.model import LOAD_COUNT, MASSLESS_COUNT, MOST_COORDINATES, ROLE, SPEED, find_jacobian, find_loads
 from gearfmu.solver.primitives import apart, hot, sqrt

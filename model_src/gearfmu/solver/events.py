@@ -1,7 +1,8 @@
 """Find where in a step a guard is first violated. Its quartic says where to look, and the step's own motion decides."""
 
 from gearfmu.solver.balance import need_slopes, observe
-from gearfmu.solver.instance import HUGE, Instance
+from gearfmu.solver.constants import HUGE
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import GUARD_COUNT, find_watched
 from gearfmu.solver.primitives import cold, copy, divide, hot
 from gearfmu.solver.watching import visit, watched_roughness

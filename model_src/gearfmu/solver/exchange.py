@@ -1,7 +1,8 @@
 """Model Exchange: the importer integrates the states, and the model gives their rates in the present modes."""
 
 from gearfmu.solver.balance import observe, solve_point
-from gearfmu.solver.instance import ERROR, FIRST_POWER, INTEGRAL_COUNT, OK, Instance, complain
+from gearfmu.solver.constants import ERROR, FIRST_POWER, INTEGRAL_COUNT, OK
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import project
 from gearfmu.solver.memories import read_clock
 from gearfmu.solver.model import (

@@ -2,8 +2,9 @@
 
 from gearfmu.solver.balance import respond, update_jacobian
 from gearfmu.solver.calls import model_refresh
+from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HUGE, OK
 from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rates, write_states
-from gearfmu.solver.instance import ERROR, FIRST_FRICTION_GUARD, HUGE, OK, Instance, clear_y, complain
+from gearfmu.solver.instance import Instance, clear_y, complain
 from gearfmu.solver.kinematics import project
 from gearfmu.solver.memories import NO_DEADLINE, is_due, take_back_samples
 from gearfmu.solver.model import (

@@ -1,6 +1,7 @@
 """The modes of friction elements: what the speeds decide, and what the efforts do."""
 
-from gearfmu.solver.instance import FIRST_FRICTION_GUARD, Instance, clear_y
+from gearfmu.solver.constants import FIRST_FRICTION_GUARD
+from gearfmu.solver.instance import Instance, clear_y
 from gearfmu.solver.jumps import NO_JUMP, UNMOVED
 from gearfmu.solver.kinematics import along, along_sizes, choose_locks, expand, expand_sizes, project
 from gearfmu.solver.model import (

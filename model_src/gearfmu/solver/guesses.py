@@ -3,7 +3,8 @@
 Along a chain, taking what is found as the next guess soon ends. In a loop it need not, so Newton's method follows.
 """
 
-from gearfmu.solver.instance import ERROR, HUGE, OK, Instance, complain
+from gearfmu.solver.constants import ERROR, HUGE, OK
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.model import GUESS_COUNT, GUESS_SLOT, OWNER, START_CHOICE, find_starts
 from gearfmu.solver.primitives import cold, copy, isfinite, say
 from gearfmu.solver.resting import STEADY, settle_down, start_once

@@ -1,7 +1,8 @@
 """The importer's inputs over one of its steps."""
 
 from gearfmu.solver.balance import evaluate, observe
-from gearfmu.solver.instance import ERROR, IS_PLAIN, OK, Instance, complain
+from gearfmu.solver.constants import ERROR, IS_PLAIN, OK
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import expand, gather
 from gearfmu.solver.memories import take_back_samples
 from gearfmu.solver.model import (

@@ -1,15 +1,21 @@
 """All that one running model knows. Every field starts at zero; in C these classes are plain structs."""
 
+from gearfmu.solver.constants import (
+    DIRECTION_CAPACITY,
+    INTEGRAL_COUNT,
+    LADDER_COUNT,
+    LEVEL_COUNT,
+    MATRIX_SIZE,
+    OUTPUT_COUNT,
+    POOL_SIZE,
+    WATCHED_COUNT,
+)
 from gearfmu.solver.model import (
     BEND_COUNT,
     CAPACITY,
     CONSTANT_COUNT,
     DEADLINE_COUNT,
-    EFFORT_COUNT,
     ENTRY_COUNT,
-    FEATURE_COUNT,
-    FIRST_OUTPUT,
-    FLAG_COUNT,
     FRICTION_COUNT,
     GUARD_COUNT,
     GUESS_COUNT,
@@ -21,7 +27,6 @@ from gearfmu.solver.model import (
     MOST_DENSE,
     PICKED_COUNT,
     POINT_COUNT,
-    POWER_COUNT,
     PUBLIC_COUNT,
     RULE_SUBJECT,
     RULE_WORDING,
@@ -29,7 +34,6 @@ from gearfmu.solver.model import (
     STATE_COUNT,
     TABLE_COUNT,
     TIE_COUNT,
-    TRAVEL_COUNT,
     UNKNOWN_COUNT,
     VALUE_COUNT,
     VARIABLE_COUNT,
@@ -37,32 +41,6 @@ from gearfmu.solver.model import (
     WEIGHT_COUNT,
 )
 from gearfmu.solver.primitives import copy, floats, hot, hush, ints, say
-
-OK = 0
-WARNING = 1
-ERROR = 3
-HUGE = 1e300
-
-# With no efforts and nothing massless, the unknowns are the coordinates of every mode.
-IS_PLAIN = EFFORT_COUNT + MASSLESS_COUNT == 0
-HAS_DENSE_MODES = MOST_COORDINATES == MOST_DENSE or not IS_PLAIN
-HAS_LARGE_MODES = MOST_COORDINATES > MOST_DENSE
-HAS_IMPLICIT_STEP = HAS_LARGE_MODES or not IS_PLAIN
-
-FIRST_TABLE_GUARD = FLAG_COUNT
-FIRST_FRICTION_GUARD = FLAG_COUNT + 2 * TABLE_COUNT
-FIRST_POWER = GUARD_COUNT
-FIRST_FEATURE = GUARD_COUNT + POWER_COUNT
-WATCHED_COUNT = GUARD_COUNT + POWER_COUNT + FEATURE_COUNT
-INTEGRAL_COUNT = TRAVEL_COUNT + POWER_COUNT
-OUTPUT_COUNT = PUBLIC_COUNT - FIRST_OUTPUT
-
-MATRIX_SIZE = MOST_DENSE * MOST_DENSE if HAS_DENSE_MODES else 0
-LADDER_COUNT = 1 if GUARD_COUNT + INPUT_COUNT == 0 else 16 if MOST_DENSE <= 16 else 4
-LEVEL_COUNT = 128
-MOST_RUNGS = 48  # that one step needs
-POOL_SIZE = max(4 * MATRIX_SIZE * MOST_RUNGS, min(4096 * MATRIX_SIZE, 10000))
-DIRECTION_CAPACITY = min(MASSLESS_COUNT * UNKNOWN_COUNT * 3, 16 * UNKNOWN_COUNT + 16384)
 
 
 class Factors:

@@ -5,7 +5,8 @@ For the search for modes it is infinitely fast meanwhile. It is moved only once 
 
 from gearfmu.solver.balance import is_off_balance
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, displace, move
-from gearfmu.solver.instance import ERROR, FIRST_FRICTION_GUARD, FIRST_POWER, HUGE, OK, Instance, clear_y, complain
+from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, FIRST_POWER, HUGE, OK
+from gearfmu.solver.instance import Instance, clear_y, complain
 from gearfmu.solver.model import (
     EFFORT,
     FIRST_MEMORY,

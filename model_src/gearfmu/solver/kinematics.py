@@ -1,6 +1,7 @@
 """The minimal coordinates of a mode. Each lock fixes one speed in terms of the others, and those left are free."""
 
-from gearfmu.solver.instance import IS_PLAIN, Factors, Instance, Work
+from gearfmu.solver.constants import IS_PLAIN
+from gearfmu.solver.instance import Factors, Instance, Work
 from gearfmu.solver.model import (
     ALWAYS_STILL,
     EFFORT,

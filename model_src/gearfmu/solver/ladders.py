@@ -4,7 +4,8 @@ The matrices of one step are a *rung*. A short step's come from Taylor's series,
 """
 
 from gearfmu.solver.balance import respond, update_jacobian
-from gearfmu.solver.instance import HUGE, LADDER_COUNT, LEVEL_COUNT, MATRIX_SIZE, POOL_SIZE, Instance, Work, clear_y
+from gearfmu.solver.constants import HUGE, LADDER_COUNT, LEVEL_COUNT, MATRIX_SIZE, POOL_SIZE
+from gearfmu.solver.instance import Instance, Work, clear_y
 from gearfmu.solver.model import FLAG_COUNT, FRICTION_COUNT, ROLE, SPEED, STATE, TABLE_COUNT
 from gearfmu.solver.primitives import apart, cold, copy, divide, hot, raised, sqrt
 

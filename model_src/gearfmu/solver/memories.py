@@ -3,7 +3,8 @@
 A *round* goes through all ranks, and rounds repeat until one changes nothing.
 """
 
-from gearfmu.solver.instance import ERROR, OK, Instance, complain
+from gearfmu.solver.constants import ERROR, OK
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import ROUND_OFF
 from gearfmu.solver.model import (
     CLOCK_SLOT,

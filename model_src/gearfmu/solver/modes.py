@@ -5,6 +5,7 @@ Only then do the switches with memory change, so that none ever sees a solution 
 
 from gearfmu.solver.balance import has_drifted, is_off_balance, need_slopes, observe, solve_point
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, refactor_balance
+from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HUGE, IS_PLAIN, OK
 from gearfmu.solver.friction import (
     any_breaks_away,
     apply_locks,
@@ -20,18 +21,10 @@ from gearfmu.solver.friction import (
     slip_of,
     stick_next_saturated,
 )
-from gearfmu.solver.instance import (
-    ERROR,
-    FIRST_FRICTION_GUARD,
-    FIRST_TABLE_GUARD,
-    HUGE,
-    IS_PLAIN,
-    OK,
-    Instance,
-    complain,
-)
+from gearfmu.solver.impasses import report_chatter, report_jam
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.jumps import NO_JUMP, find_jump, has_memory, mark_yielding, take_jump
-from gearfmu.solver.kinematics import ROUND_OFF, gather
+from gearfmu.solver.kinematics import gather
 from gearfmu.solver.memories import CHANGED, MOST_ROUNDS, open_instant, update_memories
 from gearfmu.solver.model import (
     EFFORT_COUNT,
@@ -40,23 +33,19 @@ from gearfmu.solver.model import (
     FLAG_COUNT,
     FREE,
     FRICTION_COUNT,
-    FRICTION_SLOT,
     GUARD_COUNT,
     GUARD_IS_SOLVED,
-    GUARD_OWNER,
     LIMIT,
     MASSLESS_COUNT,
     MEMORY_COUNT,
     MOST_DENSE,
     ONE_WAY,
-    OWNER,
     POINT_COUNT,
     RANK_COUNT,
     SIZE,
     STARTING,
     STUCK,
     TABLE_COUNT,
-    TABLE_START,
     TIE,
     TIE_COUNT,
     UNKNOWN_COUNT,
@@ -64,9 +53,10 @@ from gearfmu.solver.model import (
     find_jacobian,
     find_watched,
 )
-from gearfmu.solver.primitives import cold, copy, floor, hot, say
+from gearfmu.solver.primitives import cold, copy, hot
 from gearfmu.solver.scales import AT_REST, find_sizes, measure, widen_margins
 from gearfmu.solver.sparse import lacks_room
+from gearfmu.solver.table_rows import follow_argument
 
 ORDERLY_FLIPS = 12 + 2 * (FLAG_COUNT + TABLE_COUNT + FRICTION_COUNT)
 MOST_FLIPS = 2000 + POINT_COUNT + 2 * ORDERLY_FLIPS
@@ -225,54 +215,6 @@ def flip(m: Instance, guard: int) -> None:
         flip_element(m, (guard - FIRST_FRICTION_GUARD) // 2)
 
 
-def follow_argument(m: Instance, guard: int) -> None:
-    """Find the row of a table whose argument has left the last. Row r lies between the knots r and r + 1, from 1."""
-    table = (guard - FIRST_TABLE_GUARD) // 2
-    is_below = guard == FIRST_TABLE_GUARD + 2 * table
-    distance = m.now.watched[guard]
-    x = m.segment[4 * table] + distance if is_below else m.segment[4 * table + 1] - distance
-    if TABLE_START[table + 1] == TABLE_START[table]:
-        whole = floor(x) if abs(distance) != HUGE else m.segment[4 * table]
-        set_stair(
-            m, table, min(whole, m.segment[4 * table] - 1.0) if is_below else max(whole, m.segment[4 * table + 1])
-        )
-        return
-    low = 0 if is_below else m.row[table] + 1
-    high = m.row[table] - 1 if is_below else (TABLE_START[table + 1] - TABLE_START[table]) // 2
-    if GUARD_IS_SOLVED[guard] or abs(distance) == HUGE:  # The argument may hang on the row: pass one knot at a time
-        low = high if is_below else low
-        high = low
-    while low < high:
-        middle = (low + high) // 2
-        if x < m.point[TABLE_START[table] + middle]:
-            high = middle
-        else:
-            low = middle + 1
-    set_row(m, table, low)
-
-
-def set_stair(m: Instance, table: int, whole: float) -> None:
-    """The row of a `floor`. Far from 0, not every whole number is a float."""
-    m.segment[4 * table] = whole
-    m.segment[4 * table + 1] = whole + max(1.0, ROUND_OFF * abs(whole))
-    m.segment[4 * table + 2] = whole
-
-
-def set_row(m: Instance, table: int, row: int) -> None:
-    length = (TABLE_START[table + 1] - TABLE_START[table]) // 2
-    if length == 0:
-        set_stair(m, table, 0.0)
-        return
-    first = TABLE_START[table] + max(row - 1, 0)
-    last = TABLE_START[table] + min(row, length - 1)
-    width = m.point[last] - m.point[first]
-    m.row[table] = row
-    m.segment[4 * table] = m.point[first]
-    m.segment[4 * table + 1] = m.point[last]
-    m.segment[4 * table + 2] = m.point[first + length]
-    m.segment[4 * table + 3] = (m.point[last + length] - m.point[first + length]) / width if width > 0.0 else 0.0
-
-
 def flip_some(m: Instance, wrong: int, flips: int) -> None:
     """Flipping the first wrong mode nearly always ends. Where it cycles, chance takes over."""
     w = m.work
@@ -361,41 +303,3 @@ def needs_settling(m: Instance) -> bool:
         if is_off_balance(m, slot, NOTHING) or (is_off_balance(m, slot, SPRING) and not has_drifted(m, slot)):
             return True
     return False
-
-
-@cold
-def report_chatter(m: Instance) -> int:
-    complain(m)
-    say(m, f"'{GUARD_OWNER[m.work.nearest_guard]}' changes its mode without end. ")
-    say(m, "Add some damping, or an inertia next to it. In a law of your own, write dry friction with `friction`, ")
-    say(m, "give a switch room between turning on and off, and let an integrator track its limit and not stop there.")
-    return ERROR
-
-
-@cold
-def report_jam(m: Instance) -> int:
-    w = m.work
-    complain(m)
-    if FRICTION_COUNT > 0 and w.lagging > 0:
-        say(m, f"the speed inputs or initial speeds make the follower of '{OWNER[FRICTION_SLOT[w.lagging - 1]]}' lag ")
-        say(m, "its base, which a freewheel forbids. Give a torque at one side, or put a SpringDamper between them.")
-        return ERROR
-    if FRICTION_COUNT == 0 and MASSLESS_COUNT > 0 and w.floating_count > 0:
-        say(m, f"no balance is found for the loads on '{OWNER[w.floating[0]]}', which has no inertia or thermal mass. ")
-        say(m, "Give it one.")
-        return ERROR
-    say(m, "the train jams: no torques agree with the friction in")
-    named = 0
-    for guard in range(GUARD_COUNT):
-        is_new = w.suspect[guard] == 1
-        for earlier in range(guard if is_new else 0):
-            is_new = is_new and not (w.suspect[earlier] and GUARD_OWNER[earlier] == GUARD_OWNER[guard])
-        if is_new:
-            say(m, f"{',' if named > 0 else ''} '{GUARD_OWNER[guard]}'")
-            named += 1
-    if named == 0:
-        say(m, " its gears and locks")
-    say(m, ". A rigid train that locks itself has no solution: put a SpringDamper before the load.")
-    if w.floating_count > 0:
-        say(m, " Or give an inertia to each shaft that has none.")
-    return ERROR

@@ -5,7 +5,8 @@ For a balanced one it is each spring's acceleration, and only the springs move.
 """
 
 from gearfmu.solver.balance import respond, update_jacobian
-from gearfmu.solver.instance import HUGE, Instance, clear_y
+from gearfmu.solver.constants import HUGE
+from gearfmu.solver.instance import Instance, clear_y
 from gearfmu.solver.jumps import find_guard_changes
 from gearfmu.solver.kinematics import ROUND_OFF
 from gearfmu.solver.model import (

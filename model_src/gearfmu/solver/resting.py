@@ -1,7 +1,8 @@
 """The balanced and the steady start."""
 
+from gearfmu.solver.constants import ERROR, OK
 from gearfmu.solver.friction import set_mode
-from gearfmu.solver.instance import ERROR, OK, Instance, clear_y, complain
+from gearfmu.solver.instance import Instance, clear_y, complain
 from gearfmu.solver.memories import clear_memories
 from gearfmu.solver.model import (
     COUPLES,

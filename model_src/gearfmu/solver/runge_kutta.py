@@ -7,9 +7,10 @@ q = q0 + x (chord + (1 - x) (first + x (second + (1 - x) third))) for each share
 
 from gearfmu.solver.balance import evaluate, observe, respond, update_jacobian
 from gearfmu.solver.balance_matrix import NOTHING, is_floating_kind
+from gearfmu.solver.constants import HAS_LARGE_MODES, HUGE, IS_PLAIN
 from gearfmu.solver.errors import judge
 from gearfmu.solver.exponential import clear_q
-from gearfmu.solver.instance import HAS_LARGE_MODES, HUGE, IS_PLAIN, Instance, Point, Work, clear_y
+from gearfmu.solver.instance import Instance, Point, Work, clear_y
 from gearfmu.solver.kinematics import ROUND_OFF, expand, gather, put_locks, scatter
 from gearfmu.solver.model import (
     COLUMN_START,

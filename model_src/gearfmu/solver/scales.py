@@ -2,18 +2,8 @@
 
 from gearfmu.solver.balance import clear_solved
 from gearfmu.solver.balance_matrix import DAMPER, SPRING
-from gearfmu.solver.instance import (
-    ERROR,
-    FIRST_FEATURE,
-    FIRST_FRICTION_GUARD,
-    HUGE,
-    IS_PLAIN,
-    OK,
-    WATCHED_COUNT,
-    Instance,
-    clear_y,
-    complain,
-)
+from gearfmu.solver.constants import ERROR, FIRST_FEATURE, FIRST_FRICTION_GUARD, HUGE, IS_PLAIN, OK, WATCHED_COUNT
+from gearfmu.solver.instance import Instance, clear_y, complain
 from gearfmu.solver.kinematics import ROUND_OFF, expand_sizes
 from gearfmu.solver.model import (
     BEND_COUNT,

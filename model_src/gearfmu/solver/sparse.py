@@ -1,6 +1,7 @@
 """Sparse elimination, one column at a time. It both factors matrices and finds their rank."""
 
-from gearfmu.solver.instance import HUGE, Factors, Instance, complain
+from gearfmu.solver.constants import HUGE
+from gearfmu.solver.instance import Factors, Instance, complain
 from gearfmu.solver.model import CAPACITY, ENTRY_COLUMN, ENTRY_COUNT, ENTRY_ROW, UNKNOWN_COUNT
 from gearfmu.solver.primitives import apart, cold, say
 

@@ -1,9 +1,11 @@
 """From parameters and inputs to a consistent start, or to a message that says why there is none."""
 
 from gearfmu.solver.balance_matrix import NOTHING
+from gearfmu.solver.constants import ERROR, HUGE, INTEGRAL_COUNT, OK, WATCHED_COUNT
 from gearfmu.solver.control import FIXED_TOLERANCE, STIFF_WAIT
 from gearfmu.solver.friction import set_mode, slip_of
-from gearfmu.solver.instance import ERROR, HUGE, INTEGRAL_COUNT, OK, WATCHED_COUNT, Instance, clear_y, complain
+from gearfmu.solver.impasses import report_jam
+from gearfmu.solver.instance import Instance, clear_y, complain
 from gearfmu.solver.kinematics import SAME_MOTION, choose_locks, project, put_link
 from gearfmu.solver.memories import clear_memories
 from gearfmu.solver.model import (
@@ -49,10 +51,11 @@ from gearfmu.solver.model import (
     derive_constants,
     find_stored,
 )
-from gearfmu.solver.modes import report_jam, set_row, settle
+from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import cold, copy, say
 from gearfmu.solver.scales import BAND
 from gearfmu.solver.sparse import begin, eliminate, lacks_room, put
+from gearfmu.solver.table_rows import set_row
 
 FIRST_SOFTENING = 1e-13  # rad/s or m/s, until there is a peak to take it from
 

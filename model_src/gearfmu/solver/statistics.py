@@ -3,7 +3,8 @@
 Each step is cut into panels over which the outputs are parabolas. That reads the step, and changes nothing of it.
 """
 
-from gearfmu.solver.instance import FIRST_POWER, INTEGRAL_COUNT, Instance, Point
+from gearfmu.solver.constants import FIRST_POWER, INTEGRAL_COUNT
+from gearfmu.solver.instance import Instance, Point
 from gearfmu.solver.model import FIRST_OUTPUT, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, find_output_changes, find_outputs
 from gearfmu.solver.primitives import apart, cold, copy, divide
 from gearfmu.solver.watching import visit

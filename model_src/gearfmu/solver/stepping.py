@@ -1,11 +1,7 @@
 """Advance over a span of time: take a step, check that it missed nothing, keep it, and change modes at an event."""
 
 from gearfmu.solver.balance import need_slopes
-from gearfmu.solver.control import FITS, adapt_step, begin_span, is_tiny, plan_step, reject_step
-from gearfmu.solver.drift import STIFF, has_misled
-from gearfmu.solver.events import NOWHERE, UNCLEAR, find_event
-from gearfmu.solver.exponential import step_exactly, step_with_remainder
-from gearfmu.solver.instance import (
+from gearfmu.solver.constants import (
     ERROR,
     FIRST_FEATURE,
     HAS_DENSE_MODES,
@@ -15,10 +11,13 @@ from gearfmu.solver.instance import (
     IS_PLAIN,
     OK,
     WARNING,
-    Instance,
-    complain,
-    copy_point,
 )
+from gearfmu.solver.control import FITS, adapt_step, begin_span, is_tiny, plan_step, reject_step
+from gearfmu.solver.drift import STIFF, has_misled
+from gearfmu.solver.events import NOWHERE, UNCLEAR, find_event
+from gearfmu.solver.exponential import step_exactly, step_with_remainder
+from gearfmu.solver.impasses import report_chatter
+from gearfmu.solver.instance import Instance, complain, copy_point
 from gearfmu.solver.kinematics import gather
 from gearfmu.solver.ladders import is_exact
 from gearfmu.solver.memories import is_due, until_deadline
@@ -34,7 +33,7 @@ from gearfmu.solver.model import (
     OWNER,
     find_watched,
 )
-from gearfmu.solver.modes import report_chatter, settle
+from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import apart, cold, hot, hush, say
 from gearfmu.solver.runge_kutta import step_explicitly, step_stiffly
 from gearfmu.solver.scales import measure

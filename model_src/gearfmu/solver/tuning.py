@@ -1,13 +1,15 @@
 """Tunable parameters. Speeds and states are kept, and the energy that a change adds counts as supplied."""
 
+from gearfmu.solver.constants import ERROR, INTEGRAL_COUNT, LADDER_COUNT, OK
 from gearfmu.solver.exchange import read_states, write_states
-from gearfmu.solver.instance import ERROR, INTEGRAL_COUNT, LADDER_COUNT, OK, Instance
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import choose_locks, project
 from gearfmu.solver.memories import take_back_samples
 from gearfmu.solver.model import TABLE_COUNT, TABLE_START, TRAVEL_COUNT, UNKNOWN_COUNT, derive_constants, find_stored
-from gearfmu.solver.modes import set_row, settle
+from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import cold
 from gearfmu.solver.starting import check_determined
+from gearfmu.solver.table_rows import set_row
 
 
 def find_energy_gap(m: Instance) -> float:

@@ -5,9 +5,7 @@ with it the parabola becomes a quartic. Each test gives a *strain*, which may be
 """
 
 from gearfmu.solver.balance import clear_solved, evaluate, need_slopes, observe
-from gearfmu.solver.errors import weigh
-from gearfmu.solver.exponential import follow_exponential
-from gearfmu.solver.instance import (
+from gearfmu.solver.constants import (
     FIRST_FEATURE,
     FIRST_POWER,
     HAS_DENSE_MODES,
@@ -15,9 +13,10 @@ from gearfmu.solver.instance import (
     HUGE,
     IS_PLAIN,
     WATCHED_COUNT,
-    Instance,
-    Point,
 )
+from gearfmu.solver.errors import weigh
+from gearfmu.solver.exponential import follow_exponential
+from gearfmu.solver.instance import Instance, Point
 from gearfmu.solver.kinematics import ROUND_OFF
 from gearfmu.solver.ladders import is_exact
 from gearfmu.solver.model import (
