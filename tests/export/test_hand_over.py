@@ -76,3 +76,15 @@ def test_with_no_sources_it_is_native_and_valid_and_has_no_diagram(tmp_path):
             assert b"<svg" not in fmu.read("documentation/index.html")
             assert b"SourceFiles" not in fmu.read("modelDescription.xml")
         assert validate_fmu(str(path)) == []
+
+
+def test_a_formula_stays_text_in_the_description_the_page_and_the_messages(tmp_path):
+    odd = 'a<b>&"%s" {x} */ é'
+    train = gearfmu.Drivetrain("Odd", parameters={odd: 1}, inputs={"axle": "torque"})
+    train.add("wheel", "Inertia", shaft="axle", inertia=f"`{odd}` - (`{odd}` < 1)")
+    (path,) = gearfmu.build(train, tmp_path, "fmi2")
+    with zipfile.ZipFile(path) as fmu:
+        assert b"<b>" not in fmu.read("documentation/index.html") + fmu.read("modelDescription.xml")
+    with pytest.raises((gearfmu.InputError, gearfmu.SimulationError)) as caught:
+        gearfmu.simulate(path, settings={odd: 0.5})
+    assert f"wheel.inertia = -0.5 must be above 0, but is calculated as `{odd}` - (`{odd}` < 1)" in str(caught.value)

@@ -42,8 +42,8 @@ def read_declared(draft: Draft, causality: Any, entries: Mapping[str, object]) -
         else:
             with draft.noting(place):
                 _declare(draft, name, causality, entry if isinstance(entry, dict) else {"value": entry})
-            if name not in draft.declared:
-                draft.unread.add(name)
+        if name not in draft.declared and name not in taken:
+            draft.unread.add(name)
 
 
 def _declare(draft: Draft, name: str, causality: Any, keys: Mapping[str, Any]) -> None:

@@ -51,7 +51,8 @@ def _named(path: Path, tables: list[Table], name: str) -> tuple[Table, int]:
 
 def _numbers(table: Table, column: int, unit: str, setting: Setting[Any]) -> Floats:
     """In the setting's unit. `unit` overrules the file's."""
-    numbers, gaps, _ = table.values({column: {}})[column]
+    read = table.values({column: {}})[column]
+    numbers, gaps = read.numbers, read.gaps
     if len(numbers) > MOST_ENTRIES:
         raise InputError(f"{table.where(column)} has {len(numbers):,} entries, and the limit is {MOST_ENTRIES:,}.")
     if len(missing := np.flatnonzero(gaps | ~np.isfinite(numbers))):
