@@ -34,6 +34,11 @@ def test_a_long_profile_from_a_logger_is_a_constant_of_the_native_fmu(tmp_path):
     assert result["curve.output"][-1] == pytest.approx((2999 % 7 + 0.5) / 3.6)
 
 
+def test_time_stamps_count_from_the_first(tmp_path):
+    path = lookup(tmp_path, PROFILE, "time,v\n2024-03-01 08:00:00,1\n2024-03-01 08:01:30,2\n")
+    assert load(path).parts[0].values["x_table"] == (0, 90)
+
+
 @pytest.mark.parametrize(("speed", "torque", "value"), [(300, 40, 0.6), (0, 5, 0.15), (600, 10, 0.5), (600, 25, 0.7)])
 def test_a_map_s_file_supplies_its_axes_and_a_missing_node_takes_the_nearest(tmp_path, speed, torque, value):
     run = Run(assemble(load(lookup(tmp_path, FROM_MAP, MAP))), {"curve.x": speed * RPM, "curve.y": torque})

@@ -51,13 +51,14 @@ def _named(path: Path, tables: list[Table], name: str) -> tuple[Table, int]:
 
 def _numbers(table: Table, column: int, unit: str, setting: Setting[Any]) -> Floats:
     """In the setting's unit. `unit` overrules the file's."""
-    read = table.values({column: {}})[column]
+    read = table.values({column: {}}, [column] * Columns().is_time(table.headings[column]))[column]
     numbers, gaps = read.numbers, read.gaps
     if len(numbers) > MOST_ENTRIES:
         raise InputError(f"{table.where(column)} has {len(numbers):,} entries, and the limit is {MOST_ENTRIES:,}.")
     if len(missing := np.flatnonzero(gaps | ~np.isfinite(numbers))):
         raise InputError(f"{table.where(column, int(missing[0]))}: a table needs a finite number in every row.")
     written = unit or next(filter(None, (name_and_unit(table.headings[column])[1], *table.units(column))), "")
+    written = "s" if read.is_duration or read.epoch is not None else written
     written = "" if written in ("1", "-") and setting.unit in ("", "1") else written
     for row in {int(numbers.argmin()), int(numbers.argmax())}:
         try:
