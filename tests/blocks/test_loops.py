@@ -6,6 +6,9 @@ import math
 import pytest
 from pytest import approx
 
+from support.drivetrains import written
+from support.exchange import Master
+from support.importer import Importer
 from support.runs import Run, Stopped, block, system_with
 
 WHEEL = block("Inertia", shaft="a", inertia=1)
@@ -87,3 +90,16 @@ def test_samples_are_exact_under_a_fixed_step(fixed_step):
 def test_a_relay_that_chatters_is_an_error(signal, words):
     with pytest.raises(Stopped, match=words):
         Run(driven("1 - 2 * relay.output", relay=block("Relay", input=signal, on_above=0))).step(1)
+
+
+def test_delays_are_time_events_in_model_exchange(tmp_path):
+    text = """[blocks]
+    wheel = { type = "Inertia", shaft = "a", inertia = 1 }
+    drive = { type = "TorqueSource", shaft = "a", torque = "(1 - 2 * relay.output) * (time > 1)" }
+    relay = { type = "Relay", input = "a.speed", on_above = 0.3, off_below = -0.1, on_delay = 0.05, off_delay = 0.13 }
+    """
+    with Importer(written(tmp_path, text, "cycle.toml"), "fmi2", exchange=True) as fmu:
+        master = Master(fmu)
+        master.start()
+        master.advance(5)
+        assert fmu["a.speed"] == approx(0.18, rel=1e-5)

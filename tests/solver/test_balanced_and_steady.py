@@ -120,6 +120,12 @@ def test_a_steady_start_follows_a_motors_curve_past_its_unstable_part():
     assert run["a.speed"] == approx(96)
 
 
+def test_a_steady_start_is_in_the_gear_that_it_would_end_in():
+    gears = block("ShiftSchedule", speed="a.speed", upshift_map=[5, 15, 25, 45], downshift_map=[2, 8, 15, 30])
+    run = started("steady", rotor=wheel("a"), gears=gears, drive=torque("a", "10 * gears.output - a.speed"))
+    assert (run["gears.output"], run["a.speed"]) == approx((4, 40))
+
+
 def test_a_coasting_wheel_keeps_its_speed_or_comes_to_rest():
     assert started("steady", rotor=wheel("a", initial_speed=7))["a.speed"] == 7
     bearing = block("BearingFriction", shaft="a", friction_torque=1)

@@ -19,9 +19,9 @@ from gearfmu.assembly.system import (
     Rule,
     Start,
     Unknown,
-    Update,
     Winding,
 )
+from gearfmu.assembly.updates import add_updates
 from gearfmu.drivetrain.netlist import GROUND, Part
 from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, map_entries, qualified, table_values
 from gearfmu.drivetrain.unused import keeps_its_temperature, unused_parameters
@@ -31,8 +31,6 @@ from gearfmu.language.declarations import HEAT, ROTATION, Chosen, Setting, Shaft
 from gearfmu.language.graph import Node, Pace, Store, leaves, substituted
 from gearfmu.language.record import DrivenShaft, Resolution, State, Storage
 from gearfmu.language.symbols import node_of
-
-SHORTEST_PERIOD = 1e-7  # s
 
 
 class Member:
@@ -64,7 +62,7 @@ class Member:
                 self._add_driven(shaft)
             for storage in self.record.storages:
                 self._add_storage(storage)
-            self._add_discrete()
+            add_updates(self.equations, part.name, self.record, self._node, self._fixed)
             self._add_rules()
 
     @contextmanager
@@ -245,25 +243,6 @@ class Member:
             guess = self.graph.leaf(Store.GUESS, len(self.equations.starts))
             self.equations.starts.append(Start(unknown, guess, unknown.initial))
             unknown.initial = guess
-
-    def _add_discrete(self) -> None:
-        for memory in self.record.memories:
-            if memory.next is None:
-                raise ValueError(f"'{memory.name}' is never given its `next` value")
-            due = None if memory.due is None else self._node(memory.due)
-            initial = self._fixed(memory.initial, f"the initial value of '{memory.name}'")
-            update = Update(
-                self.part.name, memory.name, memory.node, initial, self._node(memory.next), due, memory.is_clock
-            )
-            self.equations.updates.append(update)
-        for period in map(Symbol, self.record.clocks):
-            value, holds = self._fixed(period, "a period"), (period == 0) | (period >= SHORTEST_PERIOD)
-            subject = value.name or f"the period of '{self.part.name}'"
-            self.equations.rules.append(Rule(self._node(holds), subject, value, f"at least {SHORTEST_PERIOD:g} s"))
-        for deadline in map(self._node, self.record.deadlines):
-            if deadline.pace is Pace.MOTION:
-                raise ValueError("a duration may depend on parameters and memories only")
-            self.equations.deadlines.append(deadline)
 
     def _add_driven(self, shaft: DrivenShaft) -> None:
         if shaft.rate is None:

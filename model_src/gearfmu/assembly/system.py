@@ -109,12 +109,12 @@ class Update:
     """A memory, and the value that it takes once the modes have settled. Those of one rank change together."""
 
     owner: str
-    name: str
     value: Node
     initial: Node
     next: Node
     due: Node | None  # of one that is sampled
     is_clock: bool  # whether it holds the time of the next sample
+    is_timer: bool  # or that at which a delay began
     rank: int = 0
 
 

@@ -1,10 +1,40 @@
-"""The order in which memories change at one instant: that of their signals."""
+"""Memories, and the order in which they change at one instant: that of their signals."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
-from gearfmu.assembly.system import Equations, Role, Update
+from gearfmu.assembly.system import Equations, Role, Rule, Update
 from gearfmu.language.graph import Node, Pace, Store, reachable, substituted
+from gearfmu.language.record import Record
+from gearfmu.language.symbols import Scalar, Symbol
+
+SHORTEST_PERIOD = 1e-7  # s
+
+
+def add_updates(
+    equations: Equations,
+    owner: str,
+    record: Record,
+    node: Callable[[Scalar], Node],
+    fixed: Callable[[Scalar, str], Node],
+) -> None:
+    """One block's memories and time events. `fixed` is as `node`, for what may depend on parameters only."""
+    for memory in record.memories:
+        if memory.next is None:
+            raise ValueError(f"'{memory.name}' is never given its `next` value")
+        due = None if memory.due is None else node(memory.due)
+        initial = fixed(memory.initial, f"the initial value of '{memory.name}'")
+        equations.updates.append(
+            Update(owner, memory.node, initial, node(memory.next), due, memory.is_clock, memory.is_timer)
+        )
+    for period in map(Symbol, record.clocks):
+        value, holds = fixed(period, "a period"), (period == 0) | (period >= SHORTEST_PERIOD)
+        subject = value.name or f"the period of '{owner}'"
+        equations.rules.append(Rule(node(holds), subject, value, f"at least {SHORTEST_PERIOD:g} s"))
+    for deadline in map(node, record.deadlines):
+        if deadline.pace is Pace.MOTION:
+            raise ValueError("a duration may depend on parameters and memories only")
+        equations.deadlines.append(deadline)
 
 
 def order_updates(equations: Equations) -> None:

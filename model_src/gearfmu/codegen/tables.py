@@ -221,6 +221,7 @@ def _signals(equations: Equations) -> Tables:
         "IS_SAMPLED": [int(update.due is not None) for update in updates],
         "IS_CLOCK": [int(update.is_clock) for update in updates],
         "SAMPLES_ACT": int(not sampled.isdisjoint(acting)),
+        "IS_TIMER": [int(update.is_timer) for update in updates],
         "RANK": [update.rank for update in updates],
         "RANK_COUNT": len({update.rank for update in updates}),
         "DEADLINE_COUNT": len(equations.deadlines),

@@ -31,7 +31,8 @@ class Memory(Symbol):
         super().__init__(symbol.node)
         self.name, self.initial = name, initial
         self.due = due  # of one that is sampled: whether a sample is to be taken now
-        self.is_clock = False
+        self.is_clock = False  # whether it holds the time of the next sample
+        self.is_timer = False  # or that at which a delay began
         self.next: Scalar | None = None
 
 

@@ -31,6 +31,7 @@ def has_lasted(
     record: Record, resolution: Resolution, name: str, condition: Symbol, duration: Scalar, from_start: bool
 ) -> Symbol:
     since = new_memory(record, name, -NEVER if from_start else NEVER)
+    since.is_timer = True
     since.next = began = where(condition, minimum(since, resolution.instant), NEVER)
     record.deadlines.append(since + duration)
     return condition & (resolution.reached >= began + duration)

@@ -124,6 +124,7 @@ MEMORY_COUNT: int
 MEMORY_OWNER: tuple[str, ...]
 IS_SAMPLED: tuple[int, ...]
 IS_CLOCK: tuple[int, ...]
+IS_TIMER: tuple[int, ...]
 SAMPLES_ACT: int  # whether the motion may depend on any
 RANK: tuple[int, ...]
 RANK_COUNT: int

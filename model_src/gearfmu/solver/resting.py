@@ -3,7 +3,7 @@
 from gearfmu.solver.constants import ERROR, OK
 from gearfmu.solver.friction import set_mode
 from gearfmu.solver.instance import Instance, clear_y, complain
-from gearfmu.solver.memories import clear_memories
+from gearfmu.solver.memories import NO_DEADLINE, clear_memories
 from gearfmu.solver.model import (
     COUPLES,
     FREE,
@@ -11,6 +11,7 @@ from gearfmu.solver.model import (
     GUARD_COUNT,
     IS_CLOCK,
     IS_SAMPLED,
+    IS_TIMER,
     LIMIT,
     MEMORY_COUNT,
     MEMORY_OWNER,
@@ -32,7 +33,7 @@ from gearfmu.solver.starting import clear_run, find_start_values, initialise, ma
 
 GIVEN_START = 1.0
 STEADY = 3.0
-MOST_MOVES = 300 + 10 * GUARD_COUNT + 2 * POINT_COUNT
+MOST_MOVES = 300 + 10 * GUARD_COUNT + 2 * POINT_COUNT + 20 * MEMORY_COUNT
 MOST_SAMPLED_MOVES = 50000
 SLACK = 1e-10  # the least pace, as a share of the sharpest slope. Any less, and round-off would move what is free
 FIRST_PACE = 1e6  # 1/s
@@ -115,7 +116,7 @@ def settle_down(m: Instance) -> int:
     calm = 0
     restless = -1
     sampler = -1
-    for _ in range(MOST_MOVES + (MOST_SAMPLED_MOVES if least_pace > 0.0 else MEMORY_COUNT)):
+    for _ in range(MOST_MOVES + (MOST_SAMPLED_MOVES if least_pace > 0.0 else 0)):
         survey_unrest(m)
         least = SLACK * max(w.sharpest[0], 1.0)
         least_of_heat = SLACK * max(w.sharpest[1], 1.0)
@@ -130,7 +131,9 @@ def settle_down(m: Instance) -> int:
         restless = found if found >= 0 else restless
         calm = calm + 1 if found < 0 and sampler < 0 and pace <= min(least, least_of_heat) else 0
         if calm > CALM_MOVES:
-            return begin_here(m)
+            if not end_delays(m):
+                return begin_here(m)
+            calm = 0
         if found >= 0 and not abs(m.now.y[found]) < (1e8 if ROLE[found] != STATE else 1e30):
             break
         overshoots = (
@@ -148,6 +151,17 @@ def settle_down(m: Instance) -> int:
             break  # It has fallen to 0 K, or taken a law out of its range
         sampler = restless_sampler(m)
     return refuse_unrest(m, max(restless, 0), sampler)
+
+
+def end_delays(m: Instance) -> bool:
+    """What has settled lasts, so every delay that is under way runs out. Returns whether there were any."""
+    found = False
+    for memory in range(MEMORY_COUNT):
+        if IS_TIMER[memory] and m.memory[memory] == 0.0:
+            m.memory[memory] = -NO_DEADLINE
+            m.earlier[memory] = -NO_DEADLINE
+            found = True
+    return found
 
 
 def wind_clocks_back(m: Instance) -> None:
