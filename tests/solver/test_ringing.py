@@ -7,6 +7,7 @@ import pytest
 import tomli_w
 
 import gearfmu
+from support.hosts import FULL_SIZE
 
 CYCLES = 10_000
 
@@ -21,7 +22,7 @@ def chain(folder, shafts):
     return folder / "chain.toml"
 
 
-def amplitudes(folder, shafts, mode, cycles_a_step, speed=0.0, load=0.0):
+def amplitudes(folder, shafts, mode, cycles_a_step, speed=0.0, load=0.0, cycles=CYCLES):
     """The amplitude over time, as a share of the first, of one mode on top of a steady speed and load."""
     frequency = 2e3 * math.sin(mode * math.pi / (2 * shafts))
     shape = np.cos(mode * math.pi * (np.arange(shafts) + 0.5) / shafts)
@@ -35,8 +36,8 @@ def amplitudes(folder, shafts, mode, cycles_a_step, speed=0.0, load=0.0):
         chain(folder, shafts),
         settings=settings,
         step=cycles_a_step * period,
-        stop_time=CYCLES * period,
-        every=math.ceil(CYCLES / cycles_a_step / 100),
+        stop_time=cycles * period,
+        every=math.ceil(cycles / cycles_a_step / 100),
         signals=["*.speed", "*.twist"],
     )
     twists = np.column_stack([run[f"k{n}.twist"] + load / 1e6 for n in range(shafts - 1)])
@@ -50,6 +51,8 @@ def test_two_inertias_keep_ringing(tmp_path, cycles_a_step, speed, load):
     assert amplitudes(tmp_path, 2, 1, cycles_a_step, speed, load) == pytest.approx(1, abs=1e-4)
 
 
-@pytest.mark.parametrize(("mode", "cycles_a_step"), [(199, 0.37), (60, CYCLES)])
+@pytest.mark.parametrize(("mode", "cycles_a_step"), [(199, 0.37), (60, CYCLES)] if FULL_SIZE else [(199, 0.37)])
 def test_two_hundred_shafts_keep_ringing(tmp_path, mode, cycles_a_step):
-    assert amplitudes(tmp_path, 200, mode, cycles_a_step) == pytest.approx(1, abs=1e-2)
+    """Over a twentieth of the cycles, and to as much less, unless GEARFMU_FULL_TESTS=1."""
+    share = 1 if FULL_SIZE else 0.05
+    assert amplitudes(tmp_path, 200, mode, cycles_a_step, cycles=share * CYCLES) == pytest.approx(1, abs=share * 1e-2)
