@@ -59,6 +59,7 @@ STALL_TIME = 1e-4
 # It chatters if this many events come within this time.
 CHATTER_EVENTS = 300 + 4 * GUARD_COUNT
 CHATTER_TIME = 1e-8
+POLE_STEP = 1e-9  # s
 AT_POLE = 1e-6  # s before a divisor would reach 0
 
 
@@ -91,6 +92,8 @@ def advance(m: Instance, span: float) -> int:
             reject_step(m, strain if w.error <= 1.0 else 0.0)
             continue
 
+        if FEATURE_COUNT > 0 and w.kept < POLE_STEP and not w.has_event and passes_pole(m):
+            return ERROR
         if w.is_forced and (w.error > COARSE or (is_last and w.has_event)):
             status = WARNING
         is_whole = w.kept == w.length and w.kept < (1.0 - FITS) * reach
@@ -216,6 +219,23 @@ def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
 
 
 @cold
+def passes_pole(m: Instance) -> bool:
+    """A divisor may pass 0 in a law that stays finite, as sin(x) / x does. Only a pole calls for so short a step."""
+    for feature in range(FEATURE_COUNT):
+        argument = FIRST_FEATURE + feature
+        if FEATURE_SHAPE[feature] == DIVISOR and m.now.watched[argument] * m.work.end.watched[argument] < 0.0:
+            return report_pole(m, feature) == ERROR
+    return False
+
+
+@cold
+def report_pole(m: Instance, feature: int) -> int:
+    complain(m)
+    say(m, f"'{FEATURE_OWNER[feature]}' is not finite, as a divisor or a logarithm's argument reaches 0.")
+    return ERROR
+
+
+@cold
 def report_stall(m: Instance) -> int:
     w = m.work
     if lacks_room(m):
@@ -226,9 +246,7 @@ def report_stall(m: Instance) -> int:
     for feature in range(FEATURE_COUNT):
         argument = FIRST_FEATURE + feature
         if FEATURE_SHAPE[feature] == DIVISOR and abs(m.now.watched[argument]) < AT_POLE * abs(m.now.slope[argument]):
-            complain(m)
-            say(m, f"'{FEATURE_OWNER[feature]}' is not finite, as a divisor or a logarithm's argument reaches 0.")
-            return ERROR
+            return report_pole(m, feature)
     worst = 0
     largest = -1.0
     for i in range(w.count):
