@@ -43,7 +43,7 @@ def test_a_native_fmu_is_small_and_holds_its_source(hoists, target):
     inside = members(hoists[target])
     with zipfile.ZipFile(hoists[target]) as archive:  # On ARM it holds a second binary, for FMPy
         binaries = sorted(entry.compress_size for entry in archive.infolist() if entry.filename.startswith("binaries/"))
-    assert hoists[target].stat().st_size - sum(binaries[1:]) < 150_000
+    assert hoists[target].stat().st_size - sum(binaries[:-1]) < 150_000
     assert {name for name in inside if name.startswith(("sources/", "resources/"))} == {
         "sources/Hoist.c",
         "sources/buildDescription.xml",

@@ -53,11 +53,6 @@ def _declaration(kind: str, name: str) -> str:
     return f"{c_type}{'' if c_type.endswith('*') else ' '}{c_name(name)}"
 
 
-def _comment(definition: ast.FunctionDef | ast.ClassDef) -> str:
-    docstring = ast.get_docstring(definition)
-    return f"/* {docstring} */\n" if docstring else ""
-
-
 class _Printer(Expressions):
     def __init__(self, module: ast.Module) -> None:
         super().__init__()
@@ -109,7 +104,7 @@ class _Printer(Expressions):
             match statement:
                 case ast.Assign(targets=[ast.Attribute(attr=name)], value=value):
                     lines.append(f"    {self.field(definition.name, name, value)};\n")
-        return f"{_comment(definition)}typedef struct {{\n{''.join(lines)}}} {definition.name};"
+        return f"typedef struct {{\n{''.join(lines)}}} {definition.name};"
 
     def field(self, struct: str, name: str, value: ast.expr) -> str:
         match value:
@@ -148,13 +143,13 @@ class _Printer(Expressions):
         head = [f"{_declaration(kind, name)} = 0;" for name, kind in self.locals.items() if name not in arguments]
         read = {node.id for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
         head += [f"(void){c_name(name)};" for name in self.locals if name not in read]
-        return f"{_comment(function)}{signature} {{\n" + "".join(f"    {line}\n" for line in head + body) + "}"
+        return f"{signature} {{\n" + "".join(f"\t{line}\n" for line in head + body) + "}"
 
     def block(self, statements: list[ast.stmt]) -> list[str]:
         return [line for statement in statements for line in self.statement(statement)]
 
     def nested(self, opening: str, statements: list[ast.stmt]) -> list[str]:
-        return [f"{opening} {{", *(f"    {line}" for line in self.block(statements)), "}"]
+        return [f"{opening} {{", *(f"\t{line}" for line in self.block(statements)), "}"]
 
     def statement(self, statement: ast.stmt) -> list[str]:
         match statement:

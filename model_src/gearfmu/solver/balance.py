@@ -69,6 +69,12 @@ def observe(m: Instance, p: Point) -> None:
         find_watched_changes(m, p.y, p.rate, p.slope)
 
 
+@apart
+def observe_apart(m: Instance, p: Point) -> None:
+    """One copy of `observe` for all but the commonest steps, which keeps the binary small."""
+    observe(m, p)
+
+
 @hot
 def need_slopes(m: Instance, p: Point) -> None:
     if not IS_PLAIN and not p.has_slopes:

@@ -1,6 +1,6 @@
 """Find where in a step a guard is first violated. Its quartic says where to look, and the step's own motion decides."""
 
-from gearfmu.solver.balance import need_slopes, observe
+from gearfmu.solver.balance import need_slopes, observe_apart
 from gearfmu.solver.constants import HUGE
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import GUARD_COUNT, find_watched
@@ -137,7 +137,7 @@ def locate(m: Instance, guard: int, low: float, high: float) -> float:
             x = 0.5 * (low + high)
         if not visit(m, p, x * w.kept, False):
             return UNCLEAR
-        observe(m, p)
+        observe_apart(m, p)
         need_slopes(m, p)
         value = p.watched[guard] - m.margin[guard]
         if value < 0.0:

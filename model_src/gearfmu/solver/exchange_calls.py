@@ -153,6 +153,7 @@ def move_knowns(m: Instance, distance: float) -> int:
     return model_refresh(m)
 
 
+@cold
 def model_differentiate(m: Instance) -> int:
     """Put every variable's exact derivative along the seeds, with the modes held, in `work.derivative`."""
     w = m.work

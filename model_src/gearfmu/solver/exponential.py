@@ -3,7 +3,7 @@
 A linear mode is just that. In any other, `first` and `second` fit the remainder, as in Krogstad's method of order 4.
 """
 
-from gearfmu.solver.balance import evaluate, observe
+from gearfmu.solver.balance import evaluate, observe, observe_apart
 from gearfmu.solver.constants import HUGE, IS_PLAIN, MATRIX_SIZE
 from gearfmu.solver.errors import judge, norm
 from gearfmu.solver.instance import Instance, Point, Work
@@ -94,6 +94,12 @@ def step_with_remainder(m: Instance) -> float:
     return error
 
 
+@apart
+def reach_inner_rung(m: Instance, p: Point, level: int, degree: int) -> bool:
+    """`reach_rung`, not inlined: a copy for each stage would swell the binary."""
+    return reach_rung(m, p, level, degree)
+
+
 def try_shortcut(m: Instance) -> float:
     w = m.work
     error = HUGE
@@ -105,7 +111,7 @@ def try_shortcut(m: Instance) -> float:
         add_product(w, w.pool, rung_of(m, w.level - 1), w.defect, w.estimate)
         observe(m, w.end)
         error = judge(m, w.estimate)
-    if not error <= 1.0 or (has_moved_middle(m) and not reach_rung(m, w.middle, w.level - 1, 1)):
+    if not error <= 1.0 or (has_moved_middle(m) and not reach_inner_rung(m, w.middle, w.level - 1, 1)):
         m.shortcut_wait = SHORTCUT_WAIT
         return HUGE
     m.spent += 0.1 * error  # Its estimate is the error itself, where the full step's is far above
@@ -127,12 +133,12 @@ def take_stages(m: Instance) -> float:
     h = w.length
     for i in range(n):
         w.first[i] = 4.0 * w.chord[i] / h
-    if not reach_rung(m, w.middle, w.level - 1, 1):
+    if not reach_inner_rung(m, w.middle, w.level - 1, 1):
         return HUGE
     find_remainder(m, w.middle, w.third)
     for i in range(n):
         w.first[i] = 2.0 * w.third[i] / h
-    if not reach_rung(m, w.end, w.level, 1):
+    if not reach_inner_rung(m, w.end, w.level, 1):
         return HUGE
     find_remainder(m, w.end, w.defect)
     for i in range(n):
@@ -140,9 +146,11 @@ def take_stages(m: Instance) -> float:
         w.first[i] = (halfway - w.defect[i]) / h
         w.second[i] = 2.0 * (2.0 * w.defect[i] - halfway) / h / h
     clear_q(w, w.estimate)
-    if not (reach_rung(m, w.middle, w.level - 1, 2) and add_defect(m, w.probe, 2, 1) and add_defect(m, w.end, 0, 2)):
+    if not (
+        reach_inner_rung(m, w.middle, w.level - 1, 2) and add_defect(m, w.probe, 2, 1) and add_defect(m, w.end, 0, 2)
+    ):
         return HUGE
-    observe(m, w.end)
+    observe_apart(m, w.end)
     return judge(m, w.estimate)
 
 
@@ -150,7 +158,7 @@ def add_defect(m: Instance, p: Point, halvings: int, acting_halvings: int) -> bo
     """Add to the estimate what the defect at one point would do over a part of the step."""
     w = m.work
     t = w.level_length[w.level - halvings]
-    is_solved = reach_rung(m, p, w.level - halvings, 2)
+    is_solved = reach_inner_rung(m, p, w.level - halvings, 2)
     find_remainder(m, p, w.defect)
     for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
         w.defect[i] -= t * (w.first[i] + 0.5 * t * w.second[i])

@@ -3,7 +3,7 @@
 Only then do the switches with memory change, so that none ever sees a solution that is rejected.
 """
 
-from gearfmu.solver.balance import has_drifted, is_off_balance, need_slopes, observe, solve_point
+from gearfmu.solver.balance import has_drifted, is_off_balance, need_slopes, observe_apart, solve_point
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, refactor_balance
 from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HUGE, IS_PLAIN, OK
 from gearfmu.solver.friction import (
@@ -120,6 +120,7 @@ def search(m: Instance) -> int:
     return report_jam(m)
 
 
+@cold
 def follow_plain_guards(m: Instance) -> None:
     """Most modes need no solution to be found."""
     for _ in range(MOST_NESTED):
@@ -146,7 +147,7 @@ def try_modes(m: Instance) -> bool:
     if not ((IS_PLAIN or w.balance.is_ready) and solve_point(m, p)):
         find_watched(m, p.y, p.watched)
         return False
-    observe(m, p)
+    observe_apart(m, p)
     need_slopes(m, p)
     find_sizes(m)
     if MASSLESS_COUNT > 0 and TIE_COUNT > 0:
@@ -263,7 +264,7 @@ def enter_mode(m: Instance) -> int:
     p = m.now
     if mark_backing_locks(m) or m.work.direction_count > 0:
         derive_mode_constants(m)
-        observe(m, p)
+        observe_apart(m, p)
         need_slopes(m, p)
         find_sizes(m)
     gather(m.work, p.y, p.q)

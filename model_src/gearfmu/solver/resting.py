@@ -53,6 +53,7 @@ def start_once(m: Instance) -> int:
     return begin_here(m)
 
 
+@cold
 def begin_here(m: Instance) -> int:
     """Forget the way to this state."""
     clear_y(m.peak)
@@ -63,6 +64,7 @@ def begin_here(m: Instance) -> int:
     return OK
 
 
+@cold
 def pass_speeds(m: Instance) -> int:
     """Start again with the springs still and the closed clutches locked, which the plain start has found."""
     clear_run(m)
@@ -83,6 +85,7 @@ def pass_speeds(m: Instance) -> int:
     return settle(m)
 
 
+@cold
 def wind_springs(m: Instance) -> int:
     w = m.work
     w.is_steady = False
@@ -153,6 +156,7 @@ def settle_down(m: Instance) -> int:
     return refuse_unrest(m, max(restless, 0), sampler)
 
 
+@cold
 def end_delays(m: Instance) -> bool:
     """What has settled lasts, so every delay that is under way runs out. Returns whether there were any."""
     found = False
@@ -164,6 +168,7 @@ def end_delays(m: Instance) -> bool:
     return found
 
 
+@cold
 def wind_clocks_back(m: Instance) -> None:
     """Make every sample due again."""
     m.has_sampled = False
@@ -173,6 +178,7 @@ def wind_clocks_back(m: Instance) -> None:
             m.earlier[memory] = 0.0
 
 
+@cold
 def restless_sampler(m: Instance) -> int:
     """A memory that the last samples have changed, or -1."""
     for memory in range(MEMORY_COUNT):

@@ -5,7 +5,7 @@ which keep their order on a stiff state that follows a moving balance. Both step
 q = q0 + x (chord + (1 - x) (first + x (second + (1 - x) third))) for each share x of the step.
 """
 
-from gearfmu.solver.balance import evaluate, observe, respond, update_jacobian
+from gearfmu.solver.balance import evaluate, observe_apart, respond, update_jacobian
 from gearfmu.solver.balance_matrix import NOTHING, is_floating_kind
 from gearfmu.solver.constants import HAS_LARGE_MODES, HUGE, IS_PLAIN
 from gearfmu.solver.errors import judge
@@ -130,7 +130,7 @@ def estimate_fastest(m: Instance) -> None:
 
 def complete_polynomial(m: Instance) -> float:
     w = m.work
-    observe(m, w.end)
+    observe_apart(m, w.end)
     error = judge(m, w.estimate)
     if error > 1.0 and not w.is_forced:
         return error

@@ -12,6 +12,7 @@ from gearfmu.solver.starting import check_determined
 from gearfmu.solver.table_rows import set_row
 
 
+@cold
 def find_energy_gap(m: Instance) -> float:
     find_stored(m, m.now.y)
     gap = m.integral[TRAVEL_COUNT] - m.stored

@@ -4,7 +4,7 @@ A parabola goes through the three values. What the end slopes differ from the pa
 with it the parabola becomes a quartic. Each test gives a *strain*, which may be up to 1.
 """
 
-from gearfmu.solver.balance import clear_solved, evaluate, need_slopes, observe
+from gearfmu.solver.balance import clear_solved, evaluate, need_slopes, observe_apart
 from gearfmu.solver.constants import (
     FIRST_FEATURE,
     FIRST_POWER,
@@ -68,7 +68,7 @@ def shorten(m: Instance, length: float) -> bool:
     w = m.work
     w.kept = length
     is_solved = visit(m, w.middle, 0.5 * length, False) and visit(m, w.end, length, True)
-    observe(m, w.end)
+    observe_apart(m, w.end)
     return is_solved
 
 
