@@ -20,6 +20,7 @@ from validation.references.drivetrain_file import parameters
 
 BLOCK_STEPS = 2000
 # The mean and the amplitude of an input, by its unit. Most change sign, so that meshes and friction reverse.
+SIGNAL_WAVE = (0.5, 0.5)  # for a signal of any other unit, or none
 WAVES = {
     "rad/s": (10, 50),
     "N.m": (1, 5),
@@ -64,7 +65,7 @@ class Scenario:
         inputs: dict[str, Vector] = {}
         for name, variable in variables.items():
             if variable.causality == "input":
-                mean, amplitude = OWN_WAVES.get((str(self.model), name)) or WAVES[variable.unit]
+                mean, amplitude = OWN_WAVES.get((str(self.model), name)) or WAVES.get(variable.unit, SIGNAL_WAVE)
                 inputs[name] = mean + amplitude * _wave(STEP * np.arange(BLOCK_STEPS, dtype=float), len(inputs))
         return inputs
 
