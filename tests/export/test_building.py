@@ -18,6 +18,8 @@ from gearfmu.export.platforms import host_platform
 from gearfmu.export.tools import run_tool
 from support.archives import HOIST, members
 
+pytestmark = pytest.mark.usefixtures("optimised")
+
 FLYWHEEL = '[inputs]\nshaft = "torque"\n[blocks.wheel]\ntype = "Inertia"\nshaft = "shaft"\n'
 
 

@@ -9,6 +9,8 @@ import tomli_w
 import gearfmu
 from support.hosts import FULL_SIZE
 
+pytestmark = pytest.mark.usefixtures("optimised")
+
 CYCLES = 10_000
 
 

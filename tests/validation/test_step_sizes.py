@@ -10,6 +10,8 @@ from validation.references.cases.contacts import SOFT_GEAR
 from validation.references.drivetrain_file import ROOT
 from validation.references.hoist import MODEL, hoist
 
+pytestmark = pytest.mark.usefixtures("optimised")
+
 UNDER_CONSTANT_INPUTS = {
     # It breaks away after 1.3 s.
     "WormGear": SOFT_GEAR | {"stribeck": True, "stribeck_velocity": 0.005, "worm.speed": 0.1, "wheel.speed": 0.008},

@@ -3,6 +3,7 @@
 import functools
 import importlib.metadata
 import os
+import shlex
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -18,6 +19,11 @@ FLAGS: tuple[str, ...] = ("-std=gnu99", "-O2", "-ffp-contract=off", "-fno-math-e
 FLAGS += tuple(f"-fno-builtin-{name}" for name in ("exp", "log", "pow", "sin", "cos", "tan", "atan", "tanh"))
 # In a shared library the FMI functions go by their bare names.
 LIBRARY_FLAGS = ("-shared", "-fPIC", "-fvisibility=hidden", "-s", "-DFMI2_OVERRIDE_FUNCTION_PREFIX")
+
+
+def model_flags() -> tuple[str, ...]:
+    """Ours, and then those that the user adds."""
+    return (*FLAGS, *shlex.split(os.environ.get("GEARFMU_CFLAGS", "")))
 
 
 @functools.cache
@@ -64,12 +70,14 @@ def program(source: str, flags: Sequence[str] = (), platform: str | None = None)
 
 
 def _compiled(source: str, file_name: str, flags: Sequence[str], platform: str) -> Path:
+    flags = [*model_flags(), *flags]
+
     def make() -> bytes:
         with tempfile.TemporaryDirectory(prefix="gearfmu-") as scratch:
             source_file, binary = Path(scratch, "source.c"), Path(scratch, file_name)
             source_file.write_bytes(source.encode())
-            cc([*FLAGS, source_file, *flags, "-o", binary], platform)
+            cc([source_file, *flags, "-o", binary], platform)
             return binary.read_bytes()
 
-    key = cache.digest(source, file_name, PLATFORMS[platform].triple, *FLAGS, *flags, _distribution("ziglang").version)
+    key = cache.digest(source, file_name, PLATFORMS[platform].triple, *flags, _distribution("ziglang").version)
     return cache.cached(key, Path(file_name).suffix, make)

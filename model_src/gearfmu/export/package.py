@@ -51,7 +51,7 @@ class Package:
     @property
     def key(self) -> str:
         """A hash of all that decides how the FMU behaves."""
-        flags = (*compiler.FLAGS, *compiler.LIBRARY_FLAGS)
+        flags = (*compiler.model_flags(), *compiler.LIBRARY_FLAGS)
         return digest(repr(self.layout), self.c_source, self.slave_source, *flags, *self.members.values())
 
     def archive(self, workers: Executor) -> bytes:
