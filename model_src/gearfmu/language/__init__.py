@@ -16,7 +16,7 @@ from gearfmu.language.declarations import (
     Table,
     Thermal,
 )
-from gearfmu.language.lookups import interpolate, interpolate_map
+from gearfmu.language.lookups import extrapolate, interpolate, interpolate_map, table_integral
 from gearfmu.language.record import Friction, Memory, State
 from gearfmu.language.symbols import (
     Motion,
@@ -67,6 +67,7 @@ __all__ = [
     "clip",
     "cos",
     "exp",
+    "extrapolate",
     "floor",
     "interpolate",
     "interpolate_map",
@@ -77,6 +78,7 @@ __all__ = [
     "sign",
     "sin",
     "sqrt",
+    "table_integral",
     "tan",
     "tanh",
     "where",

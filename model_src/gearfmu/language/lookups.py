@@ -1,10 +1,12 @@
 """Look-ups in tables and maps. The solver stops at each knot, so that it never steps over one."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from gearfmu.language.graph import Pace
 from gearfmu.language.symbols import Scalar, Symbol, applied, where
+
+FAR = 1e12  # times a table's span: where its last slope ends
 
 
 def interpolate(x: Scalar, xs: Sequence[Scalar], ys: Sequence[Scalar], *, hold: Scalar = False) -> Symbol:
@@ -23,6 +25,31 @@ def interpolate(x: Scalar, xs: Sequence[Scalar], ys: Sequence[Scalar], *, hold: 
     if _pace(x) > Pace.PARAMETER >= _pace(*xs, *ys):
         return where(hold, applied("held", x, *xs, *ys), applied("lookup", x, *xs, *ys))
     return where(x < xs[0], ys[0], where(x < xs[-1], between(0, len(xs) - 1), ys[-1]))
+
+
+def extrapolate(x: Scalar, xs: Sequence[Scalar], ys: Sequence[Scalar]) -> Symbol:
+    """As `interpolate`, but the end slopes go on, as a spring's do. One point is a constant."""
+    _check_axis(xs, len(ys))
+    if len(xs) == 1:
+        return interpolate(x, xs, ys)
+    first_line = ys[0] + (x - xs[0]) * applied("/", ys[1] - ys[0], xs[1] - xs[0])
+    if len(xs) == 2:
+        return first_line
+    reach = FAR * (xs[-1] - xs[0])
+    far = ys[-1] + reach * applied("/", ys[-1] - ys[-2], xs[-1] - xs[-2])
+    # A far first point would do for the other end, but a row is reckoned from its first point, and would lose digits.
+    return where(x < xs[0], first_line, interpolate(x, [*xs, xs[-1] + reach], [*ys, far]))
+
+
+def table_integral(x: Scalar, xs: Sequence[Scalar], ys: Sequence[Scalar]) -> Symbol:
+    """The integral of `extrapolate` from 0 to x: the energy in a spring."""
+    value = extrapolate(x, xs, ys)
+    if len(xs) == 1:
+        return value * x
+    # What the integral has beyond x f(x) / 2 is linear between the same points.
+    steps = ((y0 * x1 - y1 * x0) / 2 for (x0, y0), (x1, y1) in pairwise(zip(xs, ys, strict=True)))
+    rests: list[Scalar] = [0.0, *accumulate(steps)]
+    return value * x / 2 + (extrapolate(x, xs, rests) - extrapolate(0.0, xs, rests))
 
 
 def interpolate_map(
