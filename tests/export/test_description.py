@@ -118,3 +118,9 @@ def test_terminals_group_each_port_with_the_direction_of_its_flow():
     assert kinds["inner"] == {"inner.torque": "outflow", "inner.speed": "signal", "inner.angle": "signal"}
     assert kinds["thermal"] == {"thermal.heat_flow": "inflow", "thermal.temperature": "signal"}
     assert set(kinds) == {"carrier", "inner", "outer", "thermal"}
+
+
+def test_the_build_description_names_the_mathematics_library():
+    root = etree.fromstring(description.build_description(Identity.of("Model", "fmi2")))
+    etree.XMLSchema(file=FMI3_SCHEMAS / "fmi3BuildDescription.xsd").assertValid(root)
+    assert root.xpath("//Library[@external = 'true']/@name") == ["m"]

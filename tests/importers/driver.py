@@ -112,7 +112,6 @@ def in_casadi(job):
     dae = casadi.DaeBuilder("model", str(fmpy.extract(job.fmu, Path(job.fmu).with_suffix(""))))
     for name, value in job.parameters.items():
         dae.set(name, value)
-    dae.set_y(job.outputs)  # CasADi would read Boolean outputs as reals
     model = dae.create("model", ["x", "u"], ["ode", "y"])
     table = np.array([job.inputs.get(name, np.zeros(job.steps)) for name in dae.u()])
     state, inputs = casadi.MX.sym("x", dae.nx()), casadi.MX.sym("u", dae.nu())

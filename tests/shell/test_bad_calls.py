@@ -104,12 +104,21 @@ def test_an_unknown_reference(wheel, reference):
 
 @pytest.mark.parametrize(
     ("kind", "name"),
-    [("Real", "brake.stuck"), ("Boolean", "axle.speed"), ("Enumeration", "axle.speed"), ("String", "axle.speed")],
+    [("Real", "solver.start"), ("Boolean", "axle.speed"), ("Enumeration", "axle.speed"), ("String", "axle.speed")],
 )
 def test_a_call_for_the_wrong_type(wheel, kind, name):
     assert list(wheel.accessor("get", kind)([])) == []
     with wheel.refusing(name):
         wheel.accessor("get", kind)([wheel.reference(name)])
+
+
+def test_any_output_can_be_read_as_a_real(wheel):
+    wheel.start({"axle.torque": 1.0})
+    references = [wheel.reference(name) for name in ("brake.stuck", "axle.speed")]
+    assert wheel.accessor("get", "Real")(references) == [1, 0]
+    wheel["axle.torque"] = 4.0
+    wheel.step(1.0)
+    assert wheel.accessor("get", "Real")(references) == pytest.approx([0, 4])
 
 
 def test_null_arrays(wheel):

@@ -6,7 +6,16 @@ import numpy as np
 import pytest
 
 from support.exchange import Master
-from support.importer import BRAKED_WHEEL, COUPLED_CLUTCHES, HOIST, NATIVE_TARGETS, SPRUNG_FAN, Importer
+from support.importer import (
+    BRAKED_WHEEL,
+    COUPLED_CLUTCHES,
+    DISCARD,
+    HOIST,
+    NATIVE_TARGETS,
+    SPRUNG_FAN,
+    Importer,
+    unpacked,
+)
 
 pytestmark = pytest.mark.parametrize("target", NATIVE_TARGETS)
 FAULTS = Path(__file__).parents[1] / "solver" / "faults"
@@ -160,7 +169,7 @@ def test_bad_vectors_and_calls_out_of_order(target):
             (lambda: fmu.calls.getContinuousStates(vector, count + 1), f"needs {count}"),
             (lambda: fmu.calls.setContinuousStates(vector, count - 1), f"needs {count}"),
             (lambda: fmu.calls.getNominalsOfContinuousStates(None, count), "null pointer"),
-            (lambda: master.move(0.0, [math.nan] * count), "nan"),
+            (lambda: (fmu.calls.enterEventMode(), master.move(0.0, [math.nan] * count)), "nan"),
             (lambda: fmu.calls.setTime(math.inf), "inf"),
             (master.settle, "continuous-time mode"),
             (lambda: (fmu.calls.enterEventMode(), fmu.calls.completedIntegratorStep()), "event mode"),
@@ -171,6 +180,39 @@ def test_bad_vectors_and_calls_out_of_order(target):
             master.start()
             with fmu.refusing(phrase):
                 call()
+
+
+@pytest.mark.parametrize("model", [SPRUNG_FAN, HOIST, FAULTS / "massless_fan.toml"], ids=lambda path: path.stem)
+def test_a_wild_trial_state_is_discarded_and_the_run_goes_on(target, model):
+    with Importer(model, target, exchange=True) as fmu:
+        master = Master(fmu)
+        master.start({name: 1.5 for name, variable in fmu.variables.items() if variable.causality == "input"})
+        master.advance(0.01)
+        states, derivatives = master.states(), master.derivatives()
+        with fmu.refusing("nan", status=DISCARD):
+            master.move(0.01, [*(2 * states[:-1]), math.nan])
+        assert list(master.states()) == list(states)
+        master.move(0.01, [1e299] * len(states))
+        for read in (master.derivatives, fmu.outputs):
+            with fmu.refusing(status=DISCARD):
+                read()
+        master.move(0.01, states)
+        assert master.derivatives() == pytest.approx(derivatives, rel=1e-9)
+        master.advance(0.02)
+
+
+def test_the_description_has_the_nominals_of_the_calls_and_indicators_are_of_order_one(target):
+    with Importer(HOIST, target, exchange=True) as fmu:
+        master = Master(fmu)
+        master.start({"motor.torque": 1.5, "drum.torque": -20.0})
+        states = [one.variable.derivative for one in fmu.description.derivatives]
+        nominals = master.vector(fmu.calls.getNominalsOfContinuousStates, len(states))
+        assert [float(state.nominal) for state in states] == pytest.approx(nominals, rel=1e-12, abs=0)
+        assert nominals.min() < 1e-4
+        description = (unpacked(HOIST, target)[0] / "modelDescription.xml").read_text(encoding="utf-8")
+        assert description.count('reinit="true"') == len(states)
+        master.advance(0.1)
+        assert np.abs(master.vector(fmu.calls.getEventIndicators, len(master.signs()))).max() < 10
 
 
 def test_each_interface_refuses_the_calls_of_the_other(target):

@@ -21,7 +21,7 @@ BRAKED_WHEEL, COUPLED_CLUTCHES, SPRUNG_FAN = (
 )
 TARGETS = ("pythonfmu", "fmi2", "fmi3")
 NATIVE_TARGETS = ("fmi2", "fmi3")
-WARNING, ERROR = 1, 3
+WARNING, DISCARD, ERROR = 1, 2, 3
 
 # Windows cannot delete a library that is still loaded.
 _folders = tempfile.TemporaryDirectory(prefix="gearfmu-", ignore_cleanup_errors=True)
@@ -135,16 +135,16 @@ class Importer:
         return function(ctypes.c_void_p(self.calls.component), *arguments)
 
     @contextlib.contextmanager
-    def refusing(self, *phrases):
-        """The block must end in an Error, not a Fatal, with one log line that holds all the phrases."""
+    def refusing(self, *phrases, status=ERROR):
+        """The block must end in this status, and never a Fatal, with one log line that holds all the phrases."""
         self.log.clear()
         with pytest.raises(FMICallException) as caught:
             yield
-        assert caught.value.status == ERROR
-        self.assert_logged(*phrases)
+        assert caught.value.status == status
+        self.assert_logged(*phrases, status=status)
 
-    def assert_logged(self, *phrases):
-        ((status, message),) = self.log
-        assert status == ERROR
+    def assert_logged(self, *phrases, status=ERROR):
+        ((logged, message),) = self.log
+        assert logged == status
         assert all(phrase in message for phrase in phrases), message
         self.log.clear()

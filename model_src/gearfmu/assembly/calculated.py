@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import cast
 
 from gearfmu.assembly.joints import Joints
-from gearfmu.assembly.system import Calculated, Rule
+from gearfmu.assembly.system import Calculated, Equations, Rule
 from gearfmu.drivetrain.formulas import Formula, Step
 from gearfmu.drivetrain.interface import Variable
 from gearfmu.drivetrain.settings import Settable, is_settable
 from gearfmu.drivetrain.slots import entries
 from gearfmu.language import Symbol
-from gearfmu.language.graph import Graph, Node, Store, leaves
+from gearfmu.language.graph import Graph, Node, Store, leaves, substituted
 from gearfmu.language.symbols import applied
 from gearfmu.traces.units import to_si
 
@@ -64,6 +64,18 @@ def add_calculated(joints: Joints, settings: Sequence[Settable]) -> list[tuple[V
             variable = replace(variable, description=text, start=None, tunable=is_tunable)
             shown.append((replace(variable, causality="calculatedParameter"), leaf))
     return shown
+
+
+def start_values(nodes: Sequence[Node], variables: Sequence[Variable], equations: Equations) -> list[float | None]:
+    """Formulas of parameters, with each at its start value. None where that gives no number."""
+
+    def replaced(roots: Sequence[Node], replacements: dict[Node, Node]) -> list[Node]:
+        return list(map(substituted(roots, replacements, lambda _: True).__getitem__, roots))
+
+    plain = replaced(nodes, {leaf: calculated.value for leaf, calculated in equations.calculated.items()})
+    given = [leaf for leaf in leaves(*plain) if leaf.is_in(Store.PARAMETER)]
+    starts = {leaf: equations.graph.constant(variables[leaf.place.index].start or 0) for leaf in given}
+    return [node.value if isinstance(node.value, float) else None for node in replaced(plain, starts)]
 
 
 def described(description: str, formula: str) -> str:

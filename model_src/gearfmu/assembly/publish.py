@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gearfmu.assembly.calculated import start_values
 from gearfmu.assembly.dependencies import Dependencies
 from gearfmu.assembly.joints import Joints
 from gearfmu.assembly.parts import Member
@@ -99,16 +100,18 @@ def publish(drivetrain: Drivetrain, settables: list[Variable], published: Publis
 
     equations.outputs = {append(variable, value): value for variable, value in published.outputs}
     values = [(unknown.value,) for unknown in unknowns] + [()] * len(published.integrals)
-    state_references = [
-        append(Variable(f"solver.states.{name}", "local", f"Model Exchange's state for {name}", unit), *value)
-        for (name, unit), value in zip(states, values, strict=True)
-    ]
-    rates = [unknown.row for unknown in unknowns] + [speed.value for speed in equations.travels]
+    nominals = start_values([unknown.nominal for unknown in unknowns], variables, equations)
+    state_references = []
+    for (name, unit), value, nominal in zip(states, values, nominals + [1.0] * len(published.integrals), strict=True):
+        own = Variable(f"solver.states.{name}", "local", f"Model Exchange's state for {name}", unit, nominal=nominal)
+        state_references.append(append(own, *value))
+    rates: list[tuple[Node, ...]] = [(unknown.row, unknown.mass) for unknown in unknowns]
+    rates += [(rate,) for rate in (*(speed.value for speed in equations.travels), *equations.powers)]
     derivative_references = []
-    for (name, unit), state, rate in zip(states, state_references, rates + equations.powers, strict=True):
+    for (name, unit), state, rate in zip(states, state_references, rates, strict=True):
         rate_unit = unit and RATE_UNITS.get(unit, f"({unit})/s" if "/" in unit else f"{unit}/s")
         derivative = Variable(f"der(solver.states.{name})", "local", f"Rate of {name}", rate_unit, derivative_of=state)
-        derivative_references.append(append(derivative, rate))
+        derivative_references.append(append(derivative, *rate))
     indicator_references = [
         append(Variable(f"solver.indicators[{number}]", "local", "Positive while a mode holds"), guard)
         for number, guard in enumerate(equations.guards, 1)

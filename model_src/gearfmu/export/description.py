@@ -12,6 +12,7 @@ from gearfmu.export.units import unit_definitions
 
 LOG_CATEGORIES = {
     "logStatusWarning": "Calls that return a warning",
+    "logStatusDiscard": "Trial states that Model Exchange discards",
     "logStatusError": "Calls that return an error",
 }
 DEFAULT_EXPERIMENT = {"startTime": 0.0, "stopTime": 1.0, "tolerance": 1e-6, "stepSize": 1e-3}
@@ -50,8 +51,11 @@ def model_description(interface: Interface, identity: Identity) -> bytes:
     if not fmi3:
         element(element(root, "VendorAnnotations"), "Tool", name=STATISTICS)
     listed = element(root, "ModelVariables")
+    reinitialised = set(interface.states)  # An impact changes speeds, and with them travels and losses
     for reference, variable in enumerate(variables):
-        _variable(listed, reference, variable, enumerations, fmi3)
+        typed = _variable(listed, reference, variable, enumerations, fmi3)
+        if reference in reinitialised:
+            typed.set("reinit", "true")
     _structure(element(root, "ModelStructure"), interface, identity)
     if fmi3:
         element(element(root, "Annotations"), "Annotation", type=STATISTICS)
@@ -107,7 +111,8 @@ def _type_definitions(root: Element, variables: Sequence[Variable], fmi3: bool) 
     return enumerations
 
 
-def _variable(parent: Element, reference: int, variable: Variable, enumerations: Enumerations, fmi3: bool) -> None:
+def _variable(parent: Element, reference: int, variable: Variable, enumerations: Enumerations, fmi3: bool) -> Element:
+    """Returns the element that has the type's attributes."""
     real = variable.kind == "real"
     rule = f" ({variable.rule})" if variable.rule and real else ""
     common: dict[str, Attribute] = {
@@ -140,9 +145,8 @@ def _variable(parent: Element, reference: int, variable: Variable, enumerations:
     else:
         tag, typed = "Enumeration", {"declaredType": enumerations[variable.choices], "start": start}
     if fmi3:
-        element(parent, tag, **common, **typed)
-    else:
-        element(element(parent, "ScalarVariable", **common), tag, **typed)
+        return element(parent, tag, **common, **typed)
+    return element(element(parent, "ScalarVariable", **common), tag, **typed)
 
 
 def _structure(structure: Element, interface: Interface, identity: Identity) -> None:
@@ -208,4 +212,5 @@ def build_description(identity: Identity) -> bytes:
     root = element(None, "fmiBuildDescription", fmiVersion="3.0")
     configuration = element(root, "BuildConfiguration", modelIdentifier=identity.identifier)
     element(element(configuration, "SourceFileSet", language="C99"), "SourceFile", name=f"{identity.identifier}.c")
+    element(configuration, "Library", name="m", external=True, description="Part of the C runtime on Windows")
     return document(root)

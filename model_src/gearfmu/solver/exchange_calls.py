@@ -62,6 +62,14 @@ def model_set_state(m: Instance, state: int, value: float) -> int:
     return OK
 
 
+@cold
+def model_discard(m: Instance) -> None:
+    """Efforts and massless speeds are sought from their last values, which a wild trial state has spoilt."""
+    copy(m.before, m.now.y, SIZE)
+    update_jacobian(m, m.now.y)
+    m.is_fresh = False
+
+
 def model_event(m: Instance) -> int:
     if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
         return ERROR

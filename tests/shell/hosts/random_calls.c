@@ -32,7 +32,7 @@ static bool rarely(void) { return below(40) == 0; }
 
 static void count_message(int status, const char *message) {
     REQUIRE(strlen(message) > 10);
-    test_errors_logged += status == SHELL_ERROR;
+    test_errors_logged += status >= SHELL_DISCARD;
 }
 
 /* Zeroed memory that lasts for one call. Now and then there is none. */
@@ -281,8 +281,9 @@ int main(int count, char **arguments) {
             int status;
             test_errors_logged = 0;
             status = random_call(c, &state);
-            REQUIRE(status == SHELL_OK || status == SHELL_WARNING || status == SHELL_ERROR);
-            REQUIRE(c ? test_errors_logged == (status == SHELL_ERROR) : status == SHELL_ERROR);
+            REQUIRE(status == SHELL_OK || status == SHELL_WARNING || status == SHELL_ERROR ||
+                    (status == SHELL_DISCARD && c->run.mode == SHELL_INTEGRATING));
+            REQUIRE(c ? test_errors_logged == (status >= SHELL_DISCARD) : status == SHELL_ERROR);
             test_refusals += status == SHELL_ERROR;
             while (test_heap_count) free(test_heap[--test_heap_count]);
         }

@@ -51,11 +51,14 @@ static int shell_set_time(Shell *shell, const char *call, double time) {
 }
 
 static int shell_set_states(Shell *shell, const char *call, const double states[], size_t size) {
-    int status = SHELL_OK;
     if (!shell_allows(shell, call, SHELL_EXCHANGING) || !shell_takes_vector(shell, call, states, size, STATE_COUNT))
         return SHELL_ERROR;
-    for (size_t i = 0; i < size && status == SHELL_OK; i++) status = model_set_state(&shell->model, (int)i, states[i]);
-    return shell_outcome(shell, status);
+    for (size_t i = 0; i < size; i++) { /* A call that is discarded must change nothing */
+        if (!(fabs(states[i]) < VAST))
+            return shell_report_trial(shell, model_set_state(&shell->model, (int)i, states[i]));
+    }
+    for (size_t i = 0; i < size; i++) model_set_state(&shell->model, (int)i, states[i]);
+    return SHELL_OK;
 }
 
 /* Reads the states, their derivatives or the event indicators. */
@@ -64,14 +67,15 @@ static int shell_get_vector(Shell *shell, const char *call, const int references
     if (!shell_takes_vector(shell, call, vector, size, count)) return SHELL_ERROR;
     for (size_t i = 0; i < size; i++) {
         const uint32_t reference = (uint32_t)references[i];
-        if (shell_read(shell, SHELL_REAL, &reference, 1, &vector[i]) == SHELL_ERROR) return SHELL_ERROR;
+        const int status = shell_read(shell, SHELL_REAL, &reference, 1, &vector[i]);
+        if (status >= SHELL_DISCARD) return status;
     }
     return SHELL_OK;
 }
 
 static int shell_get_nominals(Shell *shell, const char *call, double nominals[], size_t size) {
     if (!shell_takes_vector(shell, call, nominals, size, STATE_COUNT)) return SHELL_ERROR;
-    if (shell_outcome(shell, model_refresh(&shell->model)) == SHELL_ERROR) return SHELL_ERROR;
+    if (model_refresh(&shell->model) == SHELL_ERROR) return shell_report_trial(shell, SHELL_ERROR);
     for (size_t i = 0; i < size; i++) nominals[i] = shell->model.nominal[i];
     return SHELL_OK;
 }
@@ -80,20 +84,22 @@ static int shell_differentiate(Shell *shell, const char *call, const uint32_t un
                                const uint32_t knowns[], size_t known_count, const double seeds[], double slopes[]) {
     int status = SHELL_OK;
     if (!shell_is_exchange(shell, call) || !shell_allows(shell, call, SHELL_ANY_MODE & ~SHELL_INSTANTIATED) ||
-        !shell_knows(shell, call, SHELL_REAL, unknowns, unknown_count, slopes) ||
+        !shell_given(shell, call, (unknowns && slopes) || unknown_count == 0) ||
         !shell_knows(shell, call, SHELL_REAL, knowns, known_count, seeds))
         return SHELL_ERROR;
     for (size_t i = 0; i < unknown_count; i++) {
-        const ShellVariable *unknown = &SHELL_VARIABLES[unknowns[i]];
-        if (unknown->role < SHELL_OUTPUT)
+        if (shell_is_output(unknowns[i])) continue;
+        if (!shell_knows(shell, call, SHELL_REAL, &unknowns[i], 1, slopes)) return SHELL_ERROR;
+        if (SHELL_VARIABLES[unknowns[i]].role < SHELL_OUTPUT)
             return shell_fail(shell, "%s: %s is not an unknown. Those are the variables that the model calculates.",
-                              call, unknown->name);
+                              call, SHELL_VARIABLES[unknowns[i]].name);
     }
     for (size_t i = 0; i < known_count; i++) {
         const ShellVariable *known = &SHELL_VARIABLES[knowns[i]];
         if (known->role != SHELL_INPUT && known->role != SHELL_STATE)
             return shell_fail(shell, "%s: %s is not a known. Those are the inputs and the states.", call, known->name);
     }
+    if (model_refresh(&shell->model) == SHELL_ERROR) return shell_report_trial(shell, SHELL_ERROR);
     for (size_t i = 0; i < known_count && status == SHELL_OK; i++)
         status = model_seed(&shell->model, (int)knowns[i], seeds[i]);
     if (status == SHELL_OK) status = model_differentiate(&shell->model);

@@ -103,7 +103,8 @@ fmi3Status fmi3GetInt32(fmi3Instance c, const fmi3ValueReference references[], s
         return fmi3Error;
     for (size_t i = 0; i < count; i++) {
         ShellChoice choice = 0;
-        if (shell_get_discrete(c, __func__, SHELL_CHOICE, &references[i], 1, &choice) != SHELL_OK) return fmi3Error;
+        const int status = shell_get_discrete(c, __func__, SHELL_CHOICE, &references[i], 1, &choice);
+        if (status != SHELL_OK) return status;
         values[i] = (fmi3Int32)choice;
     }
     return fmi3OK;

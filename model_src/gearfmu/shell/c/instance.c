@@ -47,6 +47,8 @@ typedef struct {
 /* Hands a message to the importer. Each FMI layer has its own. */
 static void shell_emit(const ShellLog *log, int status, const char *category, const char *message);
 
+static const char *const SHELL_CATEGORIES[] = {"logAll", "logStatusWarning", "logStatusDiscard", "logStatusError"};
+
 SHELL_COLD static void shell_log_list(const ShellLog *log, int status, const char *format, va_list arguments) {
     char text[SHELL_MESSAGE_SIZE], escaped[2 * SHELL_MESSAGE_SIZE];
     size_t end = 0;
@@ -62,7 +64,7 @@ SHELL_COLD static void shell_log_list(const ShellLog *log, int status, const cha
         escaped[end++] = *character;
     }
     escaped[end] = '\0';
-    shell_emit(log, status, status == SHELL_WARNING ? "logStatusWarning" : "logStatusError", escaped);
+    shell_emit(log, status, SHELL_CATEGORIES[status], escaped);
 }
 
 SHELL_COLD static void shell_log(const ShellLog *log, int status, const char *format, ...) {
@@ -87,6 +89,18 @@ SHELL_COLD static int shell_report(Shell *shell, int status) {
     if (status != SHELL_WARNING) return shell_fail(shell, "%s", message);
     if (shell->logs_warnings) shell_log(&shell->log, SHELL_WARNING, "%s", message);
     return SHELL_WARNING;
+}
+
+/* For values that cannot be computed. Where they are of an integrator's trial state, it may try another. */
+SHELL_COLD static int shell_report_trial(Shell *shell, int status) {
+#if SHELL_HAS_EXCHANGE
+    if (status == SHELL_ERROR && shell->run.mode == SHELL_INTEGRATING && !shell->model.is_retuned) {
+        shell_log(&shell->log, SHELL_DISCARD, "%s", shell_model_message(&shell->model));
+        model_discard(&shell->model);
+        return SHELL_DISCARD;
+    }
+#endif
+    return shell_report(shell, status);
 }
 
 /* Passes on the model's status, and logs its message. */
@@ -141,10 +155,11 @@ static int shell_set_logging(Shell *shell, const char *call, bool on, size_t cou
         if (!shell_given(shell, call, categories[i] != NULL)) return SHELL_ERROR;
         if (strcmp(categories[i], "logStatusWarning") == 0 || strcmp(categories[i], "logAll") == 0)
             shell->logs_warnings = on;
-        else if (strcmp(categories[i], "logStatusError") != 0)
-            return shell_fail(
-                shell, "%s: there is no log category '%s'. Choose from logStatusWarning, logStatusError, logAll.", call,
-                categories[i]);
+        else if (strcmp(categories[i], "logStatusError") != 0 && strcmp(categories[i], "logStatusDiscard") != 0)
+            return shell_fail(shell,
+                              "%s: there is no log category '%s'. Choose from logStatusWarning, logStatusDiscard, "
+                              "logStatusError, logAll.",
+                              call, categories[i]);
     }
     return SHELL_OK;
 }

@@ -16,6 +16,11 @@ static inline bool shell_is_variable(uint32_t reference, ShellType type) {
     return reference < SHELL_VARIABLE_COUNT && SHELL_VARIABLES[reference].type == type;
 }
 
+/* Some importers read every output as a real, so that serves for a Boolean or an integer too. */
+static bool shell_is_output(uint32_t reference) {
+    return reference < SHELL_VARIABLE_COUNT && SHELL_VARIABLES[reference].role == SHELL_OUTPUT;
+}
+
 /* Whether the arrays are there, and each reference names a variable of this type. */
 static inline bool shell_knows(Shell *shell, const char *call, ShellType type, const uint32_t references[],
                                size_t count, const void *values) {
@@ -44,8 +49,9 @@ static inline int shell_write(Shell *shell, ShellType type, const uint32_t refer
 }
 
 static inline int shell_read(Shell *shell, ShellType type, const uint32_t references[], size_t count, double values[]) {
-    int status = shell_outcome(shell, shell_model_read(&shell->model, type, references, count, values));
-    for (size_t i = 0; i < count && status != SHELL_ERROR; i++) {
+    int status = shell_model_read(&shell->model, type, references, count, values);
+    if (status != SHELL_OK) status = shell_report_trial(shell, status);
+    for (size_t i = 0; i < count && status < SHELL_DISCARD; i++) {
         if (!isfinite(values[i]))
             status =
                 shell_fail(shell, "%s is %g, which is not finite.", SHELL_VARIABLES[references[i]].name, values[i]);
@@ -90,11 +96,11 @@ SHELL_COLD static int shell_get_unusual_reals(Shell *shell, const char *call, co
                                               double values[]) {
     int status = SHELL_OK;
     if (!shell_given(shell, call, references && values)) return SHELL_ERROR;
-    for (size_t i = 0; i < count && status != SHELL_ERROR; i++) {
+    for (size_t i = 0; i < count && status < SHELL_DISCARD; i++) {
         if (shell_is_statistic(references[i]))
             status = shell_get_statistic(shell, call, references[i], &values[i]);
-        else if (shell_knows(shell, call, SHELL_REAL, &references[i], 1, values))
-            status = shell_read(shell, SHELL_REAL, &references[i], 1, &values[i]);
+        else if (shell_is_output(references[i]) || shell_knows(shell, call, SHELL_REAL, &references[i], 1, values))
+            status = shell_read(shell, SHELL_VARIABLES[references[i]].type, &references[i], 1, &values[i]);
         else
             status = SHELL_ERROR;
     }
@@ -137,7 +143,8 @@ static int shell_get_discrete(Shell *shell, const char *call, ShellType type, co
     if (!shell_is_idle(shell, call) || !shell_knows(shell, call, type, references, count, values)) return SHELL_ERROR;
     for (size_t i = 0; i < count; i++) {
         double value = 0.0;
-        if (shell_read(shell, type, &references[i], 1, &value) == SHELL_ERROR) return SHELL_ERROR;
+        const int status = shell_read(shell, type, &references[i], 1, &value);
+        if (status >= SHELL_DISCARD) return status;
         if (type == SHELL_BOOLEAN)
             ((ShellBoolean *)values)[i] = value != 0.0;
         else
