@@ -19,6 +19,7 @@ HOIST = ROOT / "examples" / "hoist" / "hoist.toml"
 BRAKED_WHEEL, COUPLED_CLUTCHES, SPRUNG_FAN = (
     ROOT / "tests" / "shell" / "models" / f"{name}.toml" for name in ("braked_wheel", "coupled_clutches", "sprung_fan")
 )
+WAVE_END = BRAKED_WHEEL.with_name("wave_end.toml")
 TARGETS = ("pythonfmu", "fmi2", "fmi3")
 NATIVE_TARGETS = ("fmi2", "fmi3")
 WARNING, DISCARD, ERROR = 1, 2, 3

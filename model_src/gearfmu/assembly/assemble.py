@@ -11,6 +11,7 @@ from gearfmu.assembly.publish import Published, publish
 from gearfmu.assembly.signals import Acting, Signals
 from gearfmu.assembly.system import Equations, Link, Load, Role, System, Unknown
 from gearfmu.assembly.updates import order_updates
+from gearfmu.assembly.waves import add_waves, wave_outputs, with_waves
 from gearfmu.drivetrain.netlist import Drivetrain
 from gearfmu.drivetrain.settings import settables, settings
 from gearfmu.language.calculus import gradients
@@ -23,11 +24,13 @@ def assemble(drivetrain: Drivetrain) -> System:
     calculated = add_calculated(joints, everything)
     signals = Signals(joints, everything)
     members = [Member(part, joints) for part in drivetrain.parts]
+    add_waves(joints)
     joints.close()
     equations = joints.equations
     if not (equations.ramps and equations.drives):
         settable = settables(drivetrain, lagged=False)  # The lag came last, so no reference moves
     published = Published(joints, members)
+    published.outputs += wave_outputs(joints)
     acting = signals.wire(members, published)
     published.outputs = [output for output in calculated + published.outputs if drivetrain.exposes(output[0].name)]
     order_updates(equations)
@@ -35,7 +38,7 @@ def assemble(drivetrain: Drivetrain) -> System:
     _differentiate(equations)
     _number(equations)
     interface = publish(drivetrain, [variable for variable, _ in settable], published, equations)
-    return System(drivetrain, interface, equations, tuple(bounds.extremes for _, bounds in settable))
+    return System(drivetrain, with_waves(interface, equations), equations, tuple(b.extremes for _, b in settable))
 
 
 def _make_smooth(equations: Equations, acting: list[Acting], published: Published) -> None:

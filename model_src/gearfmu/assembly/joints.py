@@ -75,7 +75,7 @@ class Joints:
         if given == domain.across:
             self.equations.drives[unknown] = self.inputs[name]
             self.inputs[name].value.name = f"{node}.acceleration"
-        elif given:
+        elif given == domain.through:
             self.equations.torque_inputs[unknown] = self.inputs[f"{node}.{given}"]
         return unknown
 

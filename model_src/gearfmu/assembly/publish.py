@@ -129,7 +129,7 @@ def publish(drivetrain: Drivetrain, settables: list[Variable], published: Publis
             tuple(references[f"{node}.{signal}"] for signal in (domain.across, domain.travel) if signal),
         )
         for node, domain in published.joints.domains.items()
-        if node in drivetrain.inputs
+        if drivetrain.inputs.get(node) in (domain.through, domain.across)
     )
     return Interface(
         drivetrain.name,

@@ -183,6 +183,15 @@ class Load:
     link: Link
 
 
+@dataclass(frozen=True)
+class Wave:
+    """A wave port."""
+
+    speed: Unknown
+    incoming: Unknown
+    impedance: Node
+
+
 @dataclass
 class Equations:
     """y is the `unknowns`, in an order that keeps their factors sparse, and then the `inputs`."""
@@ -209,6 +218,7 @@ class Equations:
     needs_inertia: list[Link] = field(default_factory=list)
     torque_inputs: dict[Unknown, Unknown] = field(default_factory=dict)  # by the shaft that each acts on
     drives: dict[Unknown, Unknown] = field(default_factory=dict)  # the input of each driven speed
+    waves: list[Wave] = field(default_factory=list)
     bindings: list[Binding] = field(default_factory=list)
     calculated: dict[Node, Calculated] = field(default_factory=dict)  # by the leaf that blocks read
     rules: list[Rule] = field(default_factory=list)

@@ -39,6 +39,7 @@ SOLVER_MODULES = (
     "resting",
     "guesses",
     "inputs",
+    "waves",
     "exchange",
     "tuning",
     "calls",

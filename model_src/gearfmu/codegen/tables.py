@@ -54,7 +54,7 @@ def tables(system: System) -> Tables:
     equations = system.equations
     shared: Tables = {member.name: int(member) for member in (*Role, *Shape, *Winding)}
     shared |= {name: getattr(record, name) for name in ("FREE", "STUCK", "STARTING", "SLIDING")}
-    parts = (_given, _unknowns, _jacobian, _links, _modes, _signals)
+    parts = (_given, _waves, _unknowns, _jacobian, _links, _modes, _signals)
     return shared | _variables(system) | {name: table for part in parts for name, table in part(equations).items()}
 
 
@@ -113,6 +113,19 @@ def _given(equations: Equations) -> Tables:
         "BINDING_DEFAULT": [binding.default for binding in equations.bindings],
         "RULE_SUBJECT": [rule.subject for rule in equations.rules],
         "RULE_WORDING": [rule.wording for rule in equations.rules],
+    }
+
+
+def _waves(equations: Equations) -> Tables:
+    """A port's angle or position is one of the integrals, or a state if a formula uses it."""
+    waves, travels = equations.waves, equations.travels
+    states = {(unknown.owner, unknown.row): unknown.slot for unknown in equations.unknowns if waves}
+    return {
+        "WAVE_COUNT": len(waves),
+        "WAVE_INPUT": [equations.inputs.index(wave.incoming) for wave in waves],
+        "WAVE_IMPEDANCE": [wave.impedance.place.index for wave in waves],
+        "WAVE_TRAVEL": [travels.index(wave.speed) if wave.speed in travels else -1 for wave in waves],
+        "WAVE_TRAVEL_SLOT": [states.get((wave.speed.owner, wave.speed.value), 0) for wave in waves],
     }
 
 

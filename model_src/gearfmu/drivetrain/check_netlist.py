@@ -6,7 +6,7 @@ import unicodedata
 
 from gearfmu.drivetrain.check_values import assignment, spelled
 from gearfmu.drivetrain.draft import Draft, Joint, ports_of
-from gearfmu.drivetrain.netlist import GROUND
+from gearfmu.drivetrain.netlist import GROUND, WAVE
 from gearfmu.errors import suggestion
 from gearfmu.language.declarations import HEAT, Domain
 
@@ -60,9 +60,9 @@ def _is_within(draft: Draft, name: str) -> bool:
     return name.rpartition(".")[0] in draft.nested
 
 
-def kinds(domain: Domain) -> tuple[str, str]:
+def kinds(domain: Domain) -> tuple[str, ...]:
     """What an importer can give at a node."""
-    return domain.through, domain.across
+    return (domain.through, domain.across) if domain is HEAT else (domain.through, domain.across, WAVE)
 
 
 def kind_fault(name: str, kind: object, domain: Domain) -> str:

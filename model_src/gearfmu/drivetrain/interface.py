@@ -58,6 +58,7 @@ class Interface:
     states: tuple[int, ...]  # Model Exchange's continuous states, in the order of its state vector
     derivatives: tuple[int, ...]  # in the same order
     indicators: tuple[int, ...]
+    has_waves: bool = False  # A wave port needs a constant step, and so co-simulation
 
     @property
     def public(self) -> tuple[Variable, ...]:

@@ -8,7 +8,7 @@ from gearfmu.blocks import CATALOGUE
 from gearfmu.drivetrain.check_values import spelled
 from gearfmu.drivetrain.draft import ports_of, settings_of
 from gearfmu.drivetrain.formulas import Formula
-from gearfmu.drivetrain.netlist import GROUND, Declared, Drivetrain
+from gearfmu.drivetrain.netlist import GROUND, WAVE, Declared, Drivetrain, given_name
 from gearfmu.drivetrain.reading import summary
 from gearfmu.drivetrain.slots import declared_setting, solver_settings
 from gearfmu.language import Choice, Flag, Input, Map, Output, Table
@@ -89,7 +89,8 @@ def unit_text(declared: Setting[Any] | Input | Output) -> str:
 
 def returned(domain: Domain, given: str | None) -> list[str]:
     """The quantities that the importer gets at a node where it gives `given`."""
-    return list(filter(None, (domain.through if given == domain.across else domain.across, domain.travel)))
+    own = [domain.through if given == domain.across else domain.across, domain.travel]
+    return list(filter(None, ["outgoing", domain.through, *own] if given == WAVE else own))
 
 
 def _shared(drivetrain: Drivetrain, name: str, declared: Declared) -> Row:
@@ -108,7 +109,9 @@ def _parameter(name: str, value: object, setting: Setting[Any]) -> Row:
 
 def _exchange(drivetrain: Drivetrain, node: str, domain: Domain) -> Row:
     given = drivetrain.inputs.get(node)
-    return f"{node}.{given}" if given else "", ", ".join(f"{node}.{name}" for name in returned(domain, given))
+    return f"{node}.{given_name(given)}" if given else "", ", ".join(
+        f"{node}.{name}" for name in returned(domain, given)
+    )
 
 
 def _own_ports(drivetrain: Drivetrain) -> Iterator[str]:

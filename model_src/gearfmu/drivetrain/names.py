@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from gearfmu.drivetrain.draft import Draft, ports_of
-from gearfmu.drivetrain.netlist import GROUND
+from gearfmu.drivetrain.netlist import GROUND, WAVE
 from gearfmu.drivetrain.slots import Slot, entries
 from gearfmu.errors import suggestion
 from gearfmu.language import Flag, Output
@@ -78,6 +78,8 @@ def _signals(draft: Draft) -> Iterator[tuple[str, Meaning]]:
             yield f"{node}.{domain.travel}", Meaning(domain.travel_unit)
         if node in draft.inputs:
             yield f"{node}.{domain.through}", Meaning(domain.through_unit)
+        if draft.inputs.get(node) == WAVE:
+            yield from ((f"{node}.{wave}", Meaning(domain.through_unit)) for wave in ("incoming", "outgoing"))
     for part in draft.parts.values():
         for key, output in part.block.declared(Output).items():
             yield draft.variable(part, key), _meaning(output.unit or part.unit, boolean=output.boolean)

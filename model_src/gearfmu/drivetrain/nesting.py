@@ -10,6 +10,7 @@ from gearfmu.drivetrain.netlist import GROUND, Declared, Nested
 from gearfmu.drivetrain.slots import all_slots
 from gearfmu.drivetrain.tables import give
 from gearfmu.drivetrain.toml_file import flattened
+from gearfmu.drivetrain.waves import drop_impedances
 from gearfmu.errors import suggestion
 from gearfmu.language.declarations import HEAT
 
@@ -40,6 +41,7 @@ def nest(draft: Draft, name: str, inner: Draft, keys: Mapping[str, object]) -> N
             housing = "" if joints[node][0].domain is HEAT else f', or "{GROUND}" to hold it still'
             draft.fault(place, f'the port {node!r} is missing. Join it with {node} = "NAME"{housing}.')
         _replace_port_variable(inner, node, joints[node])
+    drop_impedances(inner)
     ports = {node: outer for node, outer in nodes.items() if outer != prefix + node}
     draft.nested[name] = Nested(inner.name, ports)
     _merge(draft, prefix, inner, nodes)

@@ -9,9 +9,15 @@ from gearfmu.language import Block
 from gearfmu.language.declarations import Bounds
 
 GROUND = "ground"
+WAVE = "wave"  # what the importer may give at a shaft or slide, besides its effort or its speed
 
 # A number, a Boolean, a choice by name, a table, or the rows of a map.
 Value = float | bool | str | tuple[float, ...] | tuple[tuple[float, ...], ...]
+
+
+def given_name(kind: str) -> str:
+    """What follows the node's name in that of its input."""
+    return "incoming" if kind == WAVE else kind
 
 
 @dataclass(frozen=True)

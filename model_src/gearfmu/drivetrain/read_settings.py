@@ -7,6 +7,7 @@ from typing import Any
 from gearfmu.drivetrain.check_netlist import kind_fault, kinds
 from gearfmu.drivetrain.check_values import spelled
 from gearfmu.drivetrain.draft import Draft, ports_of
+from gearfmu.drivetrain.netlist import given_name
 from gearfmu.drivetrain.slots import Slot, all_slots
 from gearfmu.drivetrain.toml_file import flattened
 from gearfmu.errors import InputError, suggestion
@@ -108,7 +109,7 @@ def _index(place: Iterable[int]) -> str:
 def _unknown(draft: Draft, name: str, slots: Iterable[str]) -> str:
     owner, _, key = name.rpartition(".")
     if (ports := draft.joints().get(owner)) and key in (*kinds(ports[0].domain), ports[0].domain.travel):
-        given = f"only {owner}.{draft.inputs[owner]}" if owner in draft.inputs else "nothing"
+        given = f"only {owner}.{given_name(draft.inputs[owner])}" if owner in draft.inputs else "nothing"
         remedy = "--port" if draft.bare else "[inputs]"
         return f"{name} is not an input: the importer gives {given} there, unless {remedy} says otherwise."
     if any(name == draft.variable(part, key) and key in part.block.declared(Output) for part in draft.parts.values()):

@@ -23,6 +23,7 @@ from gearfmu.drivetrain.slots import Slot, part_slots, solver_settings
 from gearfmu.drivetrain.tables import give
 from gearfmu.drivetrain.toml_file import read_toml
 from gearfmu.drivetrain.user_blocks import checked_block, find_block, names_python_file
+from gearfmu.drivetrain.waves import give_impedances, split_impedances
 from gearfmu.errors import InputError, suggestion
 from gearfmu.language import Block, Output
 from gearfmu.language.declarations import HEAT
@@ -139,12 +140,14 @@ def _read_file(document: Mapping[str, Any], path: Path, folder: Path, files: _Fi
         _read_start(draft, "[solver]", solver, key, value)
     inputs = _table(draft, document, "inputs", "[inputs]")
     draft.inputs = {name: kind for name, kind in inputs.items() if not isinstance(kind, dict)}
-    read_declared(draft, "parameter", _table(draft, document, "parameters", "[parameters]"))
+    impedances, parameters = split_impedances(draft, _table(draft, document, "parameters", "[parameters]"))
+    read_declared(draft, "parameter", parameters)
     read_declared(draft, "input", {name: keys for name, keys in inputs.items() if isinstance(keys, dict)})
     read_declared(draft, "output", _table(draft, document, "outputs", "[outputs]"))
     if not blocks:
         draft.unread.update(draft.inputs)
     check_nodes(draft)
+    give_impedances(draft, impedances)
     return draft
 
 

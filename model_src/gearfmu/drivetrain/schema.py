@@ -49,7 +49,7 @@ def _schema() -> Schema:
             inputs=_declared(
                 "input",
                 "What the importer gives at each shaft, slide or thermal node that it drives, and its signals",
-                {"enum": [*kinds(ROTATION), *kinds(TRANSLATION), *kinds(HEAT)]},
+                {"enum": list(dict.fromkeys([*kinds(ROTATION), *kinds(TRANSLATION), *kinds(HEAT)]))},
             ),
             solver=_table(**{key: _setting(setting) for key, setting in solver_settings().items()}),
             blocks={
@@ -87,7 +87,12 @@ def _declared(causality: str, description: str, short: Schema) -> Schema:
     types |= dict.fromkeys(("tunable", "discrete"), {"type": "boolean"})
     long = _table(**{key: types.get(key, _to("quantity")) for key in KEYS[causality]})
     entry = {"anyOf": [short, long | ({} if causality == "input" else {"required": ["value"]})]}
-    return {"description": description, "type": "object", "propertyNames": _to("name"), "additionalProperties": entry}
+    table = {"description": description, "type": "object", "propertyNames": _to("name"), "additionalProperties": entry}
+    if causality == "output":
+        return table
+    of_wave = rf"\.{'incoming' if causality == 'input' else 'impedance'}$"
+    names = {"anyOf": [_to("name"), {"pattern": of_wave}]}
+    return table | {"propertyNames": names, "patternProperties": {of_wave: _to("quantity")}}
 
 
 def _table(**properties: Schema) -> Schema:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, cast
 
 from gearfmu.drivetrain.interface import Causality, Variable
-from gearfmu.drivetrain.netlist import GROUND, Drivetrain, Part
+from gearfmu.drivetrain.netlist import GROUND, WAVE, Drivetrain, Part
 from gearfmu.errors import InputError
 from gearfmu.language import Choice, Count, Flag, Input, Integer, Map, Port, Table
-from gearfmu.language.declarations import HEAT, Bounds, Domain, Setting
+from gearfmu.language.declarations import HEAT, ROTATION, Bounds, Domain, Setting
 
 ROOM_TEMPERATURE = 300.0
 
@@ -64,6 +64,7 @@ def is_settable(drivetrain: Drivetrain, name: str) -> bool:
 def settings(drivetrain: Drivetrain, lagged: bool = True) -> list[Settable]:
     """The settables, and with them the inputs and parameters that have formulas or are hidden."""
     found = [*_declared(drivetrain, "input"), *_inputs(drivetrain), *_declared(drivetrain, "parameter")]
+    found += _impedances(drivetrain)
     for part in drivetrain.parts:
         for setting in part.block.declared(Setting).values():
             if setting.name not in part.constants:
@@ -107,6 +108,9 @@ def _inputs(drivetrain: Drivetrain) -> Iterator[Settable]:
         domain, name, words = domains[node], f"{node}.{kind}", kind.replace("_", " ").capitalize()
         if kind == domain.through:
             yield _real(name, "input", f"{words} on {node} from outside", domain.through_unit, 0, Bounds())
+        elif kind == WAVE:
+            text = f"Wave that reaches {node}, from the other end's outgoing"
+            yield _real(f"{node}.incoming", "input", text, domain.through_unit, 0, Bounds())
         elif domain is HEAT:
             yield _real(name, "input", f"{words} of {node}", domain.across_unit, ROOM_TEMPERATURE, Bounds(above=0))
         else:
@@ -119,6 +123,13 @@ def _inputs(drivetrain: Drivetrain) -> Iterator[Settable]:
                 if signal.boolean
                 else _real(label, "input", text, signal.unit, 0, Bounds())
             )
+
+
+def _impedances(drivetrain: Drivetrain) -> Iterator[Settable]:
+    for node in (node for node, kind in drivetrain.inputs.items() if kind == WAVE):
+        unit = "N.m.s/rad" if node_domains(drivetrain)[node] is ROTATION else "N.s/m"
+        text = f"Of the wave joint at {node}, and the same at both ends. Times the step, it is the joint's inertia"
+        yield _real(f"{node}.impedance", "parameter", text, unit, 1, Bounds(above=0))
 
 
 def _parameters(name: str, part: Part, setting: Setting[Any]) -> Iterator[Settable]:

@@ -108,13 +108,13 @@ def solver_settings() -> dict[str, Setting[Any]]:
 
 
 def _starts(drivetrain: Drivetrain) -> dict[str, Setting[Any]]:
-    """The FMU's inputs and solver parameters, declared as a block would."""
+    """The FMU's inputs, and the parameters of its ports and its solver, declared as a block would."""
     return {
         variable.name: Choice(variable.choices, variable.description)
         if variable.choices
         else _as_parameter(variable.start or 0, variable.unit, variable.description, **vars(bounds))
         for variable, bounds in settables(drivetrain, lagged=True)
-        if variable.causality == "input" or variable.name.startswith("solver.")
+        if variable.causality == "input" or variable.name.partition(".")[0] in ("solver", *drivetrain.inputs)
     }
 
 

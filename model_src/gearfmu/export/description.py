@@ -29,6 +29,7 @@ Enumerations = dict[tuple[str, ...], str]  # the name of the type that has these
 def model_description(interface: Interface, identity: Identity) -> bytes:
     fmi3 = identity.fmi_version == 3
     variables = interface.variables if identity.native else interface.public
+    exchanges = identity.native and not interface.has_waves
     structured = all(_STRUCTURED.fullmatch(variable.name) for variable in variables)
     root = element(
         None,
@@ -39,9 +40,9 @@ def model_description(interface: Interface, identity: Identity) -> bytes:
         description=interface.description or None,
         generationTool=f"gearfmu {VERSION}",
         variableNamingConvention="structured" if structured else "flat",
-        numberOfEventIndicators=len(interface.indicators) if identity.target == "fmi2" else None,
+        numberOfEventIndicators=len(interface.indicators) if exchanges and not fmi3 else None,
     )
-    (_fmi3_capabilities if fmi3 else _fmi2_capabilities)(root, identity)
+    (_fmi3_capabilities if fmi3 else _fmi2_capabilities)(root, identity, interface.has_waves)
     unit_definitions(root, (variable.unit for variable in variables if variable.kind == "real" and variable.unit))
     enumerations = _type_definitions(root, variables, fmi3)
     categories = element(root, "LogCategories")
@@ -51,7 +52,7 @@ def model_description(interface: Interface, identity: Identity) -> bytes:
     if not fmi3:
         element(element(root, "VendorAnnotations"), "Tool", name=STATISTICS)
     listed = element(root, "ModelVariables")
-    reinitialised = set(interface.states)  # An impact changes speeds, and with them travels and losses
+    reinitialised = set(interface.states if exchanges else ())  # An impact changes speeds, travels and losses
     for reference, variable in enumerate(variables):
         typed = _variable(listed, reference, variable, enumerations, fmi3)
         if reference in reinitialised:
@@ -62,7 +63,7 @@ def model_description(interface: Interface, identity: Identity) -> bytes:
     return document(root)
 
 
-def _fmi2_capabilities(root: Element, identity: Identity) -> None:
+def _fmi2_capabilities(root: Element, identity: Identity, has_waves: bool) -> None:
     """A slave does not claim needsExecutionTool: to it Python is a library, and PyFMI refuses the flag."""
     shared: dict[str, Attribute] = {
         "modelIdentifier": identity.identifier,
@@ -70,24 +71,31 @@ def _fmi2_capabilities(root: Element, identity: Identity) -> None:
         "canGetAndSetFMUstate": True,
         "canSerializeFMUstate": True,
     }
-    if identity.native:
+    if identity.native and not has_waves:
         element(root, "ModelExchange", **shared, providesDirectionalDerivative=True)
-    element(root, "CoSimulation", **shared, canHandleVariableCommunicationStepSize=True, canInterpolateInputs=True)
+    stepping: dict[str, Attribute] = {
+        "canHandleVariableCommunicationStepSize": not has_waves,
+        "canInterpolateInputs": True,
+    }
+    element(root, "CoSimulation", **shared, **stepping)
     if identity.native and identity.has_sources:
         for kind in root:
             element(element(kind, "SourceFiles"), "File", name=f"{identity.identifier}.c")
 
 
-def _fmi3_capabilities(root: Element, identity: Identity) -> None:
+def _fmi3_capabilities(root: Element, identity: Identity, has_waves: bool) -> None:
     shared: dict[str, Attribute] = {
         "modelIdentifier": identity.identifier,
         "canGetAndSetFMUState": True,
         "canSerializeFMUState": True,
     }
-    element(root, "ModelExchange", **shared, providesDirectionalDerivatives=True, needsCompletedIntegratorStep=True)
-    element(
-        root, "CoSimulation", **shared, canHandleVariableCommunicationStepSize=True, providesIntermediateUpdate=True
-    )
+    if not has_waves:
+        element(root, "ModelExchange", **shared, providesDirectionalDerivatives=True, needsCompletedIntegratorStep=True)
+    stepping: dict[str, Attribute] = {
+        "canHandleVariableCommunicationStepSize": not has_waves,
+        "providesIntermediateUpdate": True,
+    }
+    element(root, "CoSimulation", **shared, **stepping)
 
 
 def _type_definitions(root: Element, variables: Sequence[Variable], fmi3: bool) -> Enumerations:
@@ -174,7 +182,7 @@ def _structure(structure: Element, interface: Interface, identity: Identity) -> 
     if derivatives:
         unknowns("Derivatives", "ContinuousStateDerivative", derivatives)
     unknowns("InitialUnknowns", "InitialUnknown", sorted({*calculated, *outputs, *states, *derivatives}), initial=True)
-    if fmi3:
+    if fmi3 and not interface.has_waves:
         unknowns("", "EventIndicator", interface.indicators)
 
 

@@ -66,6 +66,7 @@ def _tables(interface: Interface, variables: Sequence[Variable], guid: str, mode
     return (
         "/* ---- Shell: this model, as the importer sees it ---- */\n\n"
         f"#define SHELL_MODEL_NAME {c_string(interface.name)}\n"
+        f"#define SHELL_HAS_WAVES {int(interface.has_waves)}\n"
         f"#define SHELL_GUID {c_string(guid)}\n"
         f"#define SHELL_IDENTITY UINT64_C(0x{identity})\n\n"
         f"enum {{ SHELL_VARIABLE_COUNT = {len(variables)} }};\n\n"

@@ -27,6 +27,7 @@ from gearfmu.solver.model import (
     START,
     TUNABLE_COUNT,
     VARIABLE_COUNT,
+    WAVE_COUNT,
     WHOLE,
     find_outputs,
 )
@@ -35,6 +36,7 @@ from gearfmu.solver.runge_kutta import factor_stiff
 from gearfmu.solver.statistics import follow_output
 from gearfmu.solver.stepping import advance
 from gearfmu.solver.tuning import retune, tune
+from gearfmu.solver.waves import begin_waves, end_waves
 
 LONGEST_STEP = 1e12  # s
 MOST_FIXED_STEPS = 1e9
@@ -202,6 +204,8 @@ def model_step(m: Instance, time: float, step: float) -> int:
         return OK
     if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
         return ERROR
+    if WAVE_COUNT > 0 and begin_waves(m, step) == ERROR:
+        return ERROR
     m.time = time
     m.is_fresh = False
     if follow_inputs(m, step) == ERROR:
@@ -217,6 +221,8 @@ def model_step(m: Instance, time: float, step: float) -> int:
         m.time = time + step
         if DRIVE_COUNT > 0:
             end_ramps(m, step)
+        if WAVE_COUNT > 0:
+            end_waves(m, step)
         if CLOCK_SLOT >= 0:
             m.now.y[CLOCK_SLOT] = read_clock(m)
             gather(m.work, m.now.y, m.now.q)

@@ -38,6 +38,7 @@ from gearfmu.solver.model import (
     VALUE_COUNT,
     VARIABLE_COUNT,
     VARYING_COUNT,
+    WAVE_COUNT,
     WEIGHT_COUNT,
 )
 from gearfmu.solver.primitives import copy, floats, hot, hush, ints, say
@@ -236,7 +237,7 @@ class Instance:
         self.now = Point()
         self.before = floats(SIZE)  # y as the last event found it
         self.amount = floats(UNKNOWN_COUNT)  # how far each floating unknown is from its balance
-        self.integral = floats(INTEGRAL_COUNT + 1)  # and the stored energy at the start
+        self.integral = floats(INTEGRAL_COUNT + 1 + 2 * WAVE_COUNT)  # and the stored energy at the start, and waves
         self.stored = 0.0
 
         # The modes, and what follows from them.
@@ -357,7 +358,11 @@ class Instance:
 
         # The seeds of a directional derivative.
         self.seeds = floats(INPUT_COUNT + STATE_COUNT)
-        self.integral_change = floats(INTEGRAL_COUNT + 1)
+        self.integral_change = floats(INTEGRAL_COUNT + 1 + 2 * WAVE_COUNT)
+
+        # Wave ports: the one step that they take, and their travels as it began.
+        self.wave_step = 0.0
+        self.wave_start = floats(WAVE_COUNT)
 
         self.message = ""
         self.work = Work()

@@ -56,6 +56,13 @@ BINDING_DEFAULT: tuple[float, ...]
 RULE_SUBJECT: tuple[str, ...]
 RULE_WORDING: tuple[str, ...]
 
+# Wave ports: the input of each, the reference of its impedance, and its travel's integral, or -1 and its slot.
+WAVE_COUNT: int
+WAVE_INPUT: tuple[int, ...]
+WAVE_IMPEDANCE: tuple[int, ...]
+WAVE_TRAVEL: tuple[int, ...]
+WAVE_TRAVEL_SLOT: tuple[int, ...]
+
 # y is the unknowns, then the inputs.
 UNKNOWN_COUNT: int
 SIZE: int

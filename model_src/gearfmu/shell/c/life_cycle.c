@@ -27,6 +27,8 @@ static Shell *shell_instantiate(ShellLog log, const char *guid, const char *reso
                   SHELL_MODEL_NAME, SHELL_GUID_TERM, guid ? guid : "", SHELL_GUID);
         return NULL;
     }
+    if (exchange && SHELL_HAS_WAVES)
+        return shell_refuse_instance(&log, "it has a wave port, which needs the steps of a co-simulation.");
     if (exchange && !SHELL_HAS_EXCHANGE)
         return shell_refuse_instance(
             &log, "this target is for co-simulation. The fmi2 and fmi3 targets have Model Exchange.");
