@@ -11,8 +11,8 @@ from gearfmu import files
 from gearfmu.blocks import CATALOGUE
 from gearfmu.drivetrain import schema
 from gearfmu.drivetrain.check_values import spelled
-from gearfmu.drivetrain.draft import ports_of, settings_of
-from gearfmu.drivetrain.listing import returned, rule_text, unit_text
+from gearfmu.drivetrain.draft import always_required, ports_of, settings_of
+from gearfmu.drivetrain.listing import input_text, returned, rule_text, unit_text
 from gearfmu.drivetrain.reading import summary
 from gearfmu.language import Block, Input, Output
 
@@ -69,16 +69,18 @@ def _tables(block: type[Block]) -> Iterator[str]:
     parameters = [
         (
             f"`{name}`",
-            f"`{setting.follows or spelled(setting.default)}`",
+            "none" if setting.optional else f"`{setting.follows or spelled(setting.default)}`",
             unit_text(setting),
             rule_text(setting),
             setting.description
             + ". A drivetrain file must give it" * setting.required
-            + f". Give it only with `{setting.needs}`" * bool(setting.needs),
+            + " where it is used" * (setting.required and name not in always_required(block))
+            + f". Give it only with `{setting.needs}`" * bool(setting.needs)
+            + f" at {' or '.join(setting.serves)}" * bool(setting.serves),
         )
         for name, setting in settings_of(block).items()
     ]
-    inputs = [(f"`{name}`", signal.unit, signal.description) for name, signal in block.declared(Input).items()]
+    inputs = [(f"`{name}`", signal.unit, input_text(signal)) for name, signal in block.declared(Input).items()]
     outputs = [(f"`{name}`", unit_text(signal), signal.description) for name, signal in block.declared(Output).items()]
     for title, header, rows in (
         ("Ports", ("Port", "Kind", "Meaning", "Its own FMU takes", "and gives"), ports),

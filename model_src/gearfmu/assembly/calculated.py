@@ -49,6 +49,9 @@ def add_calculated(joints: Joints, settings: Sequence[Settable]) -> list[tuple[V
     for name in (*constant, *(name for name in drivetrain.formulas if name in parameters)):
         (variable, bounds), formula = parameters[name], drivetrain.formulas.get(name)
         values[name] = graph.constant(variable.start or 0)
+        if drivetrain.leaves_out(name):
+            joints.settables[name] = values[name]
+            continue
         leaf = joints.settables[name] = graph.leaf(Store.PARAMETER, name=name)
         if formula:
             values[name], (lowest, highest) = in_unit(lowered(formula, graph, read), variable.unit), bounds.extremes

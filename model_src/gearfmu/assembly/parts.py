@@ -30,7 +30,7 @@ from gearfmu.language import Choice, Count, Input, LossyBlock, Map, Motion, Outp
 from gearfmu.language.declarations import HEAT, ROTATION, Chosen, Setting, ShaftEnd, SlideEnd, ThermalEnd
 from gearfmu.language.graph import Node, Pace, Store, leaves, substituted
 from gearfmu.language.record import DrivenShaft, Resolution, State, Storage
-from gearfmu.language.symbols import node_of
+from gearfmu.language.symbols import Named, node_of
 
 
 class Member:
@@ -50,6 +50,7 @@ class Member:
             real_time = self._setting("solver.fixed_step", own=False) > 0
             instants = Symbol(joints.instant), Symbol(joints.reached)
             self.block = part.block(self._quantities(), Resolution(real_time, lambda: Symbol(joints.time()), *instants))
+            self.block.record.given = frozenset(part.values)
             self.block.equations()
             self.record = self.block.record
             self._add_ends()
@@ -81,7 +82,7 @@ class Member:
         return qualified(self.joints.drivetrain, self.part, name)
 
     def _setting(self, name: str, own: bool = True) -> Symbol:
-        return Symbol(self.joints.settables[self.label(name) if own else name])
+        return Named(self.joints.settables[self.label(name) if own else name], name)
 
     def _quantities(self) -> dict[str, object]:
         block = self.part.block
@@ -90,7 +91,9 @@ class Member:
             for name, signal in block.declared(Input).items()
         }
         for name, setting in block.declared(Setting).items():
-            if isinstance(setting, Table):
+            if setting.optional and name in self.part.left_out:
+                quantities[name] = ()
+            elif isinstance(setting, Table):
                 quantities[name] = tuple(map(self._setting, self._entries(setting)))
             elif isinstance(setting, Map):
                 quantities[name] = tuple(tuple(map(self._setting, row)) for row in map_entries(self.part, setting))
@@ -154,7 +157,7 @@ class Member:
 
     def _add_outputs(self) -> None:
         for name, output in self.part.block.declared(Output).items():
-            if self.loss and name == "energy_lost":
+            if (self.loss and name == "energy_lost") or name in self.part.left_out:
                 continue
             if name not in vars(self.block):
                 raise ValueError(f"the output '{name}' is never assigned")
@@ -224,11 +227,13 @@ class Member:
         unknown.nominal = where(nominal > 0, nominal, 1).node
         unknown.limit, unknown.loss = state.limit, self.loss
         unknown.starts_still = state.starts_still is not None
-        is_spring = self._is_spring(state)
+        is_spring = state.spring_on is not None or self._is_spring(state)
         if is_spring or state.limit:
             unknown.winding = Winding.WOUND if state.crosses_gaps else Winding.WOUND_IF_TOUCHING
-        if state.starts_still is not None or (is_spring and state.crosses_gaps):
-            still = state.rate if state.starts_still is None else state.starts_still
+        if state.is_position:
+            unknown.winding = Winding.KEPT
+        elif state.starts_still is not None or (is_spring and state.crosses_gaps):
+            still = next(motion for motion in (state.starts_still, state.spring_on, state.rate) if motion is not None)
             self.equations.links[unknown] = self._link(cast(Motion, still))
 
     def _is_spring(self, state: State) -> bool:
@@ -261,6 +266,7 @@ class Member:
         unknown = self.ends[storage.port]
         self.inertias[storage.port].append(amount)
         self.joints.masses[unknown].append(amount)
+        self.joints.positive.update([amount] * storage.above_zero)
         if unknown.role is not Role.INPUT:
             default = getattr(self.part.block, initial).default
             binding = Binding(unknown, storage.initial.node, initial in self.part.values, default)
@@ -268,14 +274,15 @@ class Member:
             unknown.initial = self.graph.constant(default)
 
     def _own_name(self, parameter: Symbol) -> str:
+        if isinstance(parameter, Named) and parameter.node.pace <= Pace.PARAMETER:
+            return parameter.key
         if not (isinstance(parameter, Symbol) and parameter.node.is_in(Store.PARAMETER)):
             raise ValueError("a start value or the subject of a rule must be one of the block's parameters")
         return parameter.node.name.removeprefix(self.label(""))
 
     def _require(self, holds: Scalar, parameter: str, wording: str) -> None:
-        self.equations.rules.append(
-            Rule(self._node(holds), self.label(parameter), self._setting(parameter).node, wording)
-        )
+        if (node := self._node(holds)) is not self.graph.one:
+            self.equations.rules.append(Rule(node, self.label(parameter), self._setting(parameter).node, wording))
 
     def _add_rules(self) -> None:
         for rule in self.record.rules:
@@ -284,6 +291,10 @@ class Member:
             may_fall = table.rising and table.name not in self.part.constants
             for before, entry in pairwise(self._entries(table) if may_fall else ()):
                 self._require(self._setting(before) < self._setting(entry), entry, "above the entry before it")
+        for name, signal in self.part.block.declared(Input).items():
+            if str(signal.bounds) and self.label(name) in self.joints.drivetrain.formulas:
+                value, (lowest, highest) = self._setting(name), signal.bounds.extremes
+                self._require((value >= lowest) & (value <= highest), name, str(signal.bounds))
         for unused in unused_parameters(self.joints.drivetrain, self.part):
             is_unused = self._setting(unused.unless) == unused.at if unused.unless else 1.0
             self._require(where(is_unused, self._setting(unused.key) == unused.value, 1), unused.key, unused.wording)

@@ -1,6 +1,6 @@
 """A block's settings that must be given, or given together, so that no default stands in unseen."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from gearfmu.drivetrain.check_values import spelled
@@ -10,10 +10,19 @@ from gearfmu.language.declarations import Setting
 
 
 def check_settings(draft: Draft, part: DraftPart) -> None:
+    left_out = part.left_out()
     if not draft.bare:
-        _check_required(draft, part)
+        _check_required(draft, part, left_out)
+    for key, reason in left_out.items():
+        variable = draft.variable(part, key)
+        if key in part.values.keys() - part.axes_read or variable in draft.starts or variable in draft.formulas:
+            draft.fault(draft.place(part.name), f"{key} would be ignored, as {reason}. Leave it out.")
     for key, setting in settings_of(part.block).items():
-        if setting.needs and key in part.values:
+        if key in left_out:
+            continue
+        if setting.serves:
+            _check_served(draft, part, setting)
+        elif setting.needs and key in part.values:
             _check_used(draft, part, setting, getattr(part.block, setting.needs))
         if (
             isinstance(setting, Table)
@@ -26,8 +35,9 @@ def check_settings(draft: Draft, part: DraftPart) -> None:
             _check_shape(draft, part, setting)
 
 
-def _check_required(draft: Draft, part: DraftPart) -> None:
-    missing = [setting for key, setting in settings_of(part.block).items() if setting.required and not part.gives(key)]
+def _check_required(draft: Draft, part: DraftPart, left_out: Container[str]) -> None:
+    used = (s for key, s in settings_of(part.block).items() if key not in left_out and part.serves(s))
+    missing = [setting for setting in used if setting.required and not part.gives(setting.name)]
     if not missing:
         return
     wanted = ", ".join(
@@ -40,6 +50,13 @@ def _check_required(draft: Draft, part: DraftPart) -> None:
         else f"{name} has no default that suits a drivetrain."
     )
     draft.fault(draft.place(part.name), f"give {wanted}. {reason} Add, with your own values:{_lines(missing)}")
+
+
+def _check_served(draft: Draft, part: DraftPart, setting: Setting[Any]) -> None:
+    if setting.name in part.values and setting.needs not in part.refused and not part.serves(setting):
+        choices = f"{setting.needs} = {' or '.join(map(spelled, setting.serves))}"
+        remedy = "Set that, or leave it out"
+        draft.fault(draft.place(part.name), f"{setting.name} would be ignored, as it serves only {choices}. {remedy}.")
 
 
 def _check_used(draft: Draft, part: DraftPart, setting: Setting[Any], needed: Setting[Any]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from gearfmu.drivetrain.check_values import assignment
 from gearfmu.drivetrain.formulas import Formula
-from gearfmu.drivetrain.netlist import GROUND, Declared, Drivetrain, Nested, Part, Value
+from gearfmu.drivetrain.netlist import GROUND, Declared, Drivetrain, Nested, Part, Value, left_out
 from gearfmu.errors import InputError
 from gearfmu.language import Block, Port
 from gearfmu.language.declarations import Domain, Setting
@@ -24,6 +24,14 @@ def settings_of(block: type[Block]) -> dict[str, Setting[Any]]:
     return block.declared(Setting)
 
 
+def always_required(block: type[Block]) -> list[str]:
+    """The keys that a drivetrain file must give, whatever else it gives."""
+    settings = settings_of(block)
+    everything = {key: setting.default for key, setting in settings.items()}
+    spared = {*left_out(block, {}), *left_out(block, everything)}
+    return [key for key, setting in settings.items() if setting.required and not setting.serves and key not in spared]
+
+
 @dataclass
 class DraftPart:
     name: str
@@ -37,6 +45,16 @@ class DraftPart:
 
     def gives(self, key: str) -> bool:
         return key in self.values or key in self.refused
+
+    def left_out(self) -> dict[str, str]:
+        refused = {key: setting.default for key, setting in settings_of(self.block).items() if key in self.refused}
+        return left_out(self.block, {**self.nodes, **refused, **self.values})
+
+    def serves(self, setting: Setting[Any]) -> bool:
+        """False for a setting that only other choices use."""
+        if not (setting.serves and setting.needs):
+            return True
+        return self.values.get(setting.needs, getattr(self.block, setting.needs).default) in setting.serves
 
 
 @dataclass(frozen=True)

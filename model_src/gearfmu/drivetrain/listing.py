@@ -28,7 +28,8 @@ def model_text(drivetrain: Drivetrain) -> str:
     parts = [("" if drivetrain.bare else f"{part.name}.", part) for part in drivetrain.parts]
     declared = [(name, d.unit, d.description, d.causality) for name, d in drivetrain.declared.items()]
     inputs = [row[:3] for row in declared if row[3] == "input"]
-    inputs += [(at + key, i.unit, i.description) for at, part in parts for key, i in part.block.declared(Input).items()]
+    inputs += [(at + key, i.unit, input_text(i)) for at, part in parts for key, i in part.block.declared(Input).items()]
+    inputs = [row for row in inputs if not drivetrain.leaves_out(row[0])]
     outputs = [row[:3] for row in declared if row[3] == "output"]
     formulas = drivetrain.formulas
     signals = [(name, unit, formulas[name].text) for name, unit, _ in inputs + outputs if name in formulas]
@@ -46,6 +47,7 @@ def model_text(drivetrain: Drivetrain) -> str:
                 )
                 for at, part in parts
                 for key, setting in settings_of(part.block).items()
+                if drivetrain.bare or key not in part.left_out
             ]
             + [
                 _parameter(f"solver.{key}", drivetrain.starts.get(f"solver.{key}", setting.default), setting)
@@ -60,6 +62,7 @@ def model_text(drivetrain: Drivetrain) -> str:
                 (at + key, unit_text(output), output.description)
                 for at, part in parts
                 for key, output in part.block.declared(Output).items()
+                if drivetrain.bare or key not in part.left_out
             ],
         ),
         'With expose = "declared", the FMU shows only [parameters], [inputs], [outputs] and solver.*.'
@@ -80,6 +83,11 @@ def rule_text(setting: Setting[Any]) -> str:
     if isinstance(setting, Map):
         rules += [f"a row for each of {setting.over}" * bool(setting.over), f"a column for each of {setting.across}"]
     return "; ".join(filter(None, rules))
+
+
+def input_text(signal: Input) -> str:
+    start = f"starts at {signal.start}" if signal.start else ""
+    return "; ".join(filter(None, (signal.description, str(signal.bounds), start)))
 
 
 def unit_text(declared: Setting[Any] | Input | Output) -> str:
@@ -104,6 +112,7 @@ def _parameter(name: str, value: object, setting: Setting[Any]) -> Row:
         value = setting.choices[int(value) - 1]
     value = value.text if isinstance(value, Formula) else value
     shown = f"{len(value)} points" if isinstance(value, tuple) and len(value) > 5 else spelled(value)
+    shown = "none" if setting.optional and value is setting.default else shown
     return name, shown, unit_text(setting), rule_text(setting), setting.description
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from gearfmu.drivetrain.formulas import Formula
 from gearfmu.drivetrain.interface import Causality
 from gearfmu.language import Block
-from gearfmu.language.declarations import Bounds
+from gearfmu.language.declarations import Bounds, Setting
 
 GROUND = "ground"
 WAVE = "wave"  # what the importer may give at a shaft or slide, besides its effort or its speed
@@ -20,6 +21,12 @@ def given_name(kind: str) -> str:
     return "incoming" if kind == WAVE else kind
 
 
+def left_out(block: type[Block], given: Mapping[str, object]) -> dict[str, str]:
+    """The keys that such a build has no use for, and why. `given` has its values and its joined ports."""
+    absent = (key for key, setting in block.declared(Setting).items() if setting.optional and key not in given)
+    return {**dict.fromkeys(absent, "it is not given"), **block.left_out(given)}
+
+
 @dataclass(frozen=True)
 class Part:
     """One use of a block."""
@@ -30,6 +37,10 @@ class Part:
     values: Mapping[str, Value] = field(default_factory=dict)  # only the parameters that the user gave
     unit: str = ""  # the label of the outputs that may have any unit
     constants: frozenset[str] = frozenset()  # the tables that came from files, and are no variables
+
+    @cached_property
+    def left_out(self) -> Mapping[str, str]:
+        return left_out(self.block, {**self.nodes, **self.values})
 
 
 @dataclass(frozen=True)
@@ -74,4 +85,13 @@ class Drivetrain:
     def exposes(self, name: str) -> bool:
         """Whether the FMU shows this variable."""
         owner, dot, _ = name.rpartition(".")
-        return not self.declared_only or not dot or owner == "solver" or owner in self.inputs
+        is_shown = not self.declared_only or not dot or owner == "solver" or owner in self.inputs
+        return is_shown and not self.leaves_out(name)
+
+    def leaves_out(self, name: str) -> bool:
+        """Whether this is a block's variable, or an entry of one, that the build has no use for."""
+        return name.partition("[")[0] in self._left_out
+
+    @cached_property
+    def _left_out(self) -> frozenset[str]:
+        return frozenset(key if self.bare else f"{part.name}.{key}" for part in self.parts for key in part.left_out)

@@ -11,7 +11,7 @@ from gearfmu.drivetrain.formulas import Formula, Step, parse
 from gearfmu.drivetrain.names import Names
 from gearfmu.drivetrain.slots import Slot, all_slots, entries
 from gearfmu.errors import InputError
-from gearfmu.language import Choice, Table
+from gearfmu.language import Choice, Input, Table
 from gearfmu.traces.units import are_of_one_kind, to_si
 from gearfmu.traces.values import unmistakable
 
@@ -22,6 +22,16 @@ def resolve_formulas(draft: Draft) -> None:
     _follow_defaults(draft)
     if draft.deferred:
         _Resolver(draft).resolve()
+    _start_inputs(draft)
+
+
+def _start_inputs(draft: Draft) -> None:
+    """An input that starts at a parameter's value does so whoever has set that."""
+    for part in draft.parts.values():
+        for key, signal in part.block.declared(Input).items():
+            name, start = draft.variable(part, key), part.values.get(str(signal.start))
+            if isinstance(start, float) and name not in draft.formulas:
+                draft.starts.setdefault(name, start)
 
 
 def _follow_defaults(draft: Draft) -> None:

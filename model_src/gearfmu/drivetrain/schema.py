@@ -7,7 +7,7 @@ from typing import Any
 from gearfmu.blocks import CATALOGUE
 from gearfmu.drivetrain.check_netlist import LONGEST_NAME, NOT_IN_NAMES, RESERVED, kinds
 from gearfmu.drivetrain.check_values import MOST_POINTS
-from gearfmu.drivetrain.draft import ports_of, settings_of
+from gearfmu.drivetrain.draft import always_required, ports_of, settings_of
 from gearfmu.drivetrain.formulas import LONGEST_FORMULA
 from gearfmu.drivetrain.netlist import GROUND
 from gearfmu.drivetrain.read_declared import KEYS
@@ -116,14 +116,15 @@ def _block(block: type[Block]) -> Schema:
     if any(not output.unit for output in block.declared(Output).values()):
         keys["unit"] = {"description": "The SI unit that labels the output"} | _TEXT
     required = [name for name, port in ports.items() if not port.optional]
-    required += [name for name, setting in settings.items() if setting.required]
-    needs = {name: [setting.needs] for name, setting in settings.items() if setting.needs}
+    required += always_required(block)
+    needs = {name: [setting.needs] for name, setting in settings.items() if setting.needs and not setting.serves}
     return _table(**keys) | {"required": ["type", *required]} | ({"dependencies": needs} if needs else {})
 
 
 def _setting(setting: Setting[Any]) -> Schema:
     unit = "" if setting.unit in ("", "1") else f" ({setting.unit})"
-    shared = {"description": setting.description + unit} | ({} if setting.required else {"default": setting.default})
+    default = {} if setting.required or setting.optional else {"default": setting.default}
+    shared = {"description": setting.description + unit} | default
     if isinstance(setting, Flag):
         return shared | {"type": "boolean"}
     if isinstance(setting, Choice):

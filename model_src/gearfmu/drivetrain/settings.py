@@ -7,7 +7,7 @@ from typing import Any, cast
 from gearfmu.drivetrain.interface import Causality, Variable
 from gearfmu.drivetrain.netlist import GROUND, WAVE, Drivetrain, Part
 from gearfmu.errors import InputError
-from gearfmu.language import Choice, Count, Flag, Input, Integer, Map, Port, Table
+from gearfmu.language import Block, Choice, Count, Flag, Input, Integer, Map, Port, Table
 from gearfmu.language.declarations import HEAT, ROTATION, Bounds, Domain, Setting
 
 ROOM_TEMPERATURE = 300.0
@@ -121,7 +121,7 @@ def _inputs(drivetrain: Drivetrain) -> Iterator[Settable]:
             yield (
                 _boolean(label, "input", text, 0)
                 if signal.boolean
-                else _real(label, "input", text, signal.unit, 0, Bounds())
+                else _real(label, "input", text, signal.unit, _start(part.block, signal), signal.bounds)
             )
 
 
@@ -130,6 +130,10 @@ def _impedances(drivetrain: Drivetrain) -> Iterator[Settable]:
         unit = "N.m.s/rad" if node_domains(drivetrain)[node] is ROTATION else "N.s/m"
         text = f"Of the wave joint at {node}, and the same at both ends. Times the step, it is the joint's inertia"
         yield _real(f"{node}.impedance", "parameter", text, unit, 1, Bounds(above=0))
+
+
+def _start(block: type[Block], signal: Input) -> float:
+    return float(getattr(block, signal.start).default if isinstance(signal.start, str) else signal.start)
 
 
 def _parameters(name: str, part: Part, setting: Setting[Any]) -> Iterator[Settable]:

@@ -79,7 +79,8 @@ def part_slots(draft: Draft, part: DraftPart) -> dict[str, Slot]:
     """A block's parameters and signal inputs, by key."""
     slots = {key: Slot(draft.variable(part, key), setting, part) for key, setting in settings_of(part.block).items()}
     for key, signal in part.block.declared(Input).items():
-        start = Flag(False, signal.description) if signal.boolean else _as_parameter(0, signal.unit, signal.description)
+        number = _as_parameter(0, signal.unit, signal.description, **vars(signal.bounds))
+        start = Flag(False, signal.description) if signal.boolean else number
         slots[key] = Slot(draft.variable(part, key), start, is_signal=True)
     return slots
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from gearfmu.blocks.laws import RigidGear
 from gearfmu.drivetrain.draft import settings_of
 from gearfmu.drivetrain.netlist import Drivetrain, Part
 from gearfmu.drivetrain.settings import qualified, table_values
 from gearfmu.language import Choice, Table
+from gearfmu.language.declarations import Setting
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ def unused_parameters(drivetrain: Drivetrain, part: Part) -> Iterator[Unused]:
         yield Unused("thermal_mass", mass, f"left at {mass:g}, as {reason}")
     for key, setting in settings.items():
         choice = settings.get(setting.needs or "")
+        if setting.serves and isinstance(choice, Choice) and key not in {*part.values, *part.left_out}:
+            yield from _unserved(qualified(drivetrain, part, choice.name), choice, setting)
         if not setting.instead or not isinstance(choice, Choice) or choice.name in part.values:
             continue
         model = qualified(drivetrain, part, choice.name)
@@ -43,6 +47,13 @@ def unused_parameters(drivetrain: Drivetrain, part: Part) -> Iterator[Unused]:
         for place, value in entries:
             name, at = f"{key}[{place}]" if place else key, choice.choices.index(choice.default) + 1.0
             yield Unused(name, value, f"left at {value:g} {reason}", choice.name, at)
+
+
+def _unserved(model: str, choice: Choice, setting: Setting[Any]) -> Iterator[Unused]:
+    for number, name in enumerate(choice.choices if not isinstance(setting.default, tuple | str) else (), 1):
+        if name not in setting.serves:
+            wording = f"left at {setting.default:g} while {model} is {name}, which would ignore it"
+            yield Unused(setting.name, float(setting.default), wording, choice.name, number)
 
 
 def deciding_keys(drivetrain: Drivetrain, part: Part) -> set[str]:

@@ -20,7 +20,7 @@ from gearfmu.language.declarations import Declaration
 # `type` is a key of every block in a file, and a Block's constructor sets the other two.
 _TAKEN = (*RESERVED, "type", "record", "resolution")
 # Methods whose names a block is free to take for its own, as nothing else calls them.
-_YIELDING = ("sampled", "memory", "lasted", "driven_shaft")
+_YIELDING = ("sampled", "memory", "lasted", "driven_shaft", "is_given")
 
 
 def names_python_file(block_type: str) -> bool:

@@ -50,6 +50,18 @@ class Block:
         names = dict.fromkeys(name for owner in cls.__mro__ for name in vars(owner))
         return {name: found for name in names if isinstance(found := getattr(cls, name, None), kind)}
 
+    @classmethod
+    def left_out(cls, given: Mapping[str, object]) -> Mapping[str, str]:
+        """The parameters, inputs and outputs that a build with these values and joined ports has no use for.
+
+        Each has a reason, which follows "it would be ignored, as". It is refused if given, and is no FMU variable.
+        """
+        return {}
+
+    def is_given(self, key: str) -> bool:
+        """Whether this build was given the parameter. It is for those that `left_out` goes by."""
+        return key in self.record.given
+
     @cached_property
     def time(self) -> Symbol:
         """The importer's clock."""
@@ -148,13 +160,16 @@ class Block:
         self.record.driven.append(shaft)
         return shaft
 
-    def accelerate(self, speed: Motion, inertia: Scalar, initial: Symbol) -> None:
-        """Put an inertia or mass on a motion. `initial` is the parameter that holds its start speed."""
+    def accelerate(self, speed: Motion, inertia: Scalar, initial: Symbol, *, above_zero: bool = False) -> None:
+        """Put an inertia or mass on a motion. `initial` is the parameter that holds its start speed.
+
+        `above_zero` promises that of a formula, which spares the solver the case of a shaft with no inertia.
+        """
         (port, weight), *others = _motion(speed, "accelerate").weights.items()
         if others or isinstance(weight, Symbol) or weight != 1:
             port = f"body_{len(self.record.storages) + 1}"
             self.constrain(f"{port}_effort", speed - self.inner_shaft(port))
-        self.record.storages.append(Storage(port, inertia, initial))
+        self.record.storages.append(Storage(port, inertia, initial, above_zero))
         self.store(0.5 * inertia * speed * speed)
 
     def hold_heat(self, port: ThermalEnd, thermal_mass: Symbol, initial: Symbol) -> None:

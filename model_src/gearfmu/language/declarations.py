@@ -158,6 +158,7 @@ class Setting(Declaration[Quantity]):
 
     `required`: a drivetrain file must give it. `needs`: it may be given only together with the setting of that name.
     `instead`: for a choice of what it needs, the setting that is used in its place, which must then be given too.
+    `serves`: in place of those two rules, the only choices of what it needs that use it, or require it.
     """
 
     default: Any
@@ -168,6 +169,8 @@ class Setting(Declaration[Quantity]):
     required = False
     needs: str | None = None
     instead: Mapping[str, str] = {}
+    serves: Sequence[str] = ()
+    optional = False  # a table or map that is empty unless it is given; its default is only an example
     advice = ""  # follows the refusal of a value that is out of bounds
 
     @property
@@ -194,8 +197,10 @@ class Parameter(Setting[Symbol]):
         instead: Mapping[str, str] | None = None,
         advice: str = "",
         follows: str = "",
+        serves: Sequence[str] = (),
     ) -> None:
         super().__init__(description)
+        self.serves = serves
         self.default, self.unit, self.required, self.needs = float(default), unit, required, needs
         self.instead, self.advice, self.follows = instead or {}, advice, follows
         self.bounds = Bounds(above, at_least, below, at_most)
@@ -214,8 +219,11 @@ class Integer(Parameter):
         at_least: int = -(2**31),
         at_most: int = 2**31 - 1,
         required: bool = False,
+        needs: str | None = None,
+        serves: Sequence[str] = (),
     ) -> None:
         super().__init__(default, "1", description, at_least=at_least, at_most=at_most, required=required)
+        self.needs, self.serves = needs, serves
 
 
 class Count(Setting[int]):
@@ -246,8 +254,11 @@ class Table(Setting[Sequence[Symbol]]):
         over: str | None = None,
         needs: str | None = None,
         instead: Mapping[str, str] | None = None,
+        optional: bool = False,
+        advice: str = "",
     ) -> None:
         super().__init__(description)
+        self.optional, self.advice = optional, advice
         self.default, self.unit, self.needs = tuple(map(float, default)), unit, needs
         self.bounds = Bounds(above, at_least, below, at_most)
         self.rising, self.over, self.instead, self.required = rising, over, instead or {}, required
@@ -272,8 +283,10 @@ class Map(Setting[Sequence[Sequence[Symbol]]]):
         below: float | None = None,
         at_most: float | None = None,
         required: bool = False,
+        optional: bool = False,
     ) -> None:
         super().__init__(description)
+        self.optional = optional
         self.default = tuple(float(row[0]) if len(row) == 1 else tuple(map(float, row)) for row in default)
         self.unit, self.over, self.across, self.required = unit, over, across, required
         self.bounds = Bounds(above, at_least, below, at_most)
@@ -282,9 +295,11 @@ class Map(Setting[Sequence[Sequence[Symbol]]]):
 class Flag(Setting[Symbol]):
     """True or false."""
 
-    def __init__(self, default: bool, description: str) -> None:
+    def __init__(
+        self, default: bool, description: str, *, needs: str | None = None, serves: Sequence[str] = ()
+    ) -> None:
         super().__init__(description)
-        self.default = default
+        self.default, self.needs, self.serves = default, needs, serves
 
 
 @dataclass(frozen=True)
@@ -306,10 +321,21 @@ class Choice(Setting[Chosen]):
 
 
 class Input(Declaration[Symbol]):
-    """A signal from the importer. It starts at 0."""
+    """A signal from the importer. `start` is a number, or the name of the parameter whose value it starts at."""
 
-    def __init__(self, unit: str, description: str, *, boolean: bool = False) -> None:
+    def __init__(
+        self,
+        unit: str,
+        description: str,
+        *,
+        boolean: bool = False,
+        start: float | str = 0.0,
+        above: float | None = None,
+        at_least: float | None = None,
+        at_most: float | None = None,
+    ) -> None:
         super().__init__(description)
+        self.start, self.bounds = start, Bounds(above, at_least, None, at_most)
         self.unit, self.boolean = unit, boolean
 
 

@@ -22,6 +22,8 @@ class State(Symbol):
         self.limit: float | None = None  # the state is put back within +-limit when modes change
         self.crosses_gaps = True  # whether a balanced start may take it across free travel, to a contact
         self.starts_still: Motion | None = None  # the speeds start so that this is 0, if nothing else binds them
+        self.spring_on: Motion | None = None  # a balanced start winds it as a spring on this, whatever its rate
+        self.is_position = False  # a balanced or steady start leaves it where it is, as it does an angle
 
 
 class Memory(Symbol):
@@ -90,6 +92,7 @@ class Storage:
     port: str
     amount: Scalar
     initial: Symbol
+    above_zero: bool = False
 
 
 @dataclass(eq=False)
@@ -114,6 +117,7 @@ class Resolution:
 @dataclass(eq=False)
 class Record:
     graph: Graph
+    given: frozenset[str] = frozenset()  # the parameters that the user gave
     inner_shafts: dict[str, Symbol] = field(default_factory=dict)
     efforts: list[tuple[Motion, Scalar]] = field(default_factory=list)  # each acts against its motion
     firm: list[tuple[Motion, Scalar]] = field(default_factory=list)  # motions that are determined, if the flag is 1

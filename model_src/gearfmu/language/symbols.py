@@ -91,6 +91,14 @@ class Symbol:
 Scalar = Symbol | float
 
 
+class Named(Symbol):
+    """A block's parameter or table entry. It keeps its key for messages, even where it is a constant."""
+
+    def __init__(self, node: Node, key: str) -> None:
+        super().__init__(node)
+        self.key = key
+
+
 class Motion(Symbol):
     """A weighted sum of speeds, such as a slip. It keeps its weights, since they are also the torques' lever arms."""
 

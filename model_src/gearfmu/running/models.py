@@ -133,7 +133,8 @@ def _shapes_the_model(plain: "Part", name: str, value: "Value") -> bool:
     from gearfmu.language import Count
 
     declared = getattr(plain.block, name)
-    if name in plain.constants:
+    changed = dataclasses.replace(plain, values={**plain.values, name: value})
+    if name in plain.constants or name in plain.left_out or changed.left_out.keys() != plain.left_out.keys():
         return True
     if isinstance(value, tuple):
         return np.ndim(value) > 1 or np.shape(value) != np.shape(plain.values.get(name, declared.default))
