@@ -137,3 +137,25 @@ def test_a_cooler_with_a_shaft_is_a_path_for_heat():
 
     run = Run(assemble(load(Fan)), {"shaft.speed": -80, "thermal.heat_flow": 500})
     assert run["thermal.temperature"] == approx(290 + 500 / 10)
+
+
+@pytest.mark.parametrize("step", [0.05, 10])
+def test_a_guard_that_a_quartic_cannot_follow_misses_no_pair_of_roots(step):
+    def law(block, angle, speed):
+        return where(math.prod(block.time - 1 - 0.1 * n for n in range(6)) < 0, -1, 0)
+
+    assert Run(wheel(law, 0)).step(step, count=round(10 / step))["shaft.speed"] == approx(0.3)
+
+
+@pytest.mark.parametrize("delay", [6, 9])
+def test_a_state_that_decays_to_nothing_and_grows_back_is_followed(delay):
+    """x' = x (t - delay), whose least value is 1.5e-8 or 2.6e-18."""
+
+    class Passage(Block):
+        level = Output("1", "The state")
+
+        def equations(self):
+            self.level = level = self.state("x", "1", initial=1)
+            level.rate = level * (self.time - delay)
+
+    assert Run(assemble(load(Passage))).step(2 * delay)["level"] == approx(1, rel=1e-4)

@@ -170,3 +170,57 @@ def test_a_node_balances_under_radiation_or_natural_convection(law, temperature,
 
     run = Run(assemble(load(Surface)), {"thermal.heat_flow": flow})
     assert run["thermal.temperature"] - 300 == approx(temperature(flow) - 300, rel=1e-6)
+
+
+def test_a_drag_by_a_fractional_power_starts_stops_and_starts_again():
+    run = Run(mount(lambda x, w: w * abs(w) ** 0.75))
+    for torque in (2, 0, -2, 2):
+        speed = math.copysign(abs(torque) ** (1 / 1.75), torque)
+        assert run.step(0.1, {"shaft.torque": torque})["shaft.speed"] == approx(speed, abs=1e-6)
+
+
+def test_a_speed_input_that_jumps_from_rest_starts_a_drag_behind_springs():
+    system = system_of(
+        {"a": "speed"},
+        spring=block("SpringDamper", base="a", follower="b", stiffness=230, damping=0),
+        damped=block("SpringDamper", base="b", follower="c", stiffness=110, damping=0.2),
+        fan=block("Drag", shaft="c", coefficient=0.44),
+    )
+    run = Run(system).step(0.25).step(1, {"a.speed": -0.9})
+    assert (run["c.speed"], run["spring.twist"]) == approx((-0.9, 0.44 * 0.9**2 / 230), rel=1e-6)
+
+
+@pytest.mark.parametrize("step", [0.01, 0.7, 7])
+def test_a_freewheel_with_nothing_behind_it_leaves_its_follower_at_the_top_speed(step):
+    """The base swings as sin t, so the follower goes with it for a quarter of a period."""
+    system = system_of(
+        {},
+        wheel=block("Inertia", shaft="a", inertia=1),
+        spring=block("SpringDamper", base="ground", follower="a", stiffness=1, damping=0, initial_twist=-1),
+        freewheel=block("OneWayClutch", base="a", follower="b"),
+        stop=block("EndStop", shaft="b", lower=-100, upper=100, stiffness=1e3),
+    )
+    run = Run(system).step(step, count=round(7 / step))
+    assert run["a.speed"] == approx(math.sin(7), abs=1e-6)
+    assert (run["b.speed"], run["b.angle"]) == approx((1, 1 + 7 - math.pi / 2), rel=1e-6)
+
+
+def test_a_gear_whose_loss_fades_comes_free_of_a_freewheel():
+    """Between two freewheels. The wheel backs away from it, and then drives it again."""
+    lossy = {"friction_model": "constant", "efficiency": 0.6}
+    blocks = {
+        "wheel": block("Inertia", shaft="a", inertia=0.083),
+        "bumper": block("EndStop", shaft="a", lower=-0.15, upper=0.028, stiffness=220, damping=0),
+        "first": block("OneWayClutch", base="a", follower="b"),
+        "drag": block("BearingFriction", shaft="c", friction_torque=0.11),
+        "gear": block("SimpleGear", base="b", follower="c", ratio=1.3, power_threshold=0.01, **lossy),
+        "stop": block("EndStop", shaft="d", lower=-0.21, upper=0.12, stiffness=350, damping=0),
+        "second": block("OneWayClutch", base="c", follower="d"),
+        "brake": block("BearingFriction", shaft="e", friction_torque=1.9),
+        "final": block("SimpleGear", base="d", follower="e", ratio=3, power_threshold=0.002, **lossy),
+    }
+    run = Run(system_of({"a": "torque"}, **blocks))
+    for torque in (0, 3.2, 3.6, -3.5):
+        run.step(0.25, {"a.torque": torque})
+    assert run["d.speed"] == approx(run["a.speed"] / 1.3)
+    assert imbalance(run) < 1e-5

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from gearfmu.assembly.system import Equations, Link, Role, Shape, System, Unknown, Winding
 from gearfmu.language import record
-from gearfmu.language.graph import Node, Pace, is_moving, leaves
+from gearfmu.language.graph import Node, Pace, is_moving, leaves, substituted
 
 Tables = dict[str, int | float | list[int] | list[float] | list[str]]
 
@@ -129,6 +129,13 @@ def _waves(equations: Equations) -> Tables:
     }
 
 
+def _is_multiplied(unknown: Unknown, equations: Equations) -> bool:
+    zero = equations.graph.zero
+    if unknown.role is not Role.STATE or not is_moving(equations.jacobian[unknown].get(unknown, zero)):
+        return False
+    return substituted([unknown.row], {unknown.value: zero})[unknown.row] is zero
+
+
 def _unknowns(equations: Equations) -> Tables:
     unknowns = equations.unknowns
     owners: Sequence[Unknown | Link] = (*unknowns, *equations.firm, *equations.needs_inertia)
@@ -139,6 +146,7 @@ def _unknowns(equations: Equations) -> Tables:
         "OWNER": [part.owner for part in owners] or ["the model"],
         "LIMIT": [float(unknown.limit or 0) for unknown in unknowns],
         "CLOCK_SLOT": equations.clock.slot if equations.clock else -1,
+        "IS_MULTIPLIED": [int(_is_multiplied(unknown, equations)) for unknown in unknowns],
         "WINDING": [int(unknown.winding) for unknown in unknowns],
         "LOSS": [unknown.loss for unknown in unknowns],
         "MOST_COORDINATES": len(equations.differential),

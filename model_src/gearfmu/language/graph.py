@@ -219,13 +219,14 @@ class Graph:
         return None
 
     def _bent(self, a: Node, b: Node) -> Node | None:
-        """The product with `bend` for an |x| in a whose x is a factor of b."""
+        """The product with `bend` for an |x| in a, or a power of it, whose x is a factor of b."""
         if a.pace is not Pace.MOTION or b.pace is not Pace.MOTION:
             return None
         for factor in _moving_factors(a):
-            if factor.operation == "abs" and set(_moving_factors(factor.operands[0])) <= set(_moving_factors(b)):
-                bend = self.apply("bend", factor.operands[0])
-                return self.apply("*", substituted([a], {factor: bend})[a], b)
+            size = factor.operands[0] if factor.operation == "raised" else factor
+            if size.operation == "abs" and set(_moving_factors(size.operands[0])) <= set(_moving_factors(b)):
+                bend = self.apply("bend", size.operands[0])
+                return self.apply("*", substituted([a], {size: bend})[a], b)
         return None
 
 

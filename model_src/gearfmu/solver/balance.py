@@ -1,7 +1,8 @@
 """From the coordinates at one instant to all of y and its rates, and to their derivatives."""
 
 from gearfmu.solver.balance_matrix import DAMPER, NOTHING, SPRING, displace, move, overlap, refactor_balance
-from gearfmu.solver.constants import FIRST_FEATURE, HUGE, IS_PLAIN
+from gearfmu.solver.constants import FIRST_FEATURE, HAS_FREEWHEELS, HUGE, IS_PLAIN
+from gearfmu.solver.freewheels import watch_unloaded
 from gearfmu.solver.instance import Instance, Point, Work, clear_y
 from gearfmu.solver.kinematics import ROUND_OFF, expand, gather, scatter
 from gearfmu.solver.model import (
@@ -61,9 +62,16 @@ def solve_point(m: Instance, p: Point) -> bool:
 
 
 @hot
+def watch(m: Instance, p: Point) -> None:
+    find_watched(m, p.y, p.watched)
+    if HAS_FREEWHEELS and m.has_unloaded:
+        watch_unloaded(m, p.rate, p.watched)
+
+
+@hot
 def observe(m: Instance, p: Point) -> None:
     """Find what is watched at an evaluated point. Where its slopes take a solution, they wait until they are needed."""
-    find_watched(m, p.y, p.watched)
+    watch(m, p)
     p.has_slopes = IS_PLAIN
     if IS_PLAIN:
         find_watched_changes(m, p.y, p.rate, p.slope)
@@ -93,6 +101,8 @@ def find_slopes(m: Instance, p: Point) -> None:
     else:
         solve_change(m, p.rate, w.response)
     find_watched_changes(m, p.y, p.rate, p.slope)
+    if HAS_FREEWHEELS and m.has_unloaded:
+        watch_unloaded(m, w.response, p.slope)
     p.has_slopes = True
 
 
@@ -206,6 +216,10 @@ def iterate(m: Instance, p: Point) -> bool:
         solve(w.balance, w.rows, p.rate)
         share = safe_share(m, p) if MASSLESS_COUNT > 0 and w.floating_count > 0 else 1.0
         apply_answer(m, p, share)
+        for effort in range(EFFORT_COUNT if MASSLESS_COUNT > 0 else 0):
+            # The round-off of a load of 0 would give tanh(load * speed) a slope that passes for a damper.
+            if abs(y[EFFORT_SLOT[effort]]) < ROUND_OFF * m.size[EFFORT_SLOT[effort]]:
+                y[EFFORT_SLOT[effort]] = 0.0
         if directions > 0:
             complete_rates(m, p)
         change = relative_change(m, y, 0.0 if iteration < 8 else ROUND_OFF)

@@ -10,7 +10,7 @@ from gearfmu.solver.constants import (
     MOST_RUNGS,
     POOL_SIZE,
 )
-from gearfmu.solver.drift import age_ladder, refreeze, soften
+from gearfmu.solver.drift import age_ladder, entries_have_drifted, refreeze, soften
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import UNIT_LEVEL, choose_ladder, freeze, is_exact, reserve_rungs, set_unit
 from gearfmu.solver.model import (
@@ -27,6 +27,7 @@ from gearfmu.solver.model import (
     find_passivity,
 )
 from gearfmu.solver.primitives import apart, ceil, cold, hot, raised
+from gearfmu.solver.stability import proves_stable
 from gearfmu.solver.watching import EXPLICIT, EXPONENTIAL, IMPLICIT, longest_turn
 
 FITS = 1e-9  # a step within this share of what is left counts as that
@@ -43,6 +44,8 @@ EXPLICIT_SPELL = 256
 IMPLICIT_SPELL = 16
 STIFF_WAIT = 15  # steps before the implicit one is tried
 LONGEST_STIFF_WAIT = 8000
+WORTH_PROVING = 900  # explicit steps
+STEPS_A_SWEEP = 8  # so that a proof costs a fifth of the steps before it
 # The errors of a vibration add up, so the tolerance is halved once this much of it is spent, and so on to a limit.
 # With a spring that is not linear, an error of amplitude shifts the phase further in every cycle.
 BUDGET = 30.0
@@ -237,7 +240,7 @@ def forget_errors(m: Instance) -> None:
 def adapt_large(m: Instance, reach: float, is_whole: bool) -> None:
     """Try the implicit step after a run of explicit ones at their limit, and keep it while it pays.
 
-    It would damp a vibration that is yet too small to see, so it is not used where a load could feed one.
+    It would damp a vibration that is yet too small to see, so where a load could feed one it needs a proof.
     """
     if m.fixed_step > 0.0:
         return
@@ -245,13 +248,17 @@ def adapt_large(m: Instance, reach: float, is_whole: bool) -> None:
         m.stiff_steps = m.stiff_steps + 1 if reach > 1.5 else max(m.stiff_steps - 1, 0)
         if m.stiff_steps > m.stiff_wait:
             find_passivity(m, m.now.y)
-            m.is_stiff = m.active_loads == 0.0
+            if m.active_loads > 0.0:
+                m.is_proven = m.stiff_steps > WORTH_PROVING and proves_stable(m, m.stiff_steps // STEPS_A_SWEEP)
+                m.stiff_wait = min(4 * m.stiff_wait, LONGEST_STIFF_WAIT)
+            m.is_stiff = m.active_loads == 0.0 or m.is_proven
             m.stiff_steps = 0
         return
     if m.nonlinear_terms > 0.0 or m.is_disturbed:
         find_passivity(m, m.now.y)
     m.stiff_steps = 0 if reach > (IMPLICIT_WORTH if is_whole else EXPLICIT_REACH) else m.stiff_steps + 1
-    if m.stiff_steps > 30 or m.active_loads > 0.0:
+    m.is_proven = m.is_proven and not entries_have_drifted(m, m.now.y)
+    if m.stiff_steps > 30 or (m.active_loads > 0.0 and not m.is_proven):
         m.is_stiff = False
         m.stiff_steps = 0
         m.stiff_wait = min(4 * m.stiff_wait, LONGEST_STIFF_WAIT)

@@ -16,13 +16,17 @@ LONGEST_INTERVAL = 32
 WIDEST_SOFTENING = 1e-3  # rad/s or m/s
 
 
-def may_have_drifted(m: Instance) -> bool:
-    find_jacobian(m, m.work.end.y)
-    m.drift_wait -= 1
+def note_entries(m: Instance) -> None:
+    for varying in range(VARYING_COUNT):
+        m.drift_entry[varying] = m.jacobian[VARYING_ENTRY[varying]]
+
+
+def entries_have_drifted(m: Instance, y: list[float]) -> bool:
+    find_jacobian(m, y)
     for varying in range(VARYING_COUNT):
         if abs(m.jacobian[VARYING_ENTRY[varying]] - m.drift_entry[varying]) > ENTRY_DRIFT * abs(m.drift_entry[varying]):
             return True
-    return m.drift_wait <= 0 or m.work.length > m.drift_length
+    return False
 
 
 @apart
@@ -31,11 +35,11 @@ def has_misled(m: Instance) -> bool:
     w = m.work
     n = w.count
     h = w.length
-    if not may_have_drifted(m):
+    m.drift_wait -= 1
+    if m.drift_wait > 0 and h <= m.drift_length and not entries_have_drifted(m, w.end.y):
         return False
     linearise(m, w.end.y)
-    for varying in range(VARYING_COUNT):
-        m.drift_entry[varying] = m.jacobian[VARYING_ENTRY[varying]]
+    note_entries(m)
     largest = 0.0
     is_misled = False
     for i in range(n):

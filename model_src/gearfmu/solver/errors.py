@@ -1,10 +1,19 @@
 """How large a step's error is, where 1 is what it may be."""
 
 from gearfmu.solver.balance import respond
-from gearfmu.solver.constants import HUGE, IS_PLAIN
+from gearfmu.solver.constants import HAS_MULTIPLIED_STATES, HUGE, IS_PLAIN
 from gearfmu.solver.instance import Instance, Work, clear_y
 from gearfmu.solver.kinematics import ROUND_OFF, scatter
-from gearfmu.solver.model import LOAD_COUNT, MASSLESS_COUNT, MOST_COORDINATES, ROLE, SPEED, find_jacobian, find_loads
+from gearfmu.solver.model import (
+    IS_MULTIPLIED,
+    LOAD_COUNT,
+    MASSLESS_COUNT,
+    MOST_COORDINATES,
+    ROLE,
+    SPEED,
+    find_jacobian,
+    find_loads,
+)
 from gearfmu.solver.primitives import apart, hot, sqrt
 from gearfmu.solver.scales import BAND
 
@@ -44,6 +53,9 @@ def weigh(m: Instance, q: list[float]) -> None:
             m.tolerance * max(w.per_error[i], m.small[slot], root * m.share[slot])
             + ROUND_OFF * w.length * m.rate_size[slot]
         )
+        if HAS_MULTIPLIED_STATES and IS_MULTIPLIED[slot]:
+            # Its error grows back with it, however far it has decayed.
+            allowed = m.tolerance * max(abs(q[i]), abs(m.now.q[i]), m.small[slot])
         # What has never moved grows as a high power of time, and no step is short enough to follow that from nothing.
         w.per_error[i] = 0.0 if w.is_tiny and m.peak[slot] == 0.0 else 1.0 / (allowed + 1e-300)
 

@@ -1,9 +1,9 @@
 """Find where in a step a guard is first violated. Its quartic says where to look, and the step's own motion decides."""
 
-from gearfmu.solver.balance import need_slopes, observe_apart
+from gearfmu.solver.balance import need_slopes, observe_apart, watch
 from gearfmu.solver.constants import HUGE
 from gearfmu.solver.instance import Instance
-from gearfmu.solver.model import GUARD_COUNT, find_watched
+from gearfmu.solver.model import GUARD_COUNT
 from gearfmu.solver.primitives import cold, copy, divide, hot
 from gearfmu.solver.watching import visit, watched_roughness
 
@@ -62,6 +62,11 @@ def quartic_slope(c: list[float], x: float) -> float:
     return c[1] + x * (2.0 * c[2] + x * (3.0 * c[3] + x * 4.0 * c[4]))
 
 
+def misfit(x: float) -> float:
+    """The shape of a quartic's error, which peaks at 1."""
+    return 112.0 * x * x * (1.0 - x) * (1.0 - x) * abs(x - 0.5)
+
+
 def lowest_between(c: list[float], low: float, high: float) -> float:
     for _ in range(20):
         x = 0.5 * (low + high)
@@ -81,6 +86,9 @@ def examine(m: Instance, guard: int, rough: float, earliest: float) -> float:
     last = w.end if earliest == NOWHERE else w.event
     last_value = last.watched[guard] - m.margin[guard]
     fit_quartic(m, guard, rough > 0.0)
+    # One that starts at zero with no slope looks alike in a step of any length, so a shorter step would tell no more.
+    has_left_zero = c[0] + abs(w.kept * m.now.slope[guard]) > 4.0 * m.band[guard] + w.kept * m.slope_band[guard]
+    doubt = DOUBT * rough if has_left_zero else 0.0
     safe = 0.0
     for sample in range(1, SAMPLES + 1):
         x = limit * sample / SAMPLES
@@ -88,16 +96,17 @@ def examine(m: Instance, guard: int, rough: float, earliest: float) -> float:
         is_dip = quartic_slope(c, before) < 0.0 and quartic_slope(c, x) > 0.0
         x = lowest_between(c, before, x) if is_dip else x
         expected = quartic_at(c, x)
-        if x < limit and expected < (DOUBT * rough if is_dip else 0.0):
+        if x < limit and expected < (DOUBT * rough if is_dip else doubt * misfit(x)):
             if not visit(m, w.probe, x * w.kept, False):
                 return UNCLEAR
-            find_watched(m, w.probe.y, w.probe.watched)
+            watch(m, w.probe)
             value = w.probe.watched[guard] - m.margin[guard]
+            miss = abs(value - expected)
+            if not miss <= abs(value) + m.band[guard] and has_left_zero and not (w.is_forced or w.is_tiny):
+                return UNCLEAR
             if value < 0.0:
                 return locate(m, guard, safe, x)
-            has_left_zero = c[0] > 4.0 * m.band[guard]
-            if not abs(value - expected) <= value + m.band[guard] and has_left_zero and not (w.is_forced or w.is_tiny):
-                return UNCLEAR
+            doubt = min(doubt, 4.0 * miss / (misfit(x) + 1e-300))
             safe = x
     if last_value < (0.0 if earliest == NOWHERE else -8.0 * m.band[guard]):
         return locate(m, guard, safe, limit)
@@ -152,5 +161,6 @@ def locate(m: Instance, guard: int, low: float, high: float) -> float:
     if not is_found:
         if not visit(m, p, high * w.kept, False):
             return UNCLEAR
-        find_watched(m, p.y, w.event.watched)
+        watch(m, p)
+        copy(p.watched, w.event.watched, GUARD_COUNT)
     return high

@@ -2,8 +2,9 @@
 
 from gearfmu.solver.balance import respond, update_jacobian
 from gearfmu.solver.calls import model_refresh
-from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HUGE, OK
+from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HAS_FREEWHEELS, HUGE, OK
 from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rates, write_states
+from gearfmu.solver.freewheels import watch_unloaded
 from gearfmu.solver.instance import Instance, clear_y, complain
 from gearfmu.solver.kinematics import project
 from gearfmu.solver.memories import NO_DEADLINE, is_due, take_back_samples
@@ -184,6 +185,8 @@ def model_differentiate(m: Instance) -> int:
     respond(m, w.change, w.response)
     find_output_changes(m, y, w.change, w.derivative)
     find_watched_changes(m, y, w.change, w.changes)
+    if HAS_FREEWHEELS and m.has_unloaded:
+        watch_unloaded(m, w.response, w.changes)
     write_rates(m, w.change, w.response, w.changes, w.derivative)
     for guard in range(GUARD_COUNT):
         w.derivative[INDICATOR_REFERENCES[guard]] = w.changes[guard] / indicator_unit(m, guard)

@@ -169,9 +169,8 @@ def is_wrong(m: Instance, element: int) -> bool:
     if m.mode[element] == SLIDING:
         return onward <= 0.0
     # A damper may give a massless shaft a slip that is too small to count, but that a lock could not hold.
-    return onward < 0.0 and not (
-        m.is_exchange and jump_of(m, element) == 0.0 and m.now.watched[guard] > 0.1 * m.band[guard]
-    )
+    may_creep = (m.is_exchange or m.work.suspect[guard] == 1) and jump_of(m, element) == 0.0
+    return onward < 0.0 and not (may_creep and m.now.watched[guard] > 0.1 * m.band[guard])
 
 
 def flip_element(m: Instance, element: int) -> None:

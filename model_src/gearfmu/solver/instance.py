@@ -247,6 +247,8 @@ class Instance:
         self.mode = ints(FRICTION_COUNT)
         self.direction = floats(FRICTION_COUNT)
         self.sticks = floats(FRICTION_COUNT)
+        self.is_unloaded = ints(FRICTION_COUNT)
+        self.has_unloaded = False
         self.locked = ints(UNKNOWN_COUNT)
         self.pinned = ints(UNKNOWN_COUNT)  # while the start speeds are being found
         self.is_binding = False
@@ -325,6 +327,7 @@ class Instance:
         self.frequency = floats(MOST_DENSE)  # of each coordinate
         self.decay = floats(MOST_DENSE)
         self.is_stiff = False
+        self.is_proven = False  # to be stable, in spite of loads that could feed a vibration
         self.stiff_steps = 0
         self.stiff_wait = 0
         self.rival_length = 0.0  # of the exponential step, when the implicit one took over

@@ -69,6 +69,7 @@ SIZE: int
 ROLE: tuple[int, ...]
 OWNER: tuple[str, ...]  # of each unknown, then of each further link
 LIMIT: tuple[float, ...]
+IS_MULTIPLIED: tuple[int, ...]  # whether a state's rate is the state times something that changes
 WINDING: tuple[int, ...]
 LOSS: tuple[int, ...]
 CLOCK_SLOT: int  # the time since the start, or -1

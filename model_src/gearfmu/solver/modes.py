@@ -5,7 +5,8 @@ Only then do the switches with memory change, so that none ever sees a solution 
 
 from gearfmu.solver.balance import has_drifted, is_off_balance, need_slopes, observe_apart, solve_point
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, refactor_balance
-from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HUGE, IS_PLAIN, OK
+from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HAS_FREEWHEELS, HUGE, IS_PLAIN, OK
+from gearfmu.solver.freewheels import find_unloaded
 from gearfmu.solver.friction import (
     any_breaks_away,
     apply_locks,
@@ -24,7 +25,7 @@ from gearfmu.solver.friction import (
 from gearfmu.solver.impasses import report_chatter, report_jam
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.jumps import NO_JUMP, find_jump, has_memory, mark_yielding, take_jump
-from gearfmu.solver.kinematics import gather
+from gearfmu.solver.kinematics import expand, gather
 from gearfmu.solver.memories import CHANGED, MOST_ROUNDS, open_instant, update_memories
 from gearfmu.solver.model import (
     EFFORT_COUNT,
@@ -54,7 +55,7 @@ from gearfmu.solver.model import (
     find_watched,
 )
 from gearfmu.solver.primitives import cold, copy, hot
-from gearfmu.solver.scales import AT_REST, find_sizes, measure, widen_margins
+from gearfmu.solver.scales import AT_REST, find_sizes, measure, soften_by_speeds, widen_margins
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.table_rows import follow_argument
 
@@ -71,6 +72,7 @@ def settle(m: Instance) -> int:
     for slot in range(UNKNOWN_COUNT):
         if LIMIT[slot] > 0.0:
             y[slot] = max(-LIMIT[slot], min(LIMIT[slot], y[slot]))
+    soften_by_speeds(m)
     if MEMORY_COUNT > 0:
         open_instant(m)
     for _ in range(MOST_MEMORY_ROUNDS):
@@ -144,9 +146,12 @@ def try_modes(m: Instance) -> bool:
     else:
         refactor_balance(m, p.y)
     w.jump = NO_JUMP
-    if not ((IS_PLAIN or w.balance.is_ready) and solve_point(m, p)):
+    m.has_unloaded = False
+    if not ((IS_PLAIN or w.balance.is_ready) and (solve_point(m, p) or (MASSLESS_COUNT > 0 and solves_afresh(m)))):
         find_watched(m, p.y, p.watched)
         return False
+    if HAS_FREEWHEELS:
+        find_unloaded(m)
     observe_apart(m, p)
     need_slopes(m, p)
     find_sizes(m)
@@ -155,6 +160,17 @@ def try_modes(m: Instance) -> bool:
     if MASSLESS_COUNT > 0 and w.direction_count > 0:
         find_jump(m)
     return True
+
+
+@cold
+def solves_afresh(m: Instance) -> bool:
+    """The efforts of the last mode may have misled Newton's method. Try from none."""
+    copy(m.before, m.now.y, UNKNOWN_COUNT)
+    for effort in range(EFFORT_COUNT):
+        m.now.y[EFFORT_SLOT[effort]] = 0.0
+    expand(m.work.links, m.now.y)
+    refactor_balance(m, m.now.y)
+    return m.work.balance.is_ready and solve_point(m, m.now)
 
 
 def is_violated(m: Instance, guard: int) -> bool:
@@ -282,6 +298,7 @@ def enter_mode(m: Instance) -> int:
     m.ladder = -1
     m.load_wait = 0
     m.is_stiff = m.is_stiff and m.work.count > MOST_DENSE
+    m.is_proven = False
     m.stiff_length = 0.0
     return measure(m)
 

@@ -2,7 +2,17 @@
 
 from gearfmu.solver.balance import clear_solved
 from gearfmu.solver.balance_matrix import DAMPER, SPRING
-from gearfmu.solver.constants import ERROR, FIRST_FEATURE, FIRST_FRICTION_GUARD, HUGE, IS_PLAIN, OK, WATCHED_COUNT
+from gearfmu.solver.constants import (
+    ERROR,
+    FIRST_FEATURE,
+    FIRST_FRICTION_GUARD,
+    HAS_FREEWHEELS,
+    HUGE,
+    IS_PLAIN,
+    OK,
+    WATCHED_COUNT,
+)
+from gearfmu.solver.freewheels import size_unloaded
 from gearfmu.solver.instance import Instance, clear_y, complain
 from gearfmu.solver.kinematics import ROUND_OFF, expand_sizes
 from gearfmu.solver.model import (
@@ -130,6 +140,9 @@ def find_sizes(m: Instance) -> None:
         find_response_sizes(m, m.rate_size, w.response)
     find_watched_sizes(m, y, m.size, m.band)
     find_watched_sizes(m, y, m.rate_size, m.slope_band)
+    if HAS_FREEWHEELS and m.has_unloaded:
+        size_unloaded(m, m.amount_size, m.band)
+        size_unloaded(m, w.response, m.slope_band)
     for watched in range(WATCHED_COUNT):
         m.band[watched] *= BAND
         m.slope_band[watched] *= 4.0 * ROUND_OFF
@@ -175,6 +188,14 @@ def measure(m: Instance) -> int:
 
 
 @cold
+def soften_by_speeds(m: Instance) -> None:
+    for bend in range(BEND_COUNT):
+        for slot in range(UNKNOWN_COUNT):
+            if ROLE[slot] <= DRIVEN and m.mass[slot] > 0.0:
+                m.softening[bend] = max(m.softening[bend], LEAST_SOFTENING * abs(m.now.y[slot]))
+
+
+@cold
 def rescale(m: Instance) -> int:
     for slot in range(SIZE):
         if ROLE[slot] <= DRIVEN and not m.peak[slot] < FASTEST:
@@ -191,8 +212,7 @@ def rescale(m: Instance) -> int:
             return ERROR
         if m.peak[slot] > m.scale[slot]:
             m.scale[slot] = 4.0 * m.peak[slot]
-            for bend in range(BEND_COUNT if ROLE[slot] <= DRIVEN and m.mass[slot] > 0.0 else 0):
-                m.softening[bend] = max(m.softening[bend], LEAST_SOFTENING * m.peak[slot])
+    soften_by_speeds(m)
     find_jacobian(m, m.now.y)
     find_sizes(m)
     widen_margins(m)

@@ -1,6 +1,6 @@
 """Advance over a span of time: take a step, check that it missed nothing, keep it, and change modes at an event."""
 
-from gearfmu.solver.balance import need_slopes
+from gearfmu.solver.balance import need_slopes, watch
 from gearfmu.solver.constants import (
     ERROR,
     FIRST_FEATURE,
@@ -31,7 +31,6 @@ from gearfmu.solver.model import (
     LOAD_COUNT,
     MASSLESS_COUNT,
     OWNER,
-    find_watched,
 )
 from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import apart, cold, hot, hush, say
@@ -147,7 +146,7 @@ def take_inexact_step(m: Instance) -> float:
 def examine_step(m: Instance, is_last: bool) -> float:
     """Returns the strain. If there is an event, the step is cut short at it."""
     w = m.work
-    find_watched(m, w.middle.y, w.middle.watched)
+    watch(m, w.middle)
     w.is_calm = not IS_PLAIN and not w.end.is_unbalanced and is_calm(m)
     if w.is_calm:
         return integral_strain(m)
@@ -180,7 +179,7 @@ def cut_at_event(m: Instance, share: float) -> bool:
         w.is_tiny = is_tiny(m, share * w.kept)
         if not shorten(m, share * w.kept):
             return False
-        find_watched(m, w.middle.y, w.middle.watched)
+        watch(m, w.middle)
         need_slopes(m, w.end)
     return True
 
