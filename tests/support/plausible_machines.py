@@ -1,7 +1,7 @@
 """Runs gearfmu's native FMUs against the plausible machines of validation/machines.
 
 export PYTHONPATH=tests
-python -m support.plausible_machines                      all 500: a line for each failure, and a summary
+python -m support.plausible_machines                      all:     a line for each failure, and a summary
 python -m support.plausible_machines 0:72 311 --family worm_hoist --set solver.tolerance=1e-10 --substeps 10
 python -m support.plausible_machines 311 --errors         each output's worst error
 python -m support.plausible_machines 311 --show drum.speed --write FOLDER
@@ -23,12 +23,12 @@ from fmpy.fmi1 import FMICallException
 
 from support.importer import Importer
 from validation.machines.cache import cache_folder
-from validation.machines.families import FAMILIES
+from validation.machines.families import FAMILIES, FAMILY_BY_SEED
 from validation.machines.machine import Machine, draw, family_of
 from validation.machines.reference import Reference, reference
 from validation.machines.sketch import USERS_BLOCKS
 
-COUNT = 500
+COUNT = len(FAMILY_BY_SEED)
 ALLOWED = 1e-4
 BALANCE = "the energy balance"
 
@@ -51,7 +51,7 @@ def write_model(machine, folder):
 @functools.cache
 def family_model(family):
     """The file of the family's first machine. The others are settings of its FMU."""
-    return write_model(draw(list(FAMILIES).index(family)), cache_folder() / "models")
+    return write_model(draw(FAMILY_BY_SEED.index(family)), cache_folder() / "models")
 
 
 def outputs_of(fmu, machine, settings, substeps):
@@ -59,9 +59,9 @@ def outputs_of(fmu, machine, settings, substeps):
     names, inputs = list(machine.sketch.outputs), list(machine.sketch.inputs)
     declared = {name for name, variable in fmu.variables.items() if variable.causality == "output"}
     assert declared == set(names), f"the reference and the FMU differ in these outputs: {declared ^ set(names)}"
-    flags = np.array([fmu.variables[name].type == "Boolean" for name in names])
+    kinds = np.array([fmu.variables[name].type for name in names])
     references = np.array([fmu.reference(name) for name in names])
-    reals, booleans = references[~flags].tolist(), references[flags].tolist()
+    readers = [(kinds == kind, fmu.accessor("get", kind), references[kinds == kind].tolist()) for kind in set(kinds)]
     given = (ctypes.c_uint * len(inputs))(*map(fmu.reference, inputs))
     ramps = np.array(list(machine.sketch.inputs.values()), dtype=bool)
 
@@ -80,7 +80,8 @@ def outputs_of(fmu, machine, settings, substeps):
             calls.doStep(times[number - 1] + part * step, step)
         if number in rows:
             row = np.empty(len(names))
-            row[~flags], row[flags] = calls.getReal(reals), calls.getBoolean(booleans) if booleans else []
+            for columns, read, numbers in readers:
+                row[columns] = read(numbers)
             yield row
 
 

@@ -11,13 +11,15 @@ import pytest
 
 from support import hard_motions
 from support.hosts import FULL_SIZE
-from validation.machines.blocks import PORTS, Drivetrain
+from validation.machines.drivetrain import Drivetrain
 from validation.machines.engine import simulate
-from validation.machines.families import FAMILIES
-from validation.machines.machine import Machine, draw
+from validation.machines.families import FAMILIES, FAMILY_BY_SEED
+from validation.machines.laws import LAWS
+from validation.machines.machine import BUILT_IN, Machine, draw
 from validation.machines.reference import compute, reference
 
 ROOT = Path(__file__).parents[2]
+FIRST_SEEDS = [FAMILY_BY_SEED.index(family) for family in FAMILIES]
 DEFAULTS = {
     "Inertia": {"inertia": 1},
     "SpringDamper": {"damping": 0, "backlash": 0, "initial_twist": 0},
@@ -26,13 +28,16 @@ DEFAULTS = {
 }
 
 
+def add(train, name, kind, **keys):
+    train.include(name, kind, LAWS[kind], DEFAULTS.get(kind, {}) | keys)
+
+
 def train_of(blocks, power, speeds, starts=None):
     train = Drivetrain(power)
     for node, speed in speeds.items():
         train.node(node, speed, (starts or {}).get(node, 0))
     for name, keys in blocks.items():
-        keys = DEFAULTS.get(keys["type"], {}) | keys
-        train.add(name, keys.pop("type"), **keys)
+        add(train, name, keys["type"], **keys)
     return train
 
 
@@ -125,18 +130,45 @@ def test_a_rattle_whose_phase_drifts_is_exempt_but_not_from_the_start():
     assert sensitive[50:90].all()
 
 
+def test_a_relay_with_a_delay_keeps_its_limit_cycle():
+    train, times = Drivetrain(1), np.linspace(0, 9.9, 100) + np.append(0, np.full(99, 0.013))
+    train.node("a", 1)
+    train.sizes["fast"] = 1
+    add(train, "rotor", "Inertia", shaft="a")
+    add(train, "fast", "Relay", input="a.speed", on_above=1, off_below=0.5, on_delay=0.25)
+    add(train, "drive", "TorqueSource", shaft="a", torque="-1 if fast.output else 1")
+    triangle = np.where(times < 0.5, times, 1.25 - np.abs((times - 0.5) % 1.5 - 0.75))
+    assert_close(outputs(train, times, [])["a.speed"], triangle, 1e-8)
+
+
+def test_a_sample_at_the_end_of_a_step_is_shown_and_is_taken_again_with_a_new_input():
+    train, times = Drivetrain(1), np.arange(9) * 0.04
+    train.node("a", 1)
+    train.sizes["control"] = 1
+    train.signal_input("wanted")
+    add(train, "rotor", "Inertia", shaft="a")
+    add(train, "control", "PID", target="wanted", measured="a.speed", gain=5, sample_time=0.04)
+    add(train, "drive", "TorqueSource", shaft="a", torque="control.output")
+    found = outputs(train, times, (times > 0.1)[:, None])
+    error = np.append([0, 0, 0], 0.8 ** np.arange(1, 7))
+    assert_close(found["control.output"], 5 * error, 1e-10)
+
+
 def test_the_machines_of_a_family_differ_only_in_numbers():
     def topology(machine):
-        words = ("type", "friction_model", "thermal", *PORTS)
         blocks = machine.sketch.blocks.values()
-        return machine.sketch.given, list(machine.settings()), [[keys.get(word) for word in words] for keys in blocks]
+        words = [
+            [value for key, value in keys.items() if isinstance(value, str) or key.endswith(BUILT_IN)]
+            for keys in blocks
+        ]
+        return machine.sketch.given, machine.sketch.reported, list(machine.settings()), words
 
-    for seed in range(len(FAMILIES)):
-        assert topology(draw(seed)) == topology(draw(seed + len(FAMILIES)))
+    for seed in FIRST_SEEDS:
+        assert topology(draw(seed)) == topology(draw(seed + len(FAMILY_BY_SEED)))
 
 
 def test_the_references_balance_energy_and_exempt_little():
-    references = [reference(draw(seed)) for seed in range(500 if FULL_SIZE else len(FAMILIES))]
+    references = [reference(draw(seed)) for seed in (range(len(FAMILY_BY_SEED)) if FULL_SIZE else FIRST_SEEDS)]
     for found in references:
         assert np.abs(found.values[:, :3] @ [1, -1, -1]).max() <= 1e-6 * found.scales[:3].max()
     exempt = sum((found.sensitive | found.on_edge).sum() for found in references)

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from validation.machines.families import FAMILIES
+from validation.machines.families import FAMILIES, FAMILY_BY_SEED
 from validation.machines.network import Vector
 from validation.machines.sketch import Sketch
 
 SHORTEST_STEP, LONGEST_STEP = 1e-5, 60.0
 MOST_STEPS, MOST_ROWS = 20_000, 300
+BUILT_IN = ("delay_samples",)
 
 
 @dataclass
@@ -30,21 +31,24 @@ class Machine:
 
     def settings(self) -> dict[str, float]:
         """Every number in the machine's file, by its name in the FMU."""
-        found: dict[str, float] = {}
+        found = dict(self.sketch.shared)
         for block, keys in self.sketch.blocks.items():
             for key, value in keys.items():
                 if isinstance(value, list):
-                    found |= {f"{block}.{key}[{place}]": entry for place, entry in enumerate(value, 1)}
-                elif not isinstance(value, str):
+                    for place, entry in np.ndenumerate(value):
+                        found[f"{block}.{key}[{','.join(str(index + 1) for index in place)}]"] = float(entry)
+                elif not isinstance(value, str) and not key.endswith(BUILT_IN):
                     found[f"{block}.{key}"] = value
         return found
 
     def document(self) -> dict[str, Any]:
-        return {"name": self.family, "inputs": self.sketch.given, "blocks": self.sketch.blocks}
+        sketch = self.sketch
+        tables = {"parameters": sketch.shared, "inputs": sketch.given, "outputs": sketch.reported}
+        return {"name": self.family, **tables, "blocks": sketch.blocks}
 
 
 def family_of(seed: int) -> str:
-    return list(FAMILIES)[seed % len(FAMILIES)]
+    return FAMILY_BY_SEED[seed % len(FAMILY_BY_SEED)]
 
 
 def draw(seed: int) -> Machine:
@@ -55,6 +59,9 @@ def draw(seed: int) -> Machine:
     shortest, longest = max(SHORTEST_STEP, duration / MOST_STEPS), min(LONGEST_STEP, duration)
     step = min(longest, max(shortest, sketch.draw((shortest / 2, longest * 2))))
     jitter = sketch.or_zero((1e-3, 0.5), chance=0.5)
+    if sketch.sample_time and dice.random() < 0.5:
+        ratio = min(step, *(length for length, _ in sketch.phases)) / sketch.sample_time
+        step, jitter = sketch.sample_time * (math.floor(ratio) or 1 / math.ceil(1 / ratio)), 0
 
     ramps = np.array(list(sketch.inputs.values()), dtype=bool)
     first = np.array(list(sketch.phases[0][1].values()))

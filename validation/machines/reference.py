@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from validation.machines.cache import cache_folder
 from validation.machines.engine import Motion, simulate
+from validation.machines.engine.program import Program
 from validation.machines.machine import Machine
 from validation.machines.network import MOVING, Vector
 
@@ -53,7 +54,9 @@ def compute(machine: Machine) -> Reference:
     outputs, duration = machine.sketch.outputs, machine.times[-1]
     flags = np.array([name.endswith(".stuck") for name in outputs])
     integrals = np.array([output.integral for output in outputs.values()])
-    nominal = np.array([output.nominal for output in outputs.values()]) * np.where(integrals, duration, 1)
+    program = Program(machine.sketch)
+    sizes = [output.nominal or program.registers[program.register(output.value)].nominal for output in outputs.values()]
+    nominal = np.array([size or 1 for size in sizes]) * np.where(integrals, duration, 1)
     floors = np.array([LOSS_FLOOR if name.endswith(("loss", "lost")) else ROUND_OFF_FLOOR for name in outputs])
     scales = np.where(flags, 1, np.maximum(exact.peaks, floors * nominal))
 

@@ -4,7 +4,8 @@ import math
 import random
 from typing import Any
 
-from validation.machines.blocks import Drivetrain
+from validation.machines.drivetrain import Drivetrain
+from validation.machines.laws import LAWS
 
 Range = tuple[float, float]
 USERS_BLOCKS = "machine_blocks.py"
@@ -18,8 +19,8 @@ class Sketch(Drivetrain):
 
     def __init__(self, dice: random.Random, power: Range, duration: Range) -> None:
         self.dice = dice
-        super().__init__(self.draw(power))
-        self.duration = self.draw(duration)
+        super().__init__(self.draw(power), self.draw(duration))
+        self.sample_time = 0.0  # half of the importers keep their steps in time with it
         self.phases: list[tuple[float, dict[str, float]]] = []
         self.ambient = dice.uniform(265, 315)
 
@@ -28,6 +29,17 @@ class Sketch(Drivetrain):
 
     def or_zero(self, limits: Range | float, chance: float = 0.3) -> float:
         return self.draw(limits) * (self.dice.random() >= chance)
+
+    def add(self, name: str, kind: str, **keys: Any) -> None:
+        self.include(name, kind, LAWS[kind.rpartition(":")[2]], keys)
+
+    def control(self, name: str, kind: str, size: float, **keys: Any) -> None:
+        """A signal block, with the nominal size of its output."""
+        self.sizes[name] = abs(size)
+        self.add(name, kind, **keys)
+
+    def time_of(self, share: Range | float) -> float:
+        return self.draw(share) * self.duration
 
     def shaft(self, name: str, speed: Range | float, start: float = 0) -> None:
         nominal = self.draw(speed)
@@ -178,14 +190,14 @@ class Sketch(Drivetrain):
         self.add(name, f"{USERS_BLOCKS}:{kind}", shaft=node, peak=self.draw(peak) * self.torque(node), **keys)
 
     def phase(self, length: Range | float, **values: float) -> None:
-        """Inputs are named by their node or block, and keep their last value.
+        """Inputs are named by their node or block, or as the file declares them, and keep their last value.
 
         A torque or speed is a share of the nominal one. A speed is reached at the phase's end, and the rest hold.
         """
         held = dict(self.phases[-1][1]) if self.phases else dict.fromkeys(self.inputs, 0.0)
         for owner, value in values.items():
-            (name,) = (name for name in self.inputs if name.startswith(f"{owner}."))
-            if owner in self.given:
+            (name,) = (name for name in self.inputs if name.partition(".")[0] == owner)
+            if owner in self.nodes:
                 value *= self.nodes[owner].speed if self.inputs[name] else self.torque(owner)
             held[name] = value
         self.phases.append((self.draw(length) * self.duration, held))

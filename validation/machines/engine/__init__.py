@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import itertools
 import os
 import subprocess
 import sys
@@ -13,27 +14,33 @@ import numpy as np
 from numpy.polynomial import Legendre, Polynomial
 
 from validation.machines.cache import cache_folder
+from validation.machines.engine.program import AFTER, AT_EVENTS, BEFORE, INSTRUCTION, UPDATE, Program
 from validation.machines.network import Network, Vector
 
-NODES, ELEMENTS, STATES, VALUES, STAGES, GRID = 12, 28, 32, 40, 5, 32
+NODES, ELEMENTS, STATES, VALUES, STAGES, GRID = 12, 36, 32, 40, 5, 32
+REGISTERS, DATA, UPDATES, SWITCH_GUARDS = 1500, 2000, 100, 150
 FAILURES = {1: "no modes fit", 2: "the step shrinks without end", 3: "it takes too many steps"}
 
 ELEMENT = np.dtype(
-    [(name, "i4") for name in ("kind", "input", "state", "heat", "other_heat")]
-    + [("speed", "f8"), ("u", "f8", NODES), ("v", "f8", NODES), ("p", "f8", VALUES)],
+    [(name, "i4") for name in ("kind", "state", "heat", "other_heat", "input", "loss")]
+    + [("limit", "i4", 16), ("speed", "f8"), ("u", "f8", NODES), ("v", "f8", NODES), ("p", "f8", VALUES)],
     align=True,
 )
 TRAIN = np.dtype(
     [("nodes", "i4"), ("elements", "i4"), ("states", "i4"), ("floating", "i4", NODES), ("power", "f8")]
     + [(name, "f8", NODES) for name in ("mass", "speed")]
     + [(name, "f8", STATES) for name in ("capacity", "start", "least_scale")]
-    + [("grows", "i4", STATES), ("element", ELEMENT, ELEMENTS)],
+    + [("grows", "i4", STATES), ("element", ELEMENT, ELEMENTS), ("clock", "i4"), ("first", "i4", 4), ("updates", "i4")]
+    + [("supplied", "i4"), ("stored", "i4"), ("state_rate", "i4", STATES)]
+    + [("value", "f8", REGISTERS), ("data", "f8", DATA), ("instruction", INSTRUCTION, REGISTERS)]
+    + [("update", UPDATE, UPDATES)],
     align=True,
 )
 TASK = np.dtype(
     [(name, "i4") for name in ("rows", "inputs", "outputs", "steps", "events", "row", "seed")]
     + [(name, "f8") for name in ("tolerance", "noise", "longest_step")]
-    + [(name, "uintp") for name in ("times", "input", "weights", "output", "peak", "event_distance", "jacobians")],
+    + [(name, "uintp") for name in ("times", "input", "weights", "registers")]
+    + [(name, "uintp") for name in ("output", "peak", "event_distance", "jacobians")],
     align=True,
 )
 
@@ -78,11 +85,14 @@ def radau() -> Vector:
     return np.concatenate([nodes, butcher[-1], inverse.ravel(), grid.ravel(), pairs.view(np.float64)])
 
 
-def packed(network: Network) -> np.ndarray:
-    train = np.zeros((), TRAIN)
+def packed(network: Network, bias: float) -> tuple[np.ndarray, np.ndarray]:
+    """The train, and the register of each output."""
+    train, program = np.zeros((), TRAIN), Program(network, bias)
+    program.register(0)
     nodes, first = list(network.nodes.values()), len(network.nodes)
     train["nodes"], train["elements"], train["states"] = first, len(network.elements), first + len(network.states)
-    train["power"] = network.power
+    train["power"], train["clock"] = network.power, first
+    train["supplied"], train["stored"] = program.register(network.supplied), program.register(network.stored)
     columns: dict[str, Sequence[float]] = {
         "floating": [node.floating for node in nodes],
         "mass": [node.mass for node in nodes],
@@ -91,19 +101,35 @@ def packed(network: Network) -> np.ndarray:
         "start": [node.start for node in nodes] + [state.start for state in network.states],
         "least_scale": [1e-3 * abs(node.speed) for node in nodes] + [state.least_scale for state in network.states],
         "grows": [True] * first + [state.grows for state in network.states],
+        "state_rate": [0] * first + [program.register(state.rate) for state in network.states],
     }
     for name, values in columns.items():
         train[name][: len(values)] = values
     for number, element in enumerate(network.elements):
         row = train["element"][number]
         row["kind"], row["speed"] = element.kind, network.nominal(element.u) or 1
-        row["input"] = list(network.inputs).index(element.input) if element.input else -1
+        row["input"], row["loss"] = program.early(element.input), program.register(element.loss)
+        cases = itertools.product((False, True), (-1, 1), (-1, 1))
+        row["limit"] = [program.early(value) for case in cases for value in element.limit(*case)]
         for name in ("state", "heat", "other_heat"):
             row[name] = -1 if getattr(element, name) is None else first + getattr(element, name)
         row["u"][:first] = [element.u.get(name, 0) for name in network.nodes]
         row["v"][:first] = [element.v.get(name, 0) for name in network.nodes]
         row["p"][: len(element.values)] = element.values
-    return train
+    outputs = np.array([program.register(output.value) for output in network.outputs.values()], "i4")
+    load_program(train, program)
+    return train, outputs
+
+
+def load_program(train: np.ndarray, program: Program) -> None:
+    updates = program.updates()
+    stages = [program.instructions(stage) for stage in (BEFORE, AFTER, AT_EVENTS)]
+    assert sum(program.guards(stage) for stage in (BEFORE, AFTER)) <= SWITCH_GUARDS - 2
+    train["first"], train["updates"] = np.cumsum([0, *map(len, stages)]), len(updates)
+    starts = np.array([register.start for register in program.registers])
+    tables = {"value": starts, "data": np.array(program.data), "instruction": np.concatenate(stages), "update": updates}
+    for name, values in tables.items():
+        train[name][: len(values)] = values
 
 
 def simulate(
@@ -116,11 +142,13 @@ def simulate(
     longest_step: float = np.inf,
 ) -> Motion:
     """Each row of `inputs` holds from the time before to its own. For a speed input it is the acceleration."""
-    train, count, states = packed(network), len(network.outputs), len(network.nodes) + len(network.states)
+    train, registers = packed(network, 10 * noise * (-1) ** seed)
+    count, states = len(network.outputs), len(network.nodes) + len(network.states)
     arrays = {
         "times": np.ascontiguousarray(times, dtype=float),
         "input": np.ascontiguousarray(inputs, dtype=float),
         "weights": network.output_weights(),
+        "registers": registers,
         "output": np.zeros((len(times), count)),
         "peak": np.zeros(count),
         "event_distance": np.zeros(len(times)),

@@ -13,18 +13,6 @@ double curve_argument(const Element *e, double angle, double speed) {
     return e->p[0] == 0 ? sin(e->p[1] * angle + e->p[2]) : e->p[0] == 1 ? angle : speed;
 }
 
-static double efficiency(const Element *e, const double *y) {
-    int count = (int)e->p[1];
-    const double *temperatures = e->p + 2, *values = temperatures + count, temperature = y[e->heat];
-    if (!count) return 1;
-    if (temperature <= temperatures[0]) return values[0];
-    for (int i = 1; i < count; i++)
-        if (temperature < temperatures[i])
-            return values[i] + (values[i] - values[i - 1]) * (temperature - temperatures[i]) /
-                                   (temperatures[i] - temperatures[i - 1]);
-    return values[count - 1];
-}
-
 /* The speed at which the torques on a shaft with no inertia balance or, with no damper or drag, stay balanced. */
 static double floating_speed(const Run *run, const double *y, int node) {
     const Train *train = run->train;
@@ -41,7 +29,7 @@ static double floating_speed(const Run *run, const double *y, int node) {
         } else if (run->mode[j].grip == STUCK) {
             return 0;
         } else {
-            torque -= run->mode[j].side * e->p[0], damping += e->p[2];
+            torque -= run->mode[j].side * friction_limit(run, e, 0, 1, 0), damping += e->p[0];
         }
     }
     if (!damping && !drag) return winding / stiffness;
@@ -148,7 +136,7 @@ static void thread(Run *run, const Element *e, Mode mode, const double *y, doubl
 
 static double motor(Run *run, const Element *e, const double *y, double u, double *out) {
     double resistance = e->p[0] * (e->heat < 0 ? 1 : 1 + e->p[3] * (y[e->heat] - 293.15));
-    double voltage = run->input[e->input], left = voltage - e->p[2] * u, current = left / resistance;
+    double voltage = run->value[e->input], left = voltage - e->p[2] * u, current = left / resistance;
     if (e->p[1]) current = y[e->state], run->rate[e->state] = (left - resistance * current) / e->p[1];
     run->stored += e->p[1] * current * current / 2;
     out[EFFORT] = -e->p[2] * current, out[DEFLECTION] = current, out[LOSS] = resistance * current * current;
@@ -165,13 +153,11 @@ static double curve(Run *run, const Element *e, Mode mode, double angle, double 
     return e->p[3] ? -out[EFFORT] * u : 0;
 }
 
-static double friction_limit(const Run *run, const Element *e) {
-    return e->p[0] * (e->input < 0 ? 1 : fmin(1, fmax(0, run->input[e->input])));
-}
-
-/* The guards and the flag of dry friction, which carries `dry` between the limits -lower and upper. */
-static void grip(Run *run, int j, double u, double dry, double lower, double upper, double *guard) {
+/* The guards and the flag of dry friction. */
+static void grip(Run *run, int j, double u, double load, double *guard) {
     const Element *e = &run->train->element[j];
+    double dry = run->lock[j], upper = friction_limit(run, e, 1, 1, load);
+    double lower = is_freewheel(e) ? INFINITY : friction_limit(run, e, 1, -1, load);
     Mode mode = run->mode[j];
     double torque = run->train->power / e->speed, *motion = &run->figure[j][MOTION];
     if (mode.grip == STUCK) {
@@ -180,8 +166,11 @@ static void grip(Run *run, int j, double u, double dry, double lower, double upp
     } else if (mode.grip == SLIDING) {
         guard[0] = mode.side * u / e->speed;
         *motion = guard[0] < CLEAR ? UNCLEAR : MOVING;
+    } else if (mode.grip == OPEN) {
+        if (e->kind == FRICTION) guard[0] = -(upper + lower) / torque;
+        *motion = e->p[2] && fabs(u) < CLEAR * e->speed ? UNCLEAR : MOVING;
     } else {
-        *motion = mode.grip == OPEN ? MOVING : HELD;
+        *motion = HELD;
     }
 }
 
@@ -200,16 +189,18 @@ int evaluate(Run *run, const double *y) {
         rate[train->states + i] = speed[i] = train->floating[i] ? floating_speed(run, y, i) : y[i];
         run->stored += train->mass[i] * y[i] * y[i] / 2;
     }
+    run->deadline = run->choosing ? INFINITY : run->deadline;
+    compute(run, y, BEFORE);
     for (int j = 0; j < count; j++) {
         const Element *e = &train->element[j];
         Mode mode = run->mode[j];
         double u = motion[j] = dot(e->u, speed, n), *out = run->figure[j], *guard = run->guard + 3 * j, factor = 1;
         switch (e->kind) {
-        case TORQUE_INPUT:
-            out[EFFORT] = -run->input[e->input], supplied -= out[EFFORT] * u;
+        case LAW:
+            out[EFFORT] = run->value[e->input];
             break;
         case SPEED_INPUT:
-            rate[e->state] = run->input[e->input];
+            rate[e->state] = run->value[e->input];
             break;
         case SPRING:
             spring(run, e, mode, y[e->state], u, out, guard);
@@ -227,13 +218,13 @@ int evaluate(Run *run, const double *y) {
             supplied += curve(run, e, mode, y[e->state], u, out, guard);
             break;
         case FRICTION:
-            out[EFFORT] = e->p[2] * u;
-            if (mode.grip >= AT_LIMIT)
-                out[EFFORT] += mode.side * friction_limit(run, e) * (mode.grip == SLIDING ? 1 : e->p[1]);
-            break;
         case MESH:
             out[EFFORT] = e->p[0] * u;
-            if (mode.grip >= AT_LIMIT) factor = mode.side == mode.load ? 1 / efficiency(e, y) : efficiency(e, y);
+            if (mode.grip >= AT_LIMIT) {
+                const int *limit = e->limit[mode.grip != SLIDING][mode.side > 0][mode.load > 0];
+                out[EFFORT] += mode.side * run->value[limit[0]];
+                factor += mode.side * mode.load * run->value[limit[1]];
+            }
             if (factor != run->factor[j]) run->factor[j] = factor, run->factored = 0;
             break;
         case CONDUCTOR: {
@@ -259,21 +250,26 @@ int evaluate(Run *run, const double *y) {
         if (e->kind == SPEED_INPUT) {
             supplied -= lock * u;
         } else if (e->kind == FRICTION) {
-            double limit = friction_limit(run, e) * e->p[1];
             out[LOSS] = run->lock_row[j] ? 0 : out[EFFORT] * u;
-            grip(run, j, u, lock, e->p[3] ? INFINITY : limit, limit, guard);
+            grip(run, j, u, 0, guard);
         } else if (e->kind == MESH) {
-            double load = x[run->mesh_row[j]] * torque, eta = efficiency(e, y);
-            double driving = fabs(load) * (1 / eta - 1), driven = fabs(load) * (1 - eta);
+            double load = x[run->mesh_row[j]] * torque;
             out[EFFORT] += (run->factor[j] - 1) * load;
             out[LOSS] = run->lock_row[j] ? 0 : out[EFFORT] * u;
             out[EFFORT] += load, out[SECOND_EFFORT] = -load;
-            grip(run, j, u, lock, load > 0 ? driven : driving, load > 0 ? driving : driven, guard);
+            grip(run, j, u, load, guard);
             if (run->mode[j].grip >= AT_LIMIT) guard[2] = run->mode[j].load * load / torque;
         }
-        losses[j] = out[LOSS];
+    }
+    compute(run, y, AFTER);
+    for (int i = n; i < train->states; i++)
+        rate[i] += run->value[train->state_rate[i]] / (train->capacity[i] ? train->capacity[i] : 1);
+    for (int j = 0; j < count; j++) {
+        const Element *e = &train->element[j];
+        double *out = run->figure[j];
+        losses[j] = out[LOSS] += run->value[e->loss];
         if (e->heat >= 0) rate[e->heat] += out[LOSS] / train->capacity[e->heat];
     }
-    losses[count] = supplied;
+    losses[count] = supplied + run->value[train->supplied], run->stored += run->value[train->stored];
     return 1;
 }

@@ -92,7 +92,7 @@ static int choose(Search *search, int k, const Span *held) {
         mode->grip = search->redundant[k] ? IDLE : STUCK;
         if (choose(search, k + 1, &more)) return 1;
     }
-    for (int side = 1; side >= (e->kind == FRICTION && e->p[3] ? 1 : -1); side -= 2)
+    for (int side = 1; side >= (is_freewheel(e) ? 1 : -1); side -= 2)
         for (int flip = 0; flip <= (e->kind == MESH); flip++) {
             if (!search->resting[k] && side != before.side) continue;
             *mode = (Mode){search->resting[k] ? AT_LIMIT : SLIDING, side, flip ? -before.load : before.load, 0};
@@ -102,7 +102,14 @@ static int choose(Search *search, int k, const Span *held) {
     return 0;
 }
 
-static int rank(const Element *e) { return e->kind == FRICTION ? !e->p[3] : is_lossy(e) ? 2 : -1; }
+static int rank(const Element *e) {
+    return e->kind != FRICTION && e->kind != MESH ? -1 : e->p[2] ? 2 : e->kind == MESH ? -1 : !is_freewheel(e);
+}
+
+static int is_open(const Run *run, const Element *e) {
+    if (e->kind == MESH || is_freewheel(e)) return 0;
+    return friction_limit(run, e, 1, 1, 0) <= 0 && friction_limit(run, e, 1, -1, 0) <= 0;
+}
 
 static int settle_friction(Run *run, const double *y) {
     const Train *train = run->train;
@@ -117,7 +124,7 @@ static int settle_friction(Run *run, const double *y) {
             const Element *e = &train->element[j];
             Mode *mode = &run->mode[j];
             if (rank(e) != turn || floats(train, e)) continue;
-            if (e->kind == FRICTION && !e->p[3] && (!e->p[0] || (e->input >= 0 && run->input[e->input] <= 0))) {
+            if (is_open(run, e)) {
                 mode->grip = OPEN;
                 continue;
             }
@@ -154,10 +161,10 @@ static void classify(const Train *train, const Element *e, Mode *mode, double *y
     }
 }
 
-/* Returns 0 if no modes fit. */
-int settle(Run *run, double *y) {
+static int settle_modes(Run *run, double *y) {
     const Train *train = run->train;
     for (int j = 0; j < train->elements; j++) classify(train, &train->element[j], &run->mode[j], y);
+    evaluate(run, y); /* for the limits of friction */
     if (!settle_friction(run, y)) return 0;
     for (int j = 0; j < train->elements; j++) {
         const Element *e = &train->element[j];
@@ -173,4 +180,13 @@ int settle(Run *run, double *y) {
     if (!reevaluate(run, y)) return 0;
     project(run, y);
     return evaluate(run, y);
+}
+
+/* Memory changes only when the modes have settled, and one update at a time. Returns 0 if nothing fits. */
+int settle(Run *run, double *y) {
+    int settled = 0;
+    run->choosing = 1;
+    for (int round = 0; round < 100 && !settled && settle_modes(run, y); round++) settled = !update(run, y);
+    run->choosing = 0;
+    return settled;
 }

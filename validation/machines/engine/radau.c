@@ -67,7 +67,7 @@ int collocate(Stepper *s, const double *y, double h, double *end) {
         for (int k = 0; k < STAGES; k++) {
             for (int i = 0; i < n; i++) stage[i] = y[i] + z[k][i];
             if (round || !k) evaluate(&s->run, stage);
-            if (!round || converged) memcpy(s->guards[converged ? k + 1 : 0], s->run.guard, sizeof s->run.guard);
+            if (!round || converged) memcpy(s->guards[converged ? k + 1 : 0], s->run.guard, s->run.guards * sizeof *y);
             for (int i = n; i < s->total && converged; i++) end[i] += h * m->weights[k] * s->run.rate[i];
             for (int i = 0; i < n && !converged; i++) {
                 residual[k][i] = h * s->run.rate[i];

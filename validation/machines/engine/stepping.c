@@ -11,6 +11,7 @@ typedef struct {
     int rows, inputs, outputs, steps, events, row, seed;
     double tolerance, noise, longest_step;
     const double *times, *input, *weights; /* input: in the stretch that ends at each row. weights: outputs from raw */
+    const int *registers;                  /* which add to the outputs */
     double *output, *peak, *event_distance, *jacobians;
 } Task;
 
@@ -74,7 +75,7 @@ static void observe(Stepper *s, Task *task, const double *y, double stored_at_st
     *next++ = y[s->total - 1], *next++ = s->run.stored - stored_at_start, *next++ = lost;
     for (int i = 0; i < s->n; i++) *next++ = y[i];
     for (int o = 0, count = next - raw; o < task->outputs; o++) {
-        row[o] = dot(task->weights + o * count, raw, count);
+        row[o] = dot(task->weights + o * count, raw, count) + s->run.value[task->registers[o]];
         task->peak[o] = fmax(task->peak[o], fabs(row[o]));
     }
     for (int i = 0; i < s->total; i++) {
@@ -113,9 +114,10 @@ static int follow(Stepper *s, Task *task) {
     const Train *train = s->run.train;
     double y[TOTALS] = {0}, whole[TOTALS], half[2][TOTALS], time = 0, last_event = -INFINITY,
            duration = task->times[task->rows - 1];
-    double h = 1e-9 * duration, stored = 0;
+    double h = 1e-9 * duration, stored = 0, before[REGISTERS];
     uint64_t seed = task->seed;
-    int unstamped = 0;
+    int unstamped = 0, sampled = 0;
+    memcpy(s->run.value, train->value, sizeof before);
     memcpy(y, train->start, s->n * sizeof *y);
     for (int i = 0; i < s->total; i++)
         s->scale[i] = i < s->n ? train->least_scale[i]
@@ -126,17 +128,21 @@ static int follow(Stepper *s, Task *task) {
         double *output = task->output + row * task->outputs, until = task->times[row];
         s->run.input = task->input + row * task->inputs;
         if (!row || memcmp(s->run.input, s->run.input - task->inputs, task->inputs * sizeof *y)) {
+            /* A sample at this instant is taken again, with the new inputs. */
+            if (sampled) memcpy(s->run.value, before, sizeof before);
             if (!restart(s, y)) return NO_MODES;
             if (!row) stored = s->run.stored;
             observe(s, task, y, stored, output);
-            h = fmin(h, 1e-7 * duration);
+            h = fmin(h, 1e-7 * duration), unstamped = row; /* what new inputs set off is no edge for earlier rows */
         }
         while (time < until) {
             if (++task->steps > 400000) return TOO_LONG;
-            double step = fmin(fmin(h, longest_step(s, task)), until - time), error = 0;
+            double end = s->run.deadline < until * (1 - SAME_TIME) ? s->run.deadline : until;
+            double step = fmin(fmin(h, longest_step(s, task)), end - time), error = 0;
             int points[2];
+            memcpy(before, s->run.value, sizeof before);
             differentiate(s, y);
-            int fine = collocate(s, y, step, whole);
+            int fine = collocate(s, y, step, whole) && phase_advance(&s->run, before) < 2;
             for (int k = 0; k < 2 && fine; k++)
                 fine = collocate(s, k ? half[0] : y, step / 2, half[k]), points[k] = first_crossing(s);
             for (int i = 0; i < s->total && fine; i++)
@@ -154,12 +160,18 @@ static int follow(Stepper *s, Task *task) {
                 int event = 0;
                 if ((cut = points[k])) collocate(s, y, taken, half[k]), event = locate(s, y, cut, &taken, half[k]);
                 if (!taken) h = step / 4;
-                time = k && !cut && step >= until - (time - taken) - 4e-16 * until ? until : time + taken;
+                time = k && !cut && step >= end - (time - taken) - 4e-16 * end ? end : time + taken;
                 if (task->noise && k && !cut) disturb(s, task->noise, y, half[k], &seed);
                 memcpy(y, half[k], sizeof y);
-                if (event) {
+                y[train->clock] = time;
+                int due = time == end && s->run.deadline <= time * (1 + SAME_TIME);
+                if (event || due) {
                     observe(s, task, y, stored, output);
+                    memcpy(before, s->run.value, sizeof before);
                     if (!restart(s, y)) return NO_MODES;
+                }
+                /* The outputs show a sample at the very end of the importer's step, so that is no edge. */
+                if (!(sampled = due && time == until) && (event || due)) {
                     for (; unstamped < row; unstamped++)
                         task->event_distance[unstamped] =
                             fmin(task->event_distance[unstamped], time - task->times[unstamped]);

@@ -1,95 +1,16 @@
-"""Turns the blocks of a drivetrain file into elements and outputs, as each block's page in the manual states them."""
+"""Bodies, springs, clutches, rigid gears, threads, the DC motor, heat, and the users' blocks."""
 
 import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any
 
-from validation.machines.network import Element, Kind, Network, Node, Output, Terms, Weights
-
-Keys = dict[str, Any]
-PORTS = ["shaft", "slide", "base", "follower", "sun", "ring", "carrier", "pinion", "rack", "worm", "wheel", "screw"]
-PORTS += ["nut", "drive", "left", "right"]
-THERMAL_BLOCKS = ("ThermalMass", "Conductor", "Cooling")
-
-
-class Drivetrain(Network):
-    """A network, and the drivetrain file that says the same."""
-
-    def __init__(self, power: float) -> None:
-        super().__init__(power)
-        self.blocks: dict[str, Keys] = {}
-        self.given: dict[str, str] = {}
-        self.temperatures: dict[str, int] = {}
-
-    def node(self, name: str, speed: float, start: float = 0, slide: bool = False) -> None:
-        self.nodes[name] = Node(speed, start, slide)
-        rate, travel = ("velocity", "position") if slide else ("speed", "angle")
-        self.outputs[f"{name}.{rate}"] = Output({("speed", name): 1}, abs(speed))
-        self.outputs[f"{name}.{travel}"] = Output({("angle", name): 1}, abs(speed), integral=True)
-
-    def torque(self, node: str) -> float:
-        """The nominal torque or force, in the direction of the nominal speed."""
-        return self.power / self.nodes[node].speed
-
-    def effort_input(self, node: str) -> None:
-        self.given[node] = "force" if self.nodes[node].slide else "torque"
-        name = f"{node}.{self.given[node]}"
-        self.inputs[name] = False
-        self.element(Element(Kind.TORQUE_INPUT, {node: 1}, input=name))
-
-    def speed_input(self, node: str) -> None:
-        name, shaft = f"{node}.speed", self.nodes[node]
-        self.given[node], self.inputs[name] = "speed", True
-        state = self.state(shaft.start, abs(shaft.speed))
-        number = self.element(Element(Kind.SPEED_INPUT, {node: 1}, input=name, state=state))
-        del self.outputs[name]
-        self.outputs[f"{node}.torque"] = Output({("effort", number): 1}, abs(self.torque(node)))
-
-    def temperature(self, node: str) -> int:
-        if node not in self.temperatures:
-            self.temperatures[node] = self.state(0, 10, grows=False)
-            self.outputs[f"{node}.temperature"] = Output({("state", self.temperatures[node]): 1}, 300)
-        return self.temperatures[node]
-
-    def add(self, name: str, kind: str, **keys: Any) -> None:
-        self.blocks[name] = {"type": kind, **keys}
-        elements = LAWS[kind.rpartition(":")[2]](self, name, keys)
-        numbers = [self.element(element) for element in elements]
-        if not numbers or kind in THERMAL_BLOCKS:
-            return
-        for element in elements:
-            element.heat = self.temperature(keys["thermal"]) if "thermal" in keys else element.heat
-        self._port_efforts(name, keys, numbers)
-        first = elements[0]
-        if kind != "OneWayClutch" and not (first.kind == Kind.CURVE and first.values[3]):
-            self.outputs[f"{name}.power_loss"] = Output({("loss", n): 1 for n in numbers}, self.power)
-            self.outputs[f"{name}.energy_lost"] = Output({("energy", n): 1 for n in numbers}, self.power, integral=True)
-        if first.kind in (Kind.FRICTION, Kind.MESH, Kind.THREAD):
-            self.outputs[f"{name}.stuck"] = Output({("motion", n): 1 for n in numbers}, 1)
-
-    def _port_efforts(self, name: str, keys: Keys, numbers: list[int]) -> None:
-        ports = {port: keys[port] for port in PORTS if port in keys}
-        for port, node in ports.items():
-            terms: Terms = {}
-            for number in numbers:
-                terms["effort", number] = -self.elements[number].u.get(node, 0)
-                terms["second effort", number] = -self.elements[number].v.get(node, 0)
-            like = [self.nodes[other] for other in (node, *ports.values()) if other != "ground"]
-            effort = "force" if like[0].slide else "torque"
-            self.outputs[f"{name}.{port}.{effort}"] = Output(terms, self.power / abs(like[0].speed))
-
-    def own_output(self, name: str, figure: str, nominal: float, factor: float = 1) -> None:
-        """An output of the element that is added next."""
-        self.outputs[name] = Output({(figure, len(self.elements)): factor}, abs(nominal))
-
-
-def slip(keys: Keys) -> Weights:
-    return {keys["follower"]: 1, keys["base"]: -1} if "base" in keys else {keys.get("shaft") or keys["slide"]: 1}
+from validation.machines.drivetrain import Drivetrain, Keys, Law, slip
+from validation.machines.expressions import Expression, Op, Value, clip, interpolate, lifted
+from validation.machines.network import Element, Kind, Node, Output, Terms, Weights
 
 
 def body(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
-    (node,) = slip(keys)
+    node = keys.get("shaft") or keys["slide"]
     mass, port = (keys["mass"], "slide.force") if "mass" in keys else (keys["inertia"], "shaft.torque")
     train.nodes[node].mass += mass
     train.outputs[f"{name}.{port}"] = Output({("acceleration", node): -mass}, abs(train.torque(node)))
@@ -108,14 +29,18 @@ def spring(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
     return [Element(Kind.SPRING, slip(keys), [keys["stiffness"], keys["damping"], *gap], state=state)]
 
 
+def dry(u: Weights, limit: Value, static_ratio: float = 1, viscous: float = 0) -> Element:
+    return Element(Kind.FRICTION, u, [viscous], limit=lambda rests, *_: (limit * static_ratio if rests else limit, 0))
+
+
 def clutch(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
-    train.inputs[f"{name}.engagement"] = False
-    return [Element(Kind.FRICTION, slip(keys), [keys["max_torque"], keys["static_ratio"]], input=f"{name}.engagement")]
+    engagement = clip(train.block_input(name, keys, "engagement"), 0, 1)
+    return [dry(slip(keys), keys["max_torque"] * engagement, keys["static_ratio"])]
 
 
 def bearing(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
     limit = keys["friction_force" if "slide" in keys else "friction_torque"]
-    return [Element(Kind.FRICTION, slip(keys), [limit, keys["static_ratio"], keys["viscous_friction"]])]
+    return [dry(slip(keys), limit, keys["static_ratio"], keys["viscous_friction"])]
 
 
 def hold_heat(train: Drivetrain, node: str, keys: Keys) -> list[Element]:
@@ -129,12 +54,16 @@ def mesh(train: Drivetrain, name: str, keys: Keys, u: Weights, v: Weights, *pref
     """u is member 1's speed, and v member 2's times the ratio. Meshes in series multiply their efficiencies."""
     heat = train.temperature(keys.get("thermal", name))
     train.outputs[f"{name}.temperature"] = Output({("state", heat): 1}, 300)
-    table = [0.0]
+    eta = lifted(1)
     if keys["friction_model"] == "constant":
-        table = [1, 0, math.prod(keys[f"{prefix}efficiency"] for prefix in prefixes)]
+        eta = lifted(math.prod(keys[f"{prefix}efficiency"] for prefix in prefixes))
     elif keys["friction_model"] == "temperature":
-        table = [len(keys["temperature_table"]), *keys["temperature_table"], *keys["efficiency_table"]]
-    return Element(Kind.MESH, u, [keys.get(f"{prefixes[0]}viscous_friction", 0), *table], v, heat=heat)
+        eta = interpolate(train.kelvin(keys.get("thermal", name)), keys["temperature_table"], keys["efficiency_table"])
+    values = [keys.get(f"{prefixes[0]}viscous_friction", 0), 0, keys["friction_model"] != "none"]
+    driving, driven = 1 / eta - 1, 1 - eta
+    return Element(
+        Kind.MESH, u, values, v, heat=heat, limit=lambda _, side, load: (0, driving if side == load else driven)
+    )
 
 
 def gear(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
@@ -184,10 +113,12 @@ def thread(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
 
 def motor(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
     current = abs(train.torque(keys["shaft"])) / keys["torque_constant"]
-    train.inputs[f"{name}.voltage"] = False
+    voltage, state = train.block_input(name, keys, "voltage"), train.state(0, 0.1 * current)
+    if keys["inductance"]:
+        train.signals[f"{name}.current"] = Expression(Op.STATE, key=state, nominal=current)
     train.own_output(f"{name}.current", "deflection", current)
     values = [keys["resistance"], keys["inductance"], keys["torque_constant"], 0.00393]
-    return [Element(Kind.MOTOR, slip(keys), values, input=f"{name}.voltage", state=train.state(0, 0.1 * current))]
+    return [Element(Kind.MOTOR, slip(keys), values, input=voltage, state=state)]
 
 
 def conductor(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
@@ -198,7 +129,6 @@ def conductor(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
 
 
 Pieces = Sequence[tuple[float, float, float]]  # where each begins, its value at 0 and its slope, as shares of the peak
-Law = Callable[[Drivetrain, str, Keys], list[Element]]
 
 
 def tabled(keys: Keys) -> Pieces:
@@ -230,7 +160,7 @@ LAWS: dict[str, Law] = {
     **dict.fromkeys(("WormGear", "Leadscrew"), thread),
     **dict.fromkeys(("Conductor", "Cooling"), conductor),
     "Clutch": clutch,
-    "OneWayClutch": lambda train, name, keys: [Element(Kind.FRICTION, slip(keys), [0, 1, 0, 1])],
+    "OneWayClutch": lambda train, name, keys: [Element(Kind.FRICTION, slip(keys), [0, 1])],
     "Drag": lambda train, name, keys: [Element(Kind.DRAG, slip(keys), [keys["coefficient"]])],
     "DCMotor": motor,
     "ThermalMass": lambda train, name, keys: hold_heat(train, keys["thermal"], keys),
