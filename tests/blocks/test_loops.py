@@ -103,3 +103,10 @@ def test_delays_are_time_events_in_model_exchange(tmp_path):
         master.start()
         master.advance(5)
         assert fmu["a.speed"] == approx(0.18, rel=1e-5)
+
+
+def test_a_pi_that_rests_at_its_limit_is_followed():
+    """The terms of its integral's rate cancel there, so that the integral is nothing but round-off."""
+    governor = block("PID", target=1, measured="a.speed", gain=-1.7, integral_time=3.3, lower=0, upper=1)
+    run = Run(driven("0.3 - 0.3 * a.speed**2 - governor.output", governor=governor)).step(0.1, count=5)
+    assert (run["a.speed"], run["governor.output"]) == approx((math.tanh(0.3 * 0.5), 0), abs=1e-6)

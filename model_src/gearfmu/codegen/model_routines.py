@@ -7,7 +7,7 @@ from gearfmu.assembly.system import Equations, Role
 from gearfmu.codegen.formulas import Statement
 from gearfmu.codegen.routines import Routines
 from gearfmu.codegen.tables import all_links, checked, has_large_modes, jacobian_entries, table_points, watched
-from gearfmu.language.calculus import gradients, tangents, variations
+from gearfmu.language.calculus import Seed, gradients, tangents, variations
 from gearfmu.language.graph import Node, Pace, Store
 from gearfmu.language.symbols import Symbol
 
@@ -63,6 +63,7 @@ def model_routines(equations: Equations) -> Routines:
     moving("find_watched_sizes", "change sizes", _fill("sizes", sizes(values)))
     moving("find_loads", "change loads changes", _fill("loads", loads) + _fill("changes", tangents(loads, change)), "")
     moving("find_load_sizes", "change sizes", _fill("sizes", sizes(loads)))
+    moving("find_rate_sizes", "change sizes", _rate_sizes(equations, change))
     moving("check_rules", "", rules(moving=True), "@hot")
     moving("find_sticking", "", _fill("m.sticks", (element.sticks for element in equations.frictions)))
     moving("find_stored", "", [_set("stored", equations.stored)])
@@ -93,6 +94,13 @@ def model_routines(equations: Equations) -> Routines:
     else:
         routines.write("derive_constants", [], Pace.PARAMETER, fixed, "@cold")
     return routines
+
+
+def _rate_sizes(equations: Equations, change: Seed) -> list[Statement]:
+    """The terms of a block's rate may cancel, as a PI's do at its limit. The Jacobian then shows nothing of them."""
+    states = [state for state in equations.unknowns if state.role is Role.STATE and state not in equations.links]
+    sizes = tangents([state.row for state in states], change, absolute=True)
+    return [Statement.filling("sizes", state.slot, size) for state, size in zip(states, sizes, strict=True)]
 
 
 def _mode_traits(equations: Equations) -> list[Statement]:

@@ -38,6 +38,7 @@ from gearfmu.solver.model import (
     check_rules,
     find_jacobian,
     find_load_sizes,
+    find_rate_sizes,
     find_watched_sizes,
 )
 from gearfmu.solver.primitives import cold, copy, hot, say, sqrt
@@ -132,6 +133,7 @@ def find_sizes(m: Instance) -> None:
         m.rate_size[slot] = 0.0 if slot < UNKNOWN_COUNT else abs(m.slope[slot - UNKNOWN_COUNT])
     add_floors(m)
     find_response_sizes(m, m.size, m.rate_size)
+    find_rate_sizes(m, y, m.size, m.rate_size)
     if not IS_PLAIN:
         for slot in range(UNKNOWN_COUNT):
             m.amount_size[slot] = m.rate_size[slot]
