@@ -7,6 +7,7 @@ import pytest
 import gearfmu
 from examples.tutorial import make_logs
 from gearfmu.errors import InputError, SimulationError
+from gearfmu.running.workers import Processes
 from support.archives import EXAMPLES
 from support.foreign_fmu import step_response, write_case
 
@@ -76,3 +77,16 @@ def test_an_efficiency_with_no_friction_model_is_not_fitted(tmp_path):
     (tmp_path / "case.toml").write_text("model = 'SimpleGear'\nreference = 'log.csv'\nstep = 0.1")
     with pytest.raises(InputError, match="friction_model"):
         gearfmu.fit(tmp_path, {"efficiency": (0.5, 1)})
+
+
+def test_slow_runs_go_to_all_cores_and_give_the_same_fit(case, monkeypatch):
+    slots, submit = set(), Processes.submit
+    monkeypatch.setattr(Processes, "submit", lambda self, slot, *work: slots.add(slot) or submit(self, slot, *work))
+    monkeypatch.setattr("gearfmu.studies.trials.WORTH_SHARING", 0)
+    free = {"gain": (0, 10), "tau": (-0.1, 1)}
+    alone = gearfmu.fit(case, free, jobs=1)
+    assert not slots
+    shared = gearfmu.fit(case, free, jobs=2)
+    assert slots == {0, 1}
+    assert (shared.values, shared.uncertainties) == (alone.values, alone.uncertainties)
+    assert all(tag in shared._repr_html_() for tag in ("<table>", "<img"))

@@ -122,3 +122,12 @@ def test_dask_runs_our_models_without_their_files(client):
     remote = gearfmu.sweep(HOIST, vary, DUTY, scheduler=client.scheduler.address)
     assert remote.passed
     np.testing.assert_equal(dict(remote), dict(gearfmu.sweep(HOIST, vary, DUTY, jobs=1)))
+
+
+def test_a_sample_s_rows_are_the_same_on_one_core_on_two_and_on_dask(client):
+    vary = {"gear.coulomb_friction": "normal(0.11,0.01)", "load.inertia": "uniform(0.3,0.7)"}
+    places = ({"jobs": 1}, {"jobs": 2}, {"scheduler": client.scheduler.address})
+    one, *others = (gearfmu.sweep(HOIST, vary, DUTY, samples=12, seed=7, stop_time=0.2, **place) for place in places)
+    assert len(set(one["motor.speed.max"])) == 12
+    for other in others:
+        np.testing.assert_equal(dict(other), dict(one))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from gearfmu.assembly.calculated import add_calculated
 from gearfmu.assembly.joints import Joints
 from gearfmu.assembly.kinks import Kinks
+from gearfmu.assembly.meters import meters
 from gearfmu.assembly.ordering import elimination_order
 from gearfmu.assembly.parts import Member
 from gearfmu.assembly.publish import Published, publish
@@ -31,6 +32,7 @@ def assemble(drivetrain: Drivetrain) -> System:
         settable = settables(drivetrain, lagged=False)  # The lag came last, so no reference moves
     published = Published(joints, members)
     published.outputs += wave_outputs(joints)
+    published.outputs += meters(joints) if drivetrain.metered else []
     acting = signals.wire(members, published)
     published.outputs = [output for output in calculated + published.outputs if drivetrain.exposes(output[0].name)]
     order_updates(equations)

@@ -22,7 +22,7 @@ class Joints:
         self.instant, self.reached = graph.leaf(Store.INSTANT, 0), graph.leaf(Store.INSTANT, 1)
         self.flows: dict[Unknown, list[Node]] = defaultdict(list)
         self.masses: dict[Unknown, list[Node]] = defaultdict(list)
-        self.supplied: list[Node] = []
+        self.supplied: dict[str, list[Node]] = defaultdict(list)  # by the block or node that it enters at
         self.stored: list[Node] = []
         self.reactions: dict[Unknown, Node] = {}  # what each node whose speed or temperature is given passes outside
         self.settables: dict[str, Node] = {}
@@ -86,13 +86,14 @@ class Joints:
             if self.drivetrain.inputs.get(node) == self.domains[node].through:
                 load = Symbol(self.settables[f"{node}.{self.domains[node].through}"])
                 self.flows[unknown].append(load.node)
-                self.supplied += [(load * Symbol(unknown.value)).node] if unknown.role is Role.SPEED else []
+                self.supplied[node] += [(load * Symbol(unknown.value)).node] if unknown.role is Role.SPEED else []
             elif unknown.role is Role.INPUT:
                 self.reactions[unknown] = graph.total(self.flows[unknown])
         for unknown in equations.unknowns:
             if unknown.role in (Role.SPEED, Role.TEMPERATURE) or unknown in equations.drives:
                 self._close_row(unknown)
-        equations.powers[0], equations.stored = graph.total(self.supplied), graph.total(self.stored)
+        supplied = [power for powers in self.supplied.values() for power in powers]
+        equations.powers[0], equations.stored = graph.total(supplied), graph.total(self.stored)
 
     def _close_row(self, unknown: Unknown) -> None:
         equations, graph = self.equations, self.graph
@@ -104,7 +105,7 @@ class Joints:
             unknown.row, unknown.mass = equations.drives[unknown].value, graph.one
             reaction = flow - mass * Symbol(unknown.row)
             self.reactions[unknown] = reaction.node
-            self.supplied.append((-(reaction * Symbol(unknown.value))).node)
+            self.supplied[unknown.owner].append((-(reaction * Symbol(unknown.value))).node)
             return
         unknown.row, unknown.mass = flow.node, mass.node
         unknown.may_lack_mass = self.positive.isdisjoint(self.masses[unknown])

@@ -167,7 +167,7 @@ class Member:
         if self.loss:
             self.equations.powers.append(self.outputs["power_loss"])
             self.acting.append(self.outputs["power_loss"])
-        self.joints.supplied += (self._node(power, acts=True) for power in self.record.supplied)
+        self.joints.supplied[self.part.name] += (self._node(power, acts=True) for power in self.record.supplied)
         self.joints.stored += map(self._node, self.record.stored)
 
     def _lock(self, name: str, effort: Symbol, motion: Motion) -> tuple[Unknown, Symbol]:

@@ -28,7 +28,7 @@ def add_waves(joints: Joints) -> None:
         equations.firm.append(link)
         equations.loads.append(Load(_exerted(wave).node, link))
         joints.flows[speed].append((-_exerted(wave)).node)
-        joints.supplied.append((-_exerted(wave) * Symbol(speed.value)).node)
+        joints.supplied[node].append((-_exerted(wave) * Symbol(speed.value)).node)
         for name, formula in drivetrain.formulas.items():
             if f"{node}.outgoing" in formula.names and name not in drivetrain.declared:
                 raise InputError(

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import gearfmu
 from gearfmu.cli.pairs import bounds, named, pair, varied_values
 from gearfmu.cli.signals import INTERRUPTED, ending_like_ctrl_c
+from gearfmu.display import as_text
 from gearfmu.errors import InputError, SimulationError, suggestion
 
 Arguments = argparse.Namespace
@@ -68,7 +69,6 @@ def _build(arguments: Arguments) -> int:
 
 
 def _validate(arguments: Arguments) -> int:
-    from gearfmu.cli import summaries
     from gearfmu.studies import validating
 
     options = {
@@ -81,30 +81,26 @@ def _validate(arguments: Arguments) -> int:
         validation = validating.validate(arguments.paths, **options)
     except validating.BadCases as error:
         if not all(outcome.bad_input for outcome in error.validation.outcomes):
-            print(summaries.of_validation(error.validation), flush=True)
+            print(error.validation, flush=True)
         raise
-    print(summaries.of_validation(validation))
+    print(validation)
     _tell_written(arguments.junit, arguments.report and os.path.join(arguments.report, "index.html"))
     return DONE if validation.passed else FAILED
 
 
 def _compare(arguments: Arguments) -> int:
-    from gearfmu.cli import summaries
-
     options = {name: getattr(arguments, name) for name in ("abs", "rel", "time", "report")}
     comparison = gearfmu.compare(arguments.result, arguments.reference, **options, **_column_options(arguments))
-    print(summaries.of_comparison(comparison))
+    print(comparison)
     _tell_written(arguments.report and os.path.join(arguments.report, "index.html"))
     return DONE if comparison.passed else FAILED
 
 
 def _simulate(arguments: Arguments) -> int:
-    from gearfmu.cli import summaries
-
     simulation = gearfmu.simulate(
-        arguments.model, every=arguments.every, plot=arguments.plot, **_run_options(arguments)
+        arguments.model, every=arguments.every, plot=arguments.plot, energy=True, **_run_options(arguments)
     )
-    print(summaries.of_simulation(simulation))
+    print(simulation)
     _tell("Log", simulation.log)
     _tell("Warning", simulation.warnings)
     _tell_written(arguments.output, *arguments.plot)
@@ -112,23 +108,23 @@ def _simulate(arguments: Arguments) -> int:
 
 
 def _sweep(arguments: Arguments) -> int:
-    from gearfmu.cli import summaries
-
-    vary, place = named(arguments.vary, "--vary"), {"jobs": arguments.jobs, "scheduler": arguments.scheduler}
-    sweep = gearfmu.sweep(arguments.model, vary, **place, **_run_options(arguments))
-    print(summaries.of_sweep(sweep, saved=arguments.output is not None))
+    options = {name: getattr(arguments, name) for name in ("jobs", "scheduler", "samples", "seed", "plot")}
+    options |= {"measure": arguments.measure or "final", **_run_options(arguments)}
+    sweep = gearfmu.sweep(arguments.model, named(arguments.vary, "--vary"), **options)
+    print(as_text(sweep.summary(arguments.measure)))
+    if arguments.output is None:
+        print("Choose the columns with --signal, or save the whole table with --output.")
     _tell("Warning", sweep.notices)
-    _tell_written(arguments.output if len(sweep["status"]) else None)
+    _tell_written(arguments.output if len(sweep["status"]) else None, *(arguments.plot if sweep.groups() else ()))
     if sweep.interrupted:
         return _complain(f"Interrupted after {len(sweep['status']):,} of {sweep.planned:,} runs.", INTERRUPTED)
     return DONE if sweep.passed else FAILED
 
 
 def _fit(arguments: Arguments) -> int:
-    from gearfmu.cli import summaries
-
-    fit = gearfmu.fit(arguments.case, named(arguments.free, "--free"), output=arguments.output, plot=arguments.plot)
-    print(summaries.of_fit(fit))
+    options = {name: getattr(arguments, name) for name in ("output", "plot", "jobs")}
+    fit = gearfmu.fit(arguments.case, named(arguments.free, "--free"), **options)
+    print(fit)
     _tell_written(arguments.output, arguments.plot)
     return DONE if fit.converged else FAILED
 
@@ -236,15 +232,16 @@ def _parser() -> argparse.ArgumentParser:
     add = command("simulate", _simulate, "run a model, and sum up, save and plot its signals")
     _add_run(add, "the signals")
     add("--every", type=int, default=1, metavar="N", help="keep every Nth row; peaks still come from all")
-    add(
-        "--plot", action="append", default=[], metavar="FILE", help="a .png, .svg or interactive .html; may be repeated"
-    )
+    _add_plot(add, "the signals")
 
-    add = command("sweep", _sweep, "run a model for every combination of values")
-    add(
-        "--vary", required=True, help="or NAME=LOW:HIGH:COUNT; may be repeated", **pair("NAME=V1,V2,...", varied_values)
-    )
+    add = command("sweep", _sweep, "run a model for every combination of values, or for random samples")
+    others = "or NAME=LOW:HIGH:COUNT, 'NAME=normal(MEAN,SD)' or 'NAME=uniform(LOW,HIGH)'; may be repeated"
+    add("--vary", required=True, help=others, **pair("NAME=V1,V2,...", varied_values))
+    add("--samples", type=int, metavar="N", help="how often to draw the random names")
+    add("--seed", type=int, default=0, metavar="K", help="of those draws; default: 0")
     _add_run(add, "a row for each run")
+    _add_plot(add, "curves over one name, maps over two, or histograms of samples")
+    add("--measure", metavar="M", help="what to show and plot of each signal: final, min, max, mean or rms")
     add("--jobs", type=int, metavar="N", help="processes; by default one a core")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
@@ -253,7 +250,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--free", required=True, help="a parameter and its range; may be repeated", **pair("NAME=LOW:HIGH", bounds))
     add("--output", metavar="FILE.toml", help="write the fitted values as a [set] table")
     add("--plot", metavar="FILE", help="plot before and after: a .png, .svg or interactive .html")
+    add("--jobs", type=int, metavar="N", help="processes; by default one a core")
     return parser
+
+
+def _add_plot(add: Callable[..., object], what: str) -> None:
+    kinds = "a .png, .svg or interactive .html; may be repeated"
+    add("--plot", action="append", default=[], metavar="FILE", help=f"draw {what}: {kinds}")
 
 
 def _add_port(add: Callable[..., object]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from gearfmu.display import Part, Table, as_text, unit_label
 from gearfmu.errors import InputError
 
 
@@ -25,9 +26,16 @@ def listing(model: str | None, ports: Mapping[str, str], plot: str | None = None
 
 
 def _of_fmu(path: str, ports: Mapping[str, str]) -> str:
-    from gearfmu.cli.summaries import of_fmu
     from gearfmu.running.archive import unpack
     from gearfmu.running.models import Model, scratch_folder
 
     with scratch_folder() as folder:
-        return of_fmu(unpack(Model(path, ports=ports).archive("fmu"), folder, path, to_run=False))
+        fmu = unpack(Model(path, ports=ports).archive("fmu"), folder, path, to_run=False)
+    tool = fmu.description.generationTool or "an unnamed tool"
+    parts: list[Part] = [f"{fmu.name}: FMI {fmu.description.fmiVersion}, from {tool}"]
+    for causality in ("input", "structuralParameter", "parameter", "calculatedParameter", "output"):
+        variables = [each for each in fmu.variables.values() if each.causality == causality and not each.entries]
+        title = causality.replace("P", " p").capitalize()
+        rows = [[each.name, each.start or "", unit_label(each.unit), each.description] for each in variables]
+        parts += [Table([title, "Start", "Unit", "Meaning"], rows, "<><<")] if rows else []
+    return as_text(parts)

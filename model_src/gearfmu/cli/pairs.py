@@ -1,6 +1,7 @@
 """Options of the form NAME=..., which may be repeated."""
 
 import argparse
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -44,7 +45,9 @@ def bounds(text: str) -> tuple[str, str]:
 
 
 def varied_values(text: str) -> Sequence[object]:
-    """V1,V2,... or LOW:HIGH:COUNT."""
+    """V1,V2,... or LOW:HIGH:COUNT. A distribution, such as normal(MEAN,SD), stays as it is written."""
+    if re.fullmatch(r"[A-Za-z_]\w*\s*\(.*\)", text):
+        return text
     if ":" not in text:
         values = [value.strip() for value in text.removesuffix(",").split(",")]
         if not all(values):

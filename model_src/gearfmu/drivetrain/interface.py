@@ -5,6 +5,8 @@ from typing import Literal
 
 Kind = Literal["real", "boolean", "choice", "integer"]
 Causality = Literal["independent", "input", "parameter", "calculatedParameter", "output", "local"]
+# A metered model has two more outputs for each source, whose names begin so.
+DRIVING, REGENERATING = "energy.driving.", "energy.regenerating."
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,7 @@ class Drivetrain:
     formulas: Mapping[str, Formula] = field(default_factory=dict)  # by FMU name, each after those that it names
     nested: Mapping[str, Nested] = field(default_factory=dict)
     declared_only: bool = False  # expose = "declared"
+    metered: bool = False  # whether it shows each source's power, for the energy table of `simulate`
 
     def exposes(self, name: str) -> bool:
         """Whether the FMU shows this variable."""

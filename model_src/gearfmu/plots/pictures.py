@@ -13,12 +13,12 @@ from gearfmu.plots.thinning import outline
 
 _BUCKETS = 1500
 # Names are text, never TeX; and the same plot gives the same SVG.
-_STYLE: Any = {"text.parse_math": False, "font.size": 9, "svg.hashsalt": "gearfmu", "svg.fonttype": "none"}
+STYLE: Any = {"text.parse_math": False, "font.size": 9, "svg.hashsalt": "gearfmu", "svg.fonttype": "none"}
 
 
 def write_picture(plot: Plot, path: Path) -> None:
     heights = [1.6] * len(plot.panels) + ([0.12 + 0.2 * len(plot.stuck)] if plot.stuck else [])
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         figure = Figure(figsize=(10, sum(heights) + 0.15 * len(heights) + 0.9), layout="constrained")
         figure.suptitle(plot.title, fontsize=12)
         rows = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
@@ -28,9 +28,13 @@ def write_picture(plot: Plot, path: Path) -> None:
             _draw_lanes(rows[-1], plot)
         rows[-1].set_xlabel("Time [s]")
         figure.align_ylabels()
-        kind = path.suffix.lower()[1:]
-        with files.replacing(path) as scratch:
-            figure.savefig(scratch, format=kind, dpi=110, metadata={"Date": None} if kind == "svg" else None)
+        save(figure, path)
+
+
+def save(figure: Figure, path: Path) -> None:
+    kind = path.suffix.lower()[1:]
+    with files.replacing(path) as scratch:
+        figure.savefig(scratch, format=kind, dpi=110, metadata={"Date": None} if kind == "svg" else None)
 
 
 def _draw_panel(axes: Axes, panel: Panel, plot: Plot) -> None:

@@ -55,6 +55,16 @@ class Model:
             self._path = Path(str(model))  # a block of the catalogue is the same from any folder
 
     @property
+    def drivetrains(self) -> "list[Drivetrain]":
+        """Of a model of ours: the one that like models share, then the one that has all the settings built in."""
+        return [drivetrain for drivetrain in (self._shared, self._full) if drivetrain]
+
+    def meter(self) -> None:
+        """Have a model of ours show the power of each source."""
+        if self._shared and self._full and not self._full.declared_only:
+            self._shared, self._full = (dataclasses.replace(each, metered=True) for each in self.drivetrains)
+
+    @property
     def key(self) -> str:
         """Equal for two models that can share an archive."""
         shared = self._shared and dataclasses.replace(self._shared, origin="")

@@ -1,6 +1,6 @@
 """Bounded least squares on a model that may refuse some values, and how far its answer can be trusted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,13 +10,14 @@ import scipy.stats
 
 from gearfmu.traces.trace import Floats
 
-# Residuals at a point of the unit cube, or None where the model refuses it or fails.
-Residuals = Callable[[Floats], Floats | None]
+# Residuals at each of some points of the unit cube, or None where the model refuses it or fails.
+Residuals = Callable[[Sequence[Floats]], list[Floats | None]]
 
 INSEPARABLE_CORRELATION = 0.995
 _NUDGE = 1e-4  # of the range: well above the solver's own noise
 _SAMPLES_EACH = 16
 _REFINED_SAMPLES = 2
+_LOT = 64
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,14 @@ def search(residuals: Residuals, start: Floats) -> Minimum | None:
     Friction makes plateaus: from a start at which the gear never moves, no slope leads anywhere.
     """
     sample = scipy.stats.qmc.Halton(len(start), scramble=False).random(_SAMPLES_EACH * len(start) + 1)[1:]
-    costs = [np.inf if (found := residuals(point)) is None else float(found @ found) for point in sample]
-    starts = [sample[index] for index in np.argsort(costs)[:_REFINED_SAMPLES]]
+    points = np.vstack([start, sample])
+    # In lots, so that the residuals of the whole sample are never held at once.
+    lots = (list(points[first : first + _LOT]) for first in range(0, len(points), _LOT))
+    costs = [np.inf if found is None else float(found @ found) for lot in lots for found in residuals(lot)]
     best = None
-    for point in [start, *starts]:
-        if residuals(point) is not None:
-            minimum = refine(residuals, point)
+    for index in [0, *(1 + np.argsort(costs[1:])[:_REFINED_SAMPLES])]:
+        if costs[index] < np.inf:
+            minimum = refine(residuals, points[index])
             if best is None or minimum.cost < (1 - 1e-4) * best.cost:  # on a tie, stay near the user's values
                 best = minimum
     return best
@@ -50,11 +53,11 @@ def search(residuals: Residuals, start: Floats) -> Minimum | None:
 
 def refine(residuals: Residuals, start: Floats) -> Minimum:
     """The minimum near `start`, where the model must run."""
-    first = residuals(start)
+    (first,) = residuals([start])
     assert first is not None
 
     def values(point: Floats) -> Floats:
-        found = residuals(point - 1)
+        (found,) = residuals([point - 1])
         return np.full(len(first), np.inf) if found is None else found  # SciPy then shortens its step
 
     # SciPy's first step and its test of the step are relative to the point, so keep that away from zero.
@@ -74,9 +77,13 @@ def refine(residuals: Residuals, start: Floats) -> Minimum:
 def _jacobian(residuals: Residuals, point: Floats, length: int) -> Floats:
     """Central differences; one-sided at a bound, or beside values that the model refuses."""
     jacobian = np.zeros((length, len(point)))
-    for index, nudge in enumerate(np.eye(len(point)) * _NUDGE):
-        sides = [(side, residuals(side)) for side in (np.maximum(point - nudge, 0), np.minimum(point + nudge, 1))]
-        (low, below), (high, above) = [(point, residuals(point)) if side[1] is None else side for side in sides]
+    nudges = np.eye(len(point)) * _NUDGE
+    points = [*np.maximum(point - nudges, 0), *np.minimum(point + nudges, 1)]
+    found = residuals(points)
+    middle = (point, residuals([point])[0] if any(side is None for side in found) else None)
+    sides = [middle if values is None else (side, values) for side, values in zip(points, found, strict=True)]
+    for index in range(len(point)):
+        (low, below), (high, above) = sides[index], sides[index + len(point)]
         if below is not None and above is not None and high[index] > low[index]:
             jacobian[:, index] = (above - below) / (high[index] - low[index])
     return jacobian

@@ -2,22 +2,21 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import tomli_w
 
-from gearfmu import files
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.plots import panels
 from gearfmu.progress import progress
 from gearfmu.running.archive import Fmu
-from gearfmu.running.instance import SPOILT
-from gearfmu.running.runner import run
+from gearfmu.running.workers import Processes
 from gearfmu.studies import estimation
 from gearfmu.studies.cases import Case, find_cases, read_case
+from gearfmu.studies.fit_result import Fit, rms
+from gearfmu.studies.trials import Trials
 from gearfmu.traces.trace import Floats, Trace
 from gearfmu.traces.values import unmistakable
 from gearfmu.traces.variables import matching, resolved, settable
@@ -25,49 +24,6 @@ from gearfmu.traces.writing import check_destination
 
 _NOISE_FLOOR = 1e-6  # of a signal's peak: the solver's own error
 _SYSTEMATIC = 10  # rows of misfit that are worth only one
-
-
-@dataclass(frozen=True)
-class Fit:
-    values: dict[str, float]
-    uncertainties: dict[str, float]  # one standard deviation; infinite where the data does not determine the value
-    starts: dict[str, float]
-    units: dict[str, str]
-    correlation: Floats  # in the order of `values`
-    inseparable: list[tuple[str, ...]]  # groups of parameters that the data cannot tell apart
-    warnings: list[str]
-    converged: bool
-    measured: Trace
-    before: Trace  # at the measurement's times; NaN if the model does not run at the start values
-    after: Trace
-
-    def misfit(self, trace: Trace) -> dict[str, float]:
-        """The root mean square of `before` or `after` less the measurement, by signal."""
-        signals = self.measured.signals.items()
-        return {name: _rms((trace[name] - values)[self.measured.sampled(name)]) for name, values in signals}
-
-    def write(self, path: str | Path) -> None:
-        """Save the values as a [set] table, with their uncertainties and the warnings as comments."""
-        lines = [f"# {' '.join(warning.split())}" for warning in self.warnings] + ["[set]"]
-        for name, value in self.values.items():
-            spread = self.uncertainties[name]
-            comment = f"+- {spread:.2g}" if math.isfinite(spread) else "not determined"
-            lines.append(f"{tomli_w.dumps({name: unmistakable(value, self.units[name])}).strip()}  # {comment}")
-        files.write_text(path, "\n".join(lines) + "\n")
-
-    def plot(self, path: str | Path) -> None:
-        """Save a plot of the measurement, the model before and after, and what is left over."""
-        time, drawn = self.measured.time, []
-        for name in self.measured.signals:
-            unit, (at, values) = self.measured.units[name], self.measured.samples(name)
-            models = [panels.Curve("before", time, self.before[name]), panels.Curve("after", time, self.after[name])]
-            drawn.append(
-                panels.Panel(panels.with_unit(name, unit), [panels.Curve("measured", at, values, True), *models])
-            )
-            left = panels.Curve("measured less after", at, values - self.after[name][self.measured.sampled(name)], True)
-            drawn.append(panels.Panel(panels.with_unit("Residual", unit), [left]))
-        title = ", ".join(f"{name} = {value:.4g}" for name, value in self.values.items())
-        panels.draw(panels.Plot(f"Fit: {title}" if len(title) < 100 else "Fit", drawn), path)
 
 
 @dataclass(frozen=True)
@@ -101,10 +57,12 @@ def fit(
     *,
     output: str | Path | None = None,
     plot: str | Path | None = None,
+    jobs: int | None = None,
 ) -> Fit:
     """Fit the `free` parameters, each within (low, high), to the real signals in the case's reference.
 
     Each signal is weighted by its own noise, which is estimated from what the fit leaves over. Read `.warnings`.
+    It uses `jobs` processes, by default one a core, and finds the same values with any number.
     """
     found = find_cases([case])
     if len(found) > 1:
@@ -114,6 +72,7 @@ def fit(
     if plot is not None:
         panels.check_format(plot)
     with contextlib.ExitStack() as stack:
+        workers = stack.enter_context(contextlib.closing(Processes(jobs)))
         model = read.load_model()
         fmu = stack.enter_context(model.opened())
         ranges, starts = _ranges(fmu, free, resolved(model.settings, fmu.variables))
@@ -122,7 +81,7 @@ def fit(
         key, model = model.key, read.load_model(given)
         fmu = fmu if model.key == key else stack.enter_context(model.opened())
         advance = stack.enter_context(progress("Fitting", None))
-        result = _Problem(read, fmu, model.settings, ranges, advance).solve(starts)
+        result = _Problem(read, fmu, model.settings, ranges, workers, advance).solve(starts)
     if output is not None:
         result.write(output)
     if plot is not None:
@@ -160,6 +119,7 @@ class _Problem:
         fmu: Fmu,
         settings: Mapping[str, object],
         ranges: dict[str, _Range],
+        workers: Processes,
         advance: Callable[[int], None],
     ) -> None:
         self._fmu, self._ranges, self._advance = fmu, ranges, advance
@@ -172,11 +132,12 @@ class _Problem:
             raise InputError(f"{case.reference} needs more values of real signals than there are free parameters.")
         self._peaks = np.abs(self._data).max(axis=1, keepdims=True)
         self._peaks[self._peaks == 0] = 1
+        self._trials = Trials(fmu, self._experiment, self._measured, workers)
         self._failure = ""
         self._run_warnings: list[str] = []  # of the latest run, which in the end is next to the fitted values
 
     def solve(self, starts: dict[str, float]) -> Fit:
-        before = self._simulated(starts)
+        (before,) = self._simulated([starts])
         inside = [
             span.share(starts[name]) if span.low <= starts[name] <= span.high else 0.5
             for name, span in self._ranges.items()
@@ -197,7 +158,7 @@ class _Problem:
         scale = self._noise(best, noise) / noise * np.sqrt(persistence * freedom)
         known = estimation.certainty(best.jacobian / np.repeat(scale, self._data.shape[1], axis=0))
         names, values = list(starts), self._values(best.point)
-        after = None if self._sampled.all() else self._simulated(values)  # in a gap there is no residual to tell it
+        after = None if self._sampled.all() else self._simulated([values])[0]  # no residual tells it in a gap
         systematic = (persistence > _SYSTEMATIC) & (self._noise(best, noise) > 1e-3 * self._peaks)
         return Fit(
             values=values,
@@ -222,7 +183,7 @@ class _Problem:
 
     def _noise(self, minimum: estimation.Minimum, scale: Floats) -> Floats:
         misfits = minimum.residuals.reshape(self._data.shape) * scale
-        return np.array([[_rms(misfit)] for misfit in self._at_samples(misfits)]).clip(min=_NOISE_FLOOR * self._peaks)
+        return np.array([[rms(misfit)] for misfit in self._at_samples(misfits)]).clip(min=_NOISE_FLOOR * self._peaks)
 
     def _at_samples(self, rows: Floats) -> list[Floats]:
         return [row[sampled] for row, sampled in zip(rows, self._sampled, strict=True)]
@@ -231,27 +192,23 @@ class _Problem:
         return {name: span.value(share) for (name, span), share in zip(self._ranges.items(), point, strict=True)}
 
     def _residuals(self, noise: Floats) -> estimation.Residuals:
-        def residuals(point: Floats) -> Floats | None:
-            simulated = self._simulated(self._values(point))
-            return None if simulated is None else ((simulated - self._data) * self._sampled / noise).ravel()
+        def residuals(points: Sequence[Floats]) -> list[Floats | None]:
+            runs = self._simulated(list(map(self._values, points)))
+            return [None if run is None else ((run - self._data) * self._sampled / noise).ravel() for run in runs]
 
         return residuals
 
-    def _simulated(self, values: dict[str, float]) -> Floats | None:
-        self._advance(1)
-        experiment = self._experiment.changed(self._fmu, _as_settings(self._fmu, values))
-        try:
-            result = run(self._fmu, experiment, list(self._measured.signals)).checked()
-            if result.early_end:
-                raise SimulationError(result.early_end)
-        except (InputError, SimulationError) as error:
-            if self._fmu.folder in SPOILT:
+    def _simulated(self, wanted: Sequence[dict[str, float]]) -> list[Floats | None]:
+        trials = self._trials.run([_as_settings(self._fmu, values) for values in wanted], self._advance)
+        for values, trial in zip(wanted, trials, strict=True):
+            if trial.is_fatal:
                 tried = ", ".join(f"{name} = {value:.6g}" for name, value in values.items())
-                raise SimulationError(f"With {tried}, {error} The fit cannot go on. Narrow the ranges.") from None
-            self._failure = str(error)
-            return None
-        trace, self._run_warnings = result.trace, result.warnings
-        return np.array([np.interp(self._measured.time, trace.time, signal) for signal in trace.signals.values()])
+                raise SimulationError(f"With {tried}, {trial.failure} The fit cannot go on. Narrow the ranges.")
+            if trial.failure:
+                self._failure = trial.failure
+            else:
+                self._run_warnings = list(trial.warnings)
+        return [trial.signals for trial in trials]
 
     def _trace(self, rows: Floats) -> Trace:
         return Trace(self._measured.time, dict(zip(self._measured.signals, rows, strict=True)), self._measured.units)
@@ -279,7 +236,3 @@ def _warnings(
             "The uncertainties are widened for that, and are rough."
         )
     return warnings
-
-
-def _rms(values: Floats) -> float:
-    return float(np.sqrt(np.mean(values**2)))

@@ -1,8 +1,10 @@
 """What came of validating: the record that the terminal, the JUnit file and the report all show."""
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from gearfmu.display import Part, Shown, Table, counted, error_figure, verdict
 from gearfmu.traces.tolerances import Comparison
 
 
@@ -45,7 +47,7 @@ def merged_faults(runs: Iterable[Outcome], warnings: bool = False) -> dict[str, 
 
 
 @dataclass(frozen=True)
-class Validation:
+class Validation(Shown):
     """True if every case passed under every target."""
 
     outcomes: tuple[Outcome, ...]
@@ -60,3 +62,14 @@ class Validation:
 
     def __bool__(self) -> bool:
         return self.passed
+
+    def summary(self) -> list[Part]:
+        outcomes, lines = self.outcomes, []
+        rows = [[verdict(each.passed), each.case, each.target, error_figure(each.error_of_peak)] for each in outcomes]
+        for case, group in itertools.groupby((each for each in outcomes if not each.bad_input), lambda each: each.case):
+            runs = list(group)
+            lines += [f"{case} [{targets}] Warning: {text}" for text, targets in merged_faults(runs, True).items()]
+            lines += [f"{case} [{targets}] {fault}" for fault, targets in merged_faults(runs).items()]
+        cases = counted(len({outcome.case for outcome in outcomes}), "case")
+        lines.append(f"{len(outcomes) - len(self.failed)} of {len(outcomes)} runs passed, in {cases}.")
+        return [Table(["", "Case", "Target", "Error of peak"], rows, "<<<>"), "\n".join(lines)]

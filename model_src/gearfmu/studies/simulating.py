@@ -1,22 +1,27 @@
 """`gearfmu simulate`: one run, with its summary, its CSV and its plots."""
 
 import fnmatch
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from gearfmu.display import Part, Shown, Table, figure, unit_label
 from gearfmu.drivetrain import AnyModel
 from gearfmu.errors import InputError, suggestion
 from gearfmu.plots import panels
+from gearfmu.plots.sheets import Destinations, checked_plots
 from gearfmu.progress import progress
 from gearfmu.running.archive import Fmu
 from gearfmu.running.models import Model
 from gearfmu.running.runner import Run, plan, run
+from gearfmu.studies.energy import energy_of, energy_signals, is_meter
 from gearfmu.traces.trace import Columns, Trace, TraceSource
 from gearfmu.traces.variables import matching
 from gearfmu.traces.writing import check_destination, write_trace
 
+_MOST_ILLUSTRATED = 60  # signals
 
-class Simulation(Trace):
+
+class Simulation(Trace, Shown):
     """The chosen signals as NumPy arrays by name, and what is known of the run besides."""
 
     def __init__(self, name: str, result: Run, chosen: list[str], notices: Iterable[str] = ()) -> None:
@@ -29,10 +34,25 @@ class Simulation(Trace):
         self.losses = {  # J, by block
             block or name: result.statistics[signal].final for block, signal in _of_blocks(trace, "energy_lost").items()
         }
+        self.energy = energy_of(result.statistics, self.losses, float(trace.time[-1] - trace.time[0]))
         self.stuck = {  # rows of (from, to), by block
             block or name: panels.intervals(trace.time, trace[signal])
             for block, signal in _of_blocks(trace, "stuck").items()
         }
+
+    def summary(self) -> list[Part]:
+        rows = []
+        for name, of in self.statistics.items():
+            peak = of.min if -of.min > of.max else of.max
+            rows.append([name, figure(of.final, peak), figure(peak), unit_label(self.units[name])])
+        return [
+            f"{self.name}: {self.time[0]:.12g} s to {self.time[-1]:.12g} s, {len(self.time):,} rows",
+            Table(["Signal", "Final", "Peak", "Unit"], rows, "<>><"),
+            *(self.energy.summary() if self.energy else ()),
+        ]
+
+    def _illustration(self) -> Callable[[Path], None] | None:
+        return self.plot if len(self.signals) <= _MOST_ILLUSTRATED else None
 
     def write(self, path: str | Path) -> None:
         """Save as CSV, or by the suffix as Parquet or MAT."""
@@ -58,12 +78,13 @@ def simulate(
     signals: str | Iterable[str] | None = None,
     every: int = 1,
     output: str | Path | None = None,
-    plot: str | Path | Iterable[str | Path] | None = None,
+    plot: Destinations = None,
     columns: Mapping[str, str] | None = None,
     ignore_other_columns: bool = False,
     encoding: str | None = None,
     ports: Mapping[str, str] | None = None,
     target: str = "fmi2",
+    energy: bool = False,
 ) -> Simulation:
     """Run a block, a drivetrain file or any exporter's FMU.
 
@@ -71,25 +92,25 @@ def simulate(
     input, or else what the FMU suggests. With a `step`, inputs are sampled and held; without, every row is followed.
     `signals` are names or patterns such as "*.speed", by default the outputs; of their rows every `every`th is kept.
     `columns` maps a logger's headings to variables. A run that fails raises SimulationError, and writes nothing.
+    With `energy`, the result's `.energy` has what each source of a model of ours put in and took out.
     """
-    plots = [plot] if isinstance(plot, str | Path) else list(plot or ())
-    for path in plots:
-        panels.check_format(path)
-    for destination in [output, *plots]:
-        check_destination(destination, [model, input])
+    plots = checked_plots(plot, [model, input])
+    check_destination(output, [model, input])
     if every < 1:
         raise InputError(f"'every' is {every}, but must be at least 1.")
     loaded = Model(model, settings, ports)
+    if energy:
+        loaded.meter()
     with loaded.opened(target) as fmu:
         chosen = choose_signals(fmu, signals)
         _check_curve_count(len(chosen) if plots else 0)
         mapping = Columns(columns or {}, ignore_other_columns, encoding)
         experiment = plan(fmu, loaded.settings, input, mapping, start_time, stop_time, step)
         extra = [name for suffix in ("energy_lost", "stuck") for name in _of_blocks(fmu.outputs, suffix).values()]
+        recorded = list(dict.fromkeys(chosen + extra + energy_signals(fmu.outputs)))
+        measured = chosen + list(filter(is_meter, recorded))
         with progress("Simulating", experiment.steps) as advance:
-            result = run(
-                fmu, experiment, list(dict.fromkeys(chosen + extra)), every, advance, measured=chosen
-            ).checked()
+            result = run(fmu, experiment, recorded, every, advance, measured=measured).checked()
     simulation = Simulation(fmu.name, result, chosen, experiment.notices)
     if output is not None:
         simulation.write(output)
@@ -101,6 +122,7 @@ def simulate(
 def choose_signals(fmu: Fmu, patterns: str | Iterable[str] | None) -> list[str]:
     """The variables that names or patterns stand for, by default the outputs. A pattern finds inputs and outputs."""
     known = [name for name, variable in fmu.variables.items() if variable.is_signal and name != "time"]
+    known = [name for name in known if not is_meter(name)]
     ports = [name for name in known if fmu.variables[name].causality in ("input", "output")]
     arrays = {name: variable.entries for name, variable in fmu.variables.items() if variable.entries}
     chosen = []
@@ -115,7 +137,7 @@ def choose_signals(fmu: Fmu, patterns: str | Iterable[str] | None) -> list[str]:
         chosen += found
     if not chosen and not fmu.outputs:
         raise InputError(f"{fmu.name} has no outputs that are numbers. Name the variables to record with --signal.")
-    return list(dict.fromkeys(chosen)) or fmu.outputs
+    return list(dict.fromkeys(chosen)) or [name for name in fmu.outputs if not is_meter(name)]
 
 
 def _of_blocks(names: Iterable[str], output: str) -> dict[str, str]:

@@ -1,91 +1,34 @@
-"""`gearfmu sweep`: one build, and a run for each combination of values."""
+"""`gearfmu sweep`: one build, and a run for each combination of values or random sample."""
 
 import contextlib
-import dataclasses
 import functools
 import itertools
 import math
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gearfmu.drivetrain import AnyModel
 from gearfmu.errors import InputError, SimulationError
+from gearfmu.plots.sheets import Destinations, checked_plots
 from gearfmu.progress import progress
 from gearfmu.running.archive import Fmu, read_unpacked, unpack
 from gearfmu.running.models import Model, is_fmu, scratch_folder
-from gearfmu.running.recording import Statistics
 from gearfmu.running.runner import Experiment, plan, run
 from gearfmu.running.stepping import stepping_library
 from gearfmu.running.workers import CRASHED, Processes, Workers
+from gearfmu.studies.sampling import distribution
 from gearfmu.studies.simulating import choose_signals
+from gearfmu.studies.sweep_plots import check_measure, check_plot
+from gearfmu.studies.sweep_table import MEASURES, OK, Design, Row, Sweep, Values
 from gearfmu.traces.trace import Columns, TraceSource
 from gearfmu.traces.variables import settable
-from gearfmu.traces.writing import check_destination, write_table
+from gearfmu.traces.writing import check_destination
 
 MAX_RUNS = 10**6
-OK = "ok"
-_MEASURES = [field.name for field in dataclasses.fields(Statistics)]
 _ATTEMPTS = 50
-Values = tuple[object, ...]
-
-
-class Row(NamedTuple):
-    status: str
-    measures: Sequence[float] = ()  # if it is OK
-    warnings: Sequence[str] = ()
-
-
-class Sweep(Mapping[str, NDArray[Any]]):
-    """The table's columns as NumPy arrays: the varied names, `status`, then `NAME.final`, `.min`, and so on.
-
-    If any run gave a warning, the last is `warnings`.
-    """
-
-    def __init__(
-        self,
-        varied: list[str],
-        signals: list[str],
-        runs: list[tuple[Values, Row]],
-        planned: int,
-        notices: Iterable[str] = (),
-    ) -> None:
-        self.varied, self.signals = varied, signals
-        self.planned = planned
-        self.notices = list(notices)  # warnings that hold for every run
-        self.warnings = [" | ".join(row.warnings) for _, row in runs]
-        self.interrupted = len(runs) < planned  # by Ctrl-C; the rows are those that were finished
-        names = [f"{signal}.{measure}" for signal in signals for measure in _MEASURES]
-        measures = np.array([row.measures or [math.nan] * len(names) for _, row in runs]).reshape(len(runs), len(names))
-        self._columns: dict[str, NDArray[Any]] = {
-            **{name: _column([values[place] for values, _ in runs]) for place, name in enumerate(varied)},
-            "status": np.array([row.status for _, row in runs], dtype=str),
-            **dict(zip(names, measures.T, strict=True)),
-            **({"warnings": np.array(self.warnings)} if any(self.warnings) else {}),
-        }
-
-    @property
-    def passed(self) -> bool:
-        """Whether every run was made, and none failed."""
-        return not self.interrupted and bool((self["status"] == OK).all())
-
-    def write(self, path: str | Path) -> None:
-        """Save as CSV, or by the suffix as Parquet or MAT. A failed run's measures are empty."""
-        rows = zip(*(column.tolist() for column in self.values()), strict=True)
-        write_table(path, itertools.chain([list(self)], ([_cell(value) for value in row] for row in rows)))
-
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        return self._columns[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
-
-    def __len__(self) -> int:
-        return len(self._columns)
 
 
 @dataclass(frozen=True)
@@ -109,7 +52,11 @@ def sweep(
     step: float | None = None,
     start_time: float | None = None,
     signals: str | Iterable[str] | None = None,
+    samples: int | None = None,
+    seed: int = 0,
     output: str | Path | None = None,
+    plot: Destinations = None,
+    measure: str = "final",
     jobs: int | None = None,
     scheduler: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -120,11 +67,17 @@ def sweep(
 ) -> Sweep:
     """Run every combination of the values in `vary`; the last name changes fastest. The rest is as in `simulate`.
 
+    In place of a list a name may have "normal(MEAN,SD)" or "uniform(LOW,HIGH)". Each combination is then run with the
+    same `samples` draws, which follow from the `seed`. A `plot` shows one `measure` of each signal.
+
     It uses `jobs` processes, by default one a core, or the Dask cluster at `scheduler`. A refused value or a failed
     run costs only its row, whose status says why. After Ctrl-C it returns the finished rows, with `.interrupted` set.
     """
     check_destination(output, [model, input])
-    combinations = _combinations(vary, settings or {})
+    plots = checked_plots(plot, [model, input])
+    check_measure(measure)
+    drawn = _drawn(vary, samples, seed)
+    combinations = _combinations(vary, drawn, settings or {})
     with contextlib.ExitStack() as stack:
         workers = stack.enter_context(contextlib.closing(_workers(jobs, scheduler)))
         folder = stack.enter_context(scratch_folder(workers.scratch))
@@ -137,6 +90,11 @@ def sweep(
         experiment.check_not_driven(varied)
         sent, library = (archive.read_bytes(), None) if scheduler else (fmu.folder, stepping_library())
         study = _Study(sent, library, experiment, varied, choose_signals(fmu, signals))
+        random = [name for name, written in zip(varied, vary, strict=True) if written in drawn]
+        units = {name: fmu.variables[name].unit for name in (*varied, *study.signals)}
+        design = Design(fmu.name, varied, random, study.signals, units)
+        if plots:
+            check_plot(design)
         rows = _refused_choices(model, accepted, ports, fmu, varied, combinations)
         waiting = [index for index in range(len(combinations)) if index not in rows]
         try:
@@ -145,14 +103,41 @@ def sweep(
                     rows[waiting[index]] = row or Row(f"failed: {CRASHED}")
                     advance(1)
         finally:  # also when the cluster is lost
-            runs = [(combinations[index], rows[index]) for index in sorted(rows)]
-            result = Sweep(varied, study.signals, runs, len(combinations), experiment.notices)
+            runs = [(_as_tabled(combinations[index], design, fmu), rows[index]) for index in sorted(rows)]
+            result = Sweep(design, runs, len(combinations), experiment.notices)
             if output is not None and rows:
                 result.write(output)
+    for path in plots if result.groups() else ():
+        result.plot(path, measure)
     return result
 
 
-def _combinations(vary: Mapping[str, Iterable[object]], settings: Mapping[str, object]) -> list[Values]:
+def _drawn(vary: Mapping[str, Iterable[object]], samples: int | None, seed: int) -> dict[str, list[object]]:
+    found = {name: law for name, given in vary.items() if (law := distribution(name, given))}
+    if found and samples is None:
+        raise InputError(f"'{next(iter(found))}' is random, so the number of samples is needed. Give --samples N.")
+    if samples is None:
+        return {}
+    if not found:
+        raise InputError('--samples needs a random name, as in --vary "NAME=normal(MEAN,SD)".')
+    if not isinstance(samples, int | np.integer) or not 1 <= samples <= MAX_RUNS:
+        raise InputError(f"The number of samples is {samples}, but must be a whole number from 1 to {MAX_RUNS:,}.")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"The seed is {seed}, but must be a whole number of at least 0.")
+    return {name: law.drawn(name, samples, seed) for name, law in found.items()}
+
+
+def _as_tabled(values: Values, design: Design, fmu: Fmu) -> Values:
+    """A draw that has a unit becomes a number in its variable's."""
+    return tuple(
+        fmu.variables[name].value(value) if name in design.random and isinstance(value, str) else value
+        for name, value in zip(design.varied, values, strict=True)
+    )
+
+
+def _combinations(
+    vary: Mapping[str, Iterable[object]], drawn: Mapping[str, list[object]], settings: Mapping[str, object]
+) -> list[Values]:
     if not vary:
         raise InputError("There is nothing to vary. Give --vary NAME=V1,V2,...")
     lists, taken = [], {name.casefold() for name in settings}
@@ -160,14 +145,20 @@ def _combinations(vary: Mapping[str, Iterable[object]], settings: Mapping[str, o
         if name.casefold() in taken:
             raise InputError(f"'{name}' is both set and varied, or varied twice. Give it once.")
         taken.add(name.casefold())
+        if name in drawn:
+            continue
         many = isinstance(values, Iterable) and not isinstance(values, str)
         lists.append(list(itertools.islice(values, MAX_RUNS + 1)) if many else [])
         if not lists[-1]:
             raise InputError(f"'{name}' needs a list of values to be varied over.")
-    if math.prod(map(len, lists)) > MAX_RUNS:
+    samples = list(zip(*drawn.values(), strict=True)) or [()]
+    if math.prod(map(len, lists)) * len(samples) > MAX_RUNS:
         raise InputError(f"These values make more than the limit of {MAX_RUNS:,} runs.")
     plain = ([value.item() if isinstance(value, np.generic) else value for value in values] for values in lists)
-    return list(itertools.product(*plain))
+    names = [*(name for name in vary if name not in drawn), *drawn]
+    places = [names.index(name) for name in vary]
+    runs = ((*listed, *sample) for listed in itertools.product(*plain) for sample in samples)
+    return [tuple(map(values.__getitem__, places)) for values in runs]
 
 
 def _workers(jobs: int | None, scheduler: str | None) -> Workers:
@@ -232,7 +223,7 @@ def _run(study: _Study, combinations: Sequence[Values]) -> Generator[Row, None, 
         fmu = None
         for values in combinations:
             try:
-                fmu = fmu or (_opened(study.fmu) if isinstance(study.fmu, Path) else _received(study.fmu, stack))
+                fmu = fmu or (opened(study.fmu) if isinstance(study.fmu, Path) else _received(study.fmu, stack))
                 row = _row(study, fmu, dict(zip(study.varied, values, strict=True)))
             except (InputError, SimulationError) as error:
                 row = Row(f"{'refused' if isinstance(error, InputError) else 'failed'}: {error}")
@@ -248,33 +239,14 @@ def _row(study: _Study, fmu: Fmu, values: Mapping[str, object]) -> Row:
     result = run(fmu, experiment.changed(fmu, values), signals, MAX_RUNS**2, library=study.library, measured=signals)
     if result.failure:
         return Row(f"failed: {result.failure}", (), result.warnings)
-    measures = [getattr(result.statistics[name], measure) for name in signals for measure in _MEASURES]
+    measures = [getattr(result.statistics[name], measure) for name in signals for measure in MEASURES]
     return Row(OK, measures, result.warnings)
 
 
 @functools.lru_cache(maxsize=1)
-def _opened(folder: Path) -> Fmu:
+def opened(folder: Path) -> Fmu:
     return read_unpacked(folder, "The FMU")
 
 
 def _received(archive: bytes, stack: contextlib.ExitStack) -> Fmu:
     return unpack(archive, stack.enter_context(scratch_folder()), "The FMU")
-
-
-def _column(values: list[object]) -> NDArray[Any]:
-    if values and all(isinstance(value, bool) for value in values):
-        return np.array(values)
-    try:
-        return np.array(values, dtype=np.float64)
-    except (TypeError, ValueError):
-        return np.array([str(value) for value in values])
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, str):
-        with contextlib.suppress(ValueError):  # a number among words stays a number
-            return _cell(float(value)) or value
-        return value
-    if isinstance(value, float):
-        return "" if math.isnan(value) else int(value) if value.is_integer() and abs(value) < 1e15 else value
-    return int(value) if isinstance(value, bool) else value

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from gearfmu.display import Part, Shown, Table, error_figure, verdict
 from gearfmu.errors import InputError, suggestion
 from gearfmu.traces.trace import Floats, Trace, snapped
 from gearfmu.traces.variables import matching
@@ -67,7 +68,7 @@ class SignalComparison:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Shown):
     """True if it passed."""
 
     signals: dict[str, SignalComparison]
@@ -84,6 +85,17 @@ class Comparison:
 
     def __bool__(self) -> bool:
         return self.passed
+
+    def summary(self) -> list[Part]:
+        rows = [
+            [verdict(of.passed), name, error_figure(of.max_error), error_figure(of.error_of_peak), str(of.tolerance)]
+            for name, of in self.signals.items()
+        ]
+        passed = sum(signal.passed for signal in self.signals.values())
+        return [
+            Table(["", "Signal", "Largest error", "Of peak", "Tolerance"], rows, "<<>><"),
+            "\n".join([*self.faults, f"{passed} of {len(rows)} signals passed."]),
+        ]
 
 
 def compare_traces(

@@ -1,0 +1,92 @@
+"""Sheets as PNG and SVG."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+from gearfmu.plots.pictures import STYLE, save
+from gearfmu.plots.sheets import Frame, Shading, Sheet
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "line": {"linewidth": 1.3},
+    "dashed": {"linewidth": 1, "linestyle": "--"},
+    "marked": {"linewidth": 1.3, "marker": "o", "markersize": 3},
+    "dots": {"linestyle": "none", "marker": "o", "markersize": 6, "markerfacecolor": "none", "markeredgewidth": 1.3},
+}
+_MOST_NAMES = 24
+_LEVEL_LETTERS = 48  # along an axis, past which its names are slanted
+
+
+def write_picture(sheet: Sheet, path: Path) -> None:
+    rows, columns = sheet.shape
+    with matplotlib.rc_context(STYLE):
+        height = 5.5 if len(sheet.frames) == 1 else 3.6 if rows == 1 else 2.9 * rows
+        figure = Figure(figsize=(10, height + 0.4), layout="constrained")
+        figure.suptitle(sheet.title, fontsize=12)
+        for place, frame in enumerate(sheet.frames, 1):
+            _draw_frame(figure.add_subplot(rows, columns, place), frame)
+        save(figure, path)
+
+
+def _draw_frame(axes: Axes, frame: Frame) -> None:
+    named: dict[str, Any] = {}
+    for series, colour in frame.coloured():
+        if series.style == "bars":
+            widths = np.diff(series.x)
+            named[series.label] = axes.bar(series.x[:-1], series.y, widths, align="edge", color=colour, ec="white")
+        else:
+            (named[series.label],) = axes.plot(series.x, series.y, color=colour, **_STYLES[series.style])
+    named.pop("", None)
+    if frame.shading:
+        _shade(axes, frame.shading, is_smooth=not (frame.x_names or frame.y_names))
+    else:
+        axes.grid(alpha=0.3)
+        axes.set_axisbelow(True)
+    for x, y, text in frame.remarks:
+        axes.annotate(text, (x, y), xytext=(0, 2), textcoords="offset points", ha="right", fontsize=8)
+    axes.set(xlabel=frame.x_label, ylabel=frame.y_label)
+    axes.set_title(frame.title, fontsize=10)
+    if frame.log_x:
+        axes.set_xscale("log")
+        _plain_numbers(axes.xaxis)
+    if frame.log_y:
+        axes.set_yscale("log")
+        _plain_numbers(axes.yaxis)
+    _name(axes.xaxis, frame.x_names)
+    _name(axes.yaxis, frame.y_names)
+    if named:
+        axes.legend(named.values(), list(named), fontsize=8, framealpha=0.8)
+
+
+def _plain_numbers(axis: Axis) -> None:
+    """A logarithmic axis would write its powers in TeX, which is switched off."""
+    low, high = axis.get_view_interval()
+    axis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axis.set_minor_formatter(StrMethodFormatter("{x:g}") if high < 12 * low else NullFormatter())
+
+
+def _name(axis: Axis, names: Sequence[str]) -> None:
+    if names:
+        places = range(0, len(names), -(-len(names) // _MOST_NAMES))
+        is_slanted = axis.axis_name == "x" and len(places) * max(map(len, names)) > _LEVEL_LETTERS  # type: ignore[attr-defined]
+        slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "fontsize": 7}
+        axis.set_ticks(places, [names[place] for place in places], **(slant if is_slanted else {}))
+
+
+def _shade(axes: Axes, shading: Shading, is_smooth: bool) -> None:
+    values = np.ma.masked_invalid(shading.values)
+    drawn: Any
+    if is_smooth and min(values.shape) > 2 and values.count() == values.size and np.ptp(values) > 0:
+        drawn = axes.contourf(shading.x, shading.y, values, levels=12)
+        lines = axes.contour(drawn, colors="black", linewidths=0.4)
+        axes.clabel(lines, fontsize=8, fmt="%g")
+    else:
+        drawn = axes.pcolormesh(shading.x, shading.y, values, shading="nearest")
+    axes.figure.colorbar(drawn, ax=axes, label=shading.label)
