@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from gearfmu import files, simulate
 from gearfmu.blocks import CATALOGUE
 from gearfmu.blocks.laws import ElasticBlock
+from gearfmu.blocks.laws.tabled import TabledBlock
 from gearfmu.drivetrain import load
 from gearfmu.drivetrain.draft import ports_of
 from gearfmu.language import Input, Output
@@ -24,7 +25,7 @@ def draw(name: str, cases: Path, path: Path) -> None:
     block = CATALOGUE[name]
     ports = {port: declared.domain for port, declared in ports_of(block).items() if not declared.optional}
     given = [*block.declared(Input), *(f"{port}.{kind}" for port, kind in load(name, ports=case.ports).inputs.items())]
-    elastic = issubclass(block, ElasticBlock)  # Its law is in the travel
+    elastic = issubclass(block, ElasticBlock | TabledBlock)  # Its law is in the travel
     signals = [*block.declared(Input)]
     signals += [f"{port}.{domain.travel if elastic else domain.across}" for port, domain in ports.items()]
     signals += [f"{port}.{domain.through}" for port, domain in ports.items()]

@@ -14,6 +14,7 @@ from pythonfmu import Fmi2Slave
 from gearfmu import drivetrain, slaves
 from gearfmu.assembly.assemble import assemble
 from gearfmu.blocks import CATALOGUE
+from gearfmu.drivetrain import load
 from gearfmu.language import Block, Parameter, Shaft
 from support.importer import BRAKED_WHEEL, HOIST, ROOT
 
@@ -25,7 +26,7 @@ def test_every_block_is_a_slave_that_registers_its_ports_and_parameters(name):
     registered = {variable.name: variable for variable in slave.vars.values()}
     assert all(variable.description for variable in registered.values())
     assert "output" in registered or all(variable.unit for variable in registered.values())  # A signal has any unit
-    assert set(CATALOGUE[name].declared(Parameter)) <= set(registered)
+    assert CATALOGUE[name].declared(Parameter).keys() - load(name).parts[0].left_out.keys() <= set(registered)
     for port in (port for port, shaft in CATALOGUE[name].declared(Shaft).items() if not shaft.optional):
         assert {f"{port}.speed", f"{port}.torque", f"{port}.angle"} <= set(registered)
     assert slave.do_step(0.0, 0.25) is True

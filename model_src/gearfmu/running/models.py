@@ -115,9 +115,15 @@ def _split(full: "Drivetrain", plain: "Drivetrain") -> tuple["Drivetrain", dict[
     """What of `full` must be built in, and the rest as settings. `plain` is the same model with no settings."""
     from gearfmu.drivetrain.settings import qualified, settables
     from gearfmu.drivetrain.unused import deciding_keys
+    from gearfmu.language import Input
 
     changed = {name: value for name, value in full.starts.items() if plain.starts.get(name) != value}
-    built_in = {name: changed.pop(name) for name in list(changed) if not full.exposes(name)}
+    derived = {  # Nobody has set an input that only starts at a parameter's value, so a trace may still give it
+        (qualified(full, part, key), part.values.get(str(signal.start)))
+        for part in full.parts
+        for key, signal in part.block.declared(Input).items()
+    }
+    built_in = {n: changed.pop(n) for n in list(changed) if not full.exposes(n) or (n, changed[n]) in derived}
     calculated = {name.partition("[")[0] for name in full.formulas}
     units = {variable.name: variable.unit for variable, _ in settables(full, lagged=True)} if changed else {}
     settings = {name: unmistakable(value, units[name]) for name, value in changed.items()}

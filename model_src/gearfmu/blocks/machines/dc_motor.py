@@ -1,6 +1,6 @@
+from gearfmu.blocks.laws.constants import RATED_TEMPERATURE
 from gearfmu.language import Input, LossyBlock, Output, Parameter, Shaft, where
 
-RATED_TEMPERATURE = 293.15  # K
 NOMINAL_CURRENT = 1e-3  # A
 
 

@@ -1,0 +1,33 @@
+"""Short ways to run a block alone, or in a small train."""
+
+import pytest
+
+from gearfmu.assembly.assemble import assemble
+from gearfmu.drivetrain import load
+from gearfmu.errors import InputError
+from support.runs import Run, Stopped, block, system_of
+
+CONVERTER = {
+    "speed_ratio_table": [0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95],
+    "k_factor_table": [15.12, 15.65, 16.48, 18.03, 20.66, 23.79, 31.88],
+    "torque_ratio_table": [2, 1.77, 1.55, 1.32, 1.10, 1, 1],
+}
+
+
+def own(kind, settings=None, ports=None):
+    return Run(assemble(load(kind, settings, ports)))
+
+
+def train(inputs=None, values=None, **blocks):
+    return Run(system_of(inputs or {}, **blocks), values)
+
+
+def inertia(shaft, moment, speed=None):
+    return block("Inertia", shaft=shaft, inertia=moment, **({} if speed is None else {"initial_speed": speed}))
+
+
+def refusal(kind, settings, ports=None):
+    """The message with which a block's own FMU is refused, when it is read or when it starts."""
+    with pytest.raises((InputError, Stopped)) as caught:
+        own(kind, settings, ports)
+    return str(caught.value)
