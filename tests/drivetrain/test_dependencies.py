@@ -17,15 +17,14 @@ def inputs_behind(system, name, when="depends_on"):
     return {variables[r].name for r in getattr(output, when) if variables[r].causality == "input"}
 
 
-@pytest.mark.parametrize("when", ["depends_on", "starts_from"])
-def test_the_speed_of_an_inertia_follows_no_torque_even_through_rigid_gears(when):
+def test_the_speed_of_an_inertia_follows_no_torque_even_through_rigid_gears():
     geared = system_of(
         {"a": "torque", "b": "torque"},
         gear=block("SimpleGear", base="a", follower="b"),
         wheel=block("Inertia", shaft="a"),
     )
-    assert inputs_behind(geared, "a.speed", when) == inputs_behind(assemble(load(HOIST)), "drum.speed", when) == set()
-    assert inputs_behind(geared, "gear.base.torque", when) == {"a.torque", "b.torque"}
+    assert inputs_behind(geared, "a.speed") == inputs_behind(assemble(load(HOIST)), "drum.speed") == set()
+    assert inputs_behind(geared, "gear.base.torque") == {"a.torque", "b.torque"}
 
 
 def test_a_rigid_gear_passes_speeds_one_way_and_torques_the_other():
@@ -55,3 +54,11 @@ def test_a_start_value_changes_only_with_what_it_is_declared_to_follow(name):
                     is_declared = variable.starts_from is None or reference in variable.starts_from
                     is_unknown = variable is not changed and not variable.name.startswith("solver.indicators")
                     assert is_declared or not is_unknown or after == pytest.approx(before), (variable, changed.name)
+
+
+def test_a_start_value_follows_everything_if_a_steady_start_could_move_it():
+    system = system_of({"a": "torque", "b": "speed"}, wheel=block("Inertia", shaft="a"), fan=block("Drag", shaft="b"))
+    variables = {variable.name: variable for variable in system.interface.variables}
+    assert variables["a.speed"].starts_from is None
+    assert inputs_behind(system, "b.torque", "starts_from") == {"b.speed"}
+    assert inputs_behind(system, "a.angle", "starts_from") == set()

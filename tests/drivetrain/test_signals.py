@@ -4,7 +4,10 @@ import math
 
 import pytest
 
+import gearfmu
+from gearfmu.cli import main
 from gearfmu.errors import InputError
+from support.drivetrains import written
 from support.runs import Run, Stopped, block, system_with
 
 
@@ -100,7 +103,7 @@ def test_a_parameter_that_breaks_a_loop_must_go_on_doing_so():
 
 @pytest.mark.parametrize(
     "torque",
-    ["1 if axle.speed < 1 else -1", "1 / time", "sqrt(1 - time)", "(1 - time)**0.5"],
+    ["1 if axle.speed < 1 else -1", "1 / time", "sqrt(1 - time)", "(1 - time)**0.5", "1 / (1 - time)**2"],
 )
 def test_a_signal_that_chatters_or_is_not_finite_is_named(torque):
     with pytest.raises(Stopped) as caught:
@@ -138,3 +141,64 @@ def test_a_lag_an_integral_or_a_sample_breaks_a_loop(controller, expected):
 def test_a_default_follows_the_parameter_that_it_depends_on():
     system = system_with(closed_by(block("PID", derivative_time="ahead")), parameters={"ahead": 0.1})
     assert Run(system, {"ahead": 2})["control.filter_time"] == pytest.approx(0.2)
+
+
+def test_der_takes_a_shaft_that_only_several_meshes_together_fix():
+    """With the second ring held, r = 3 c, and so a = 3 c - 2 r = -3 c."""
+    first = block("Planetary", sun="axle", ring="r", carrier="c", ratio=2)
+    second = block("Planetary", sun="r", ring="ground", carrier="c", ratio=2)
+    system = system_with(driven("6 * 1", first=first, second=second), outputs={"rate": "der(c.speed)"})
+    assert Run(system)["rate"] == pytest.approx(-2)
+
+
+def test_a_lost_energy_that_acts_has_what_a_jump_loses():
+    """At 1 s the spring holds 125 J. The brake then slips at 10 N.m: for 4 rad at once, and 2.5 rad in time."""
+    blocks = {
+        "brake": block("Clutch", base="a", follower="ground", max_torque=100, engagement="1 - 0.9 * (time > 1)"),
+        "spring": block("SpringDamper", base="a", follower="b", stiffness=10, damping=0),
+        "source": block("SpeedSource", shaft="b", speed=5),
+        "meter": block("Lag", input="brake.energy_lost + spring.energy_lost", time_constant=1),
+    }
+    assert Run(system_with(blocks)).step(1.5)["meter.input"] == pytest.approx(125 - 5 + 25)
+
+
+LOOPED = """[blocks]
+wheel = { type = "Inertia", shaft = "a", inertia = 1 }
+control = { type = "PID", measured = "drive.shaft.torque", gain = 2 }
+drive = { type = "TorqueSource", shaft = "a", torque = "control.output" }
+meter = { type = "Lag", input = "energy.lost", time_constant = 1 }
+"""
+
+
+def test_loops_are_reported_with_the_other_faults_and_by_list(tmp_path, capsys):
+    assert main(["list", str(written(tmp_path, LOOPED))]) == 2
+    assert "form a loop" in capsys.readouterr().err
+    with pytest.raises(InputError) as caught:
+        gearfmu.simulate(written(tmp_path, LOOPED.replace("inertia = 1", 'inertia = "1 m"')))
+    assert len(caught.value.faults) == 3
+    assert all(words in str(caught.value) for words in ('inertia = "1 m"', "energy.* sums", "form a loop"))
+
+
+def test_no_loop_is_reported_that_a_refused_value_was_to_break(tmp_path):
+    with pytest.raises(InputError, match="sample_time") as caught:
+        gearfmu.build(written(tmp_path, LOOPED.replace("gain = 2", 'sample_time = "4 m"')), tmp_path)
+    assert "form a loop" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("logic", "words"),
+    [
+        (block("Relay", input="oil.temperature", on_above=80), "on_above = 80 is in kelvin, but looks like Celsius"),
+        (block("PID", measured="oil.temperature", target=80), "target = 80 is in kelvin"),
+        (block("Lookup", x="oil.temperature", x_table=[20, 80], values=[0, 1]), "x_table = 20 is in kelvin"),
+        (block("PID", measured="axle.speed", target="50 km/h"), "km/h, which is the wrong kind of unit"),
+        (block("Sampler", sample_time=1, quantum="0.5 degC"), "a difference of two. Write it in K"),
+        (block("Inertia", shaft="axle", inertia="load"), "load is in kg, which is the wrong kind"),
+    ],
+)
+def test_a_unit_that_does_not_fit_its_signal_is_refused(logic, words):
+    oil, parameters = block("ThermalMass", thermal="oil"), {"mass": "2 kg", "load": "mass"}
+    with pytest.raises(InputError, match=words):
+        system_with(driven(1, logic=logic, body=oil), parameters=parameters)
+    cold = block("Relay", input="oil.temperature", on_above="80 degC", off_below="77 K")
+    assert Run(system_with(driven(1, logic=cold, body=oil)))["logic.on_above"] == pytest.approx(353.15)

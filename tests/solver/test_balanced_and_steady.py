@@ -145,3 +145,77 @@ def test_a_coasting_wheel_keeps_its_speed_or_comes_to_rest():
 def test_what_runs_away_is_named(blocks, words):
     with pytest.raises(Stopped, match=f"{words} runs away"):
         started("steady", rotor=wheel("a"), **blocks)
+
+
+GEAR = block("SimpleGear", base="a", follower="b", ratio=4)
+
+
+@pytest.mark.parametrize(
+    "law, angle",
+    [
+        ("10 * (1 - a.angle) - 3 * a.speed", 1),
+        ("clip(10 * (100 - a.angle) - 3 * a.speed, -5, 5) - 2", 99.8),
+        ("-5 * cos(a.angle) - 0.1 * a.speed", -math.pi / 2),
+    ],
+)
+def test_a_steady_start_is_where_an_angle_comes_to_rest(law, angle):
+    run = started("steady", rotor=wheel("a"), drive=torque("a", law), gear=GEAR).step(0.5)
+    assert (run["a.speed"], run["a.angle"], run["b.angle"]) == approx((0, angle, angle / 4), abs=1e-7)
+
+
+@pytest.mark.parametrize("sample_time", [0, 0.02])
+def test_a_steady_servo_holds_its_arm_on_target(sample_time):
+    gains = {"gain": 100, "integral_time": 1, "derivative_time": 0.2, "lower": -20, "upper": 20}
+    control = block("PID", target=3, measured="a.angle", sample_time=sample_time, **gains)
+    drive = torque("a", "control.output - 5 * cos(b.angle)")
+    run = started("steady", rotor=wheel("a"), gear=GEAR, control=control, drive=drive).step(0.5)
+    assert (run["a.angle"], run["control.output"]) == approx((3, 5 * math.cos(0.75)))
+
+
+def test_a_steady_load_has_fallen_to_its_stop():
+    stop = block("EndStop", shaft="a", lower=-0.5, upper=1, stiffness=1e3)
+    assert started("steady", load=wheel("a"), weight=torque("a", -5), stop=stop).step(0.3)["a.angle"] == approx(-0.505)
+
+
+@pytest.mark.parametrize(
+    "load", ["10 * sin(a.angle)", "20 * (a.angle % 6 > 5)", "interpolate(a.angle, [0, 9], [0, 1])"]
+)
+def test_an_angle_that_goes_on_for_ever_is_held_while_another_finds_its_rest(load):
+    run = started(
+        "steady",
+        flywheel=wheel("a", initial_speed=20),
+        drive=torque("a", f"8 - 0.1 * a.speed - {load}"),
+        arm=wheel("b"),
+        servo=torque("b", "10 * (1 - b.angle) - 3 * b.speed"),
+    )
+    assert [run[name] for name in ("a.speed", "a.angle", "b.angle")] == approx([80, 0, 1])
+
+
+def test_shafts_that_a_loop_keeps_in_step_start_with_their_lag():
+    pull = "100 * (a.angle - 2 * b.angle)"
+    drives = {"lead": torque("a", f"10 - a.speed - {pull}"), "follow": torque("b", f"{pull} - 3 * b.speed")}
+    run = started("steady", first=wheel("a"), second=wheel("b"), **drives)
+    assert run["a.angle"] - 2 * run["b.angle"] == approx(0.06)
+    assert (run.step(0.2)["a.speed"], run["b.speed"]) == approx((4, 2))
+
+
+def third_order(gain):
+    """s (s + 1)^2 + gain, which is stable below a gain of 2."""
+    return {
+        "integral": block("Integrator", input="1 - a.speed"),
+        "lag": block("Lag", input=f"{gain} * integral.output", time_constant=1),
+        "drive": torque("a", "lag.output - a.speed"),
+    }
+
+
+@pytest.mark.parametrize("blocks", [third_order(2.01), {"drive": torque("a", "5 * sin(a.angle) - a.speed")}])
+def test_an_operating_point_that_the_train_would_leave_is_no_steady_start(blocks):
+    assert started("steady", rotor=wheel("a"), **third_order(1.99))["a.speed"] == approx(1)
+    with pytest.raises(Stopped, match="unstable: 'a' runs away"):
+        started("steady", rotor=wheel("a"), **blocks)
+
+
+def test_a_steady_start_has_lost_no_energy_yet():
+    bearing = block("BearingFriction", shaft="a", friction_torque=1, viscous_friction=0)
+    run = started("steady", rotor=wheel("a"), bearing=bearing, drive=torque("a", "3 - a.speed - bearing.energy_lost"))
+    assert (run["a.speed"], run["drive.torque"]) == approx((2, 1))

@@ -1,6 +1,6 @@
 """Parameters that the importer does not set: those that have formulas, and the constants of a hidden model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -69,16 +69,17 @@ def add_calculated(joints: Joints, settings: Sequence[Settable]) -> list[tuple[V
     return shown
 
 
-def start_values(nodes: Sequence[Node], variables: Sequence[Variable], equations: Equations) -> list[float | None]:
+def start_values(nodes: Sequence[Node], starts: Mapping[str, float], equations: Equations) -> list[float | None]:
     """Formulas of parameters, with each at its start value. None where that gives no number."""
 
     def replaced(roots: Sequence[Node], replacements: dict[Node, Node]) -> list[Node]:
         return list(map(substituted(roots, replacements, lambda _: True).__getitem__, roots))
 
-    plain = replaced(nodes, {leaf: calculated.value for leaf, calculated in equations.calculated.items()})
+    calculated = equations.calculated
+    plain = replaced(nodes, {leaf: calculated[leaf].value for leaf in leaves(*nodes) if leaf in calculated})
     given = [leaf for leaf in leaves(*plain) if leaf.is_in(Store.PARAMETER)]
-    starts = {leaf: equations.graph.constant(variables[leaf.place.index].start or 0) for leaf in given}
-    return [node.value if isinstance(node.value, float) else None for node in replaced(plain, starts)]
+    numbers = {leaf: equations.graph.constant(starts[leaf.name]) for leaf in given}
+    return [node.value if isinstance(node.value, float) else None for node in replaced(plain, numbers)]
 
 
 def described(description: str, formula: str) -> str:

@@ -3,11 +3,13 @@
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Sequence
 
-from gearfmu.assembly.system import Equations, Link, Role, Unknown
+from gearfmu.assembly.system import Equations, Link, Role, Unknown, Winding
 from gearfmu.language.graph import Node, Store, leaves
 
 # Past this many places, listing them costs more than it tells, and "everything" is declared.
 MOST_PLACES = 400
+
+EVERYTHING = "everything"  # a place that stands for all inputs and parameters
 
 Edges = dict[Hashable, list[Hashable]]  # from a leaf or a link to what it is computed from. An int is a variable
 
@@ -95,26 +97,26 @@ class Dependencies:
                 edges[speed].append(acceleration.value)
 
     def _add_start(self) -> None:
+        """The importer may choose a steady start, in which any input or parameter may move any state."""
         equations, edges = self._equations, self._starting
+        for unknown in equations.differential:
+            if unknown not in equations.drives and unknown.winding is not Winding.KEPT:
+                edges[unknown].append(EVERYTHING)
+        for update in equations.updates:
+            edges[update.value].append(EVERYTHING)
+        if any(unknown.winding.is_travel for unknown in equations.unknowns):
+            for index in range(len(equations.travels)):
+                edges[Store.INTEGRAL, index].append(EVERYTHING)
         for unknown in equations.unknowns:
             edges[unknown] += self._places(unknown.initial)
-            if unknown.role is Role.STATE:
-                # A massless shaft that is out of balance at the start jumps, and winds its springs.
-                edges[unknown] += (speed for speed in equations.jacobian[unknown] if speed.may_lack_mass)
-            if unknown.starts_still:
-                self._tie(edges, equations.links[unknown])
         for speed, acceleration in equations.drives.items():
             edges[speed].append(acceleration.value)
-        for start in equations.starts:
-            edges[start.guess] += self._places(start.formula)
-        for binding in equations.bindings:
-            edges[binding.unknown] += self._places(binding.parameter)
 
     def _reach(self, formulas: Iterable[Node], edges: Edges) -> tuple[int, ...] | None:
         waiting = self._places(*formulas)
         seen = set(waiting)
         while waiting:
-            if len(seen) > MOST_PLACES:
+            if len(seen) > MOST_PLACES or EVERYTHING in seen:
                 return None
             new = set(edges.get(waiting.pop(), ())) - seen
             seen |= new

@@ -62,7 +62,7 @@ class Joints:
         if speed not in self.travels:
             domain = self.domains[speed.owner]
             travel = self.unknown(f"{speed.owner}.{domain.travel}", speed.owner, Role.STATE, domain.travel_unit)
-            travel.row, travel.mass, travel.winding = speed.value, self.graph.one, Winding.KEPT
+            travel.row, travel.mass, travel.winding = speed.value, self.graph.one, Winding.PLACED
             self.travels[speed] = travel
         return self.travels[speed].value
 

@@ -1,13 +1,13 @@
 """Put signals in the order in which they follow each other, and refuse those that follow themselves at once."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
+from gearfmu.assembly.calculated import start_values
 from gearfmu.assembly.dependencies import floating
 from gearfmu.assembly.joints import Joints
 from gearfmu.assembly.system import Equations, Role, Rule
-from gearfmu.drivetrain.formulas import computed
 from gearfmu.drivetrain.resolving import LOOP_REMEDY
 from gearfmu.errors import InputError
 from gearfmu.language.graph import Node, Pace, Store, is_moving, leaves, reachable
@@ -15,13 +15,20 @@ from gearfmu.language.graph import Node, Pace, Store, is_moving, leaves, reachab
 Trail = dict[Node, Node]  # from each node that a signal follows at once, back to the node that follows it
 
 
-def untangle(joints: Joints, signals: Mapping[Node, Node], starts: Mapping[str, float]) -> dict[Node, Node]:
+class Miswired(InputError):
+    """Faults of signals that show only in the equations."""
+
+
+def untangle(
+    joints: Joints, signals: Mapping[Node, Node], starts: Mapping[str, float], faults: Sequence[str]
+) -> dict[Node, Node]:
     """What is to stand for each placeholder of `signals`, upstream first. `starts` has the parameters' values.
 
     A choice on parameters may be what breaks a loop, as an inductance above 0 does. It is then made for good.
+    Any `faults` that were found before are raised together with the loops.
     """
     loops = _Loops(joints.equations, signals, starts)
-    formulas, faults = joints.drivetrain.formulas, []
+    formulas, faults = joints.drivetrain.formulas, list(dict.fromkeys(faults))
     needs = {signal: loops.trail(signal, set()) for signal in signals}
     choices: dict[Node, Node] = {}  # each `where` that is settled, and a signal of its loop
     while loop := loops.one_of(needs):
@@ -34,7 +41,7 @@ def untangle(joints: Joints, signals: Mapping[Node, Node], starts: Mapping[str, 
             faults.append(f"these form a loop, with no delay: {names} -> {loop[0].name}. {LOOP_REMEDY}")
             needs |= {signal: {} for signal in loop}
     if faults:
-        raise InputError(*(f"{joints.drivetrain.origin or joints.drivetrain.name}: {fault}" for fault in faults))
+        raise Miswired(*(f"{joints.drivetrain.origin or joints.drivetrain.name}: {fault}" for fault in faults))
     for choice in list(choices) if len(choices) > 1 else ():
         others = choices.keys() - {choice}
         if not loops.one_of({signal: loops.trail(signal, others) for signal in signals}):
@@ -71,7 +78,7 @@ def _resolved(meanings: Mapping[Node, Node]) -> dict[Node, Node]:
 
 class _Loops:
     def __init__(self, equations: Equations, signals: Mapping[Node, Node], starts: Mapping[str, float]) -> None:
-        self.signals, self.starts, self.calculated = signals, starts, equations.calculated
+        self.signals, self.starts, self.equations = signals, starts, equations
         # What the leaves that are no states follow
         self.sources: dict[Node, tuple[Node, ...]] = {signal: (value,) for signal, value in signals.items()}
         self.sources |= {unknown.value: (unknown.row,) for unknown in floating(equations)}
@@ -83,16 +90,7 @@ class _Loops:
             self.sources[element.mode] = (*element.guards, element.sticks)
 
     def value(self, root: Node) -> float:
-        """Of a formula in parameters, at their start values."""
-        values: dict[Node, float] = {}
-        for node in reachable([root]):
-            if node in self.calculated:
-                values[node] = self.value(self.calculated[node].value)
-            elif node.operands:
-                values[node] = computed(node.operation, *(values[operand] for operand in node.operands))
-            else:
-                values[node] = node.value if isinstance(node.value, float) else self.starts[node.name]
-        return values[root]
+        return start_values([root], self.starts, self.equations)[0] or 0.0
 
     def taken(self, choice: Node) -> Node:
         return choice.operands[1 if self.value(choice.operands[0]) else 2]

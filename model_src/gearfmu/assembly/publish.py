@@ -93,14 +93,13 @@ def publish(drivetrain: Drivetrain, settables: list[Variable], published: Publis
 
     def append(variable: Variable, *formulas: Node) -> int:
         running, starting = dependencies.running(formulas), dependencies.starting(formulas)
-        if drivetrain.starts.get("solver.start", 1) > 1:
-            starting = None  # Any load may wind any spring
         variables.append(replace(variable, depends_on=running, starts_from=starting))
         return len(variables) - 1
 
     equations.outputs = {append(variable, value): value for variable, value in published.outputs}
     values = [(unknown.value,) for unknown in unknowns] + [()] * len(published.integrals)
-    nominals = start_values([unknown.nominal for unknown in unknowns], variables, equations)
+    starts = {variable.name: variable.start or 0 for variable in settables}
+    nominals = start_values([unknown.nominal for unknown in unknowns], starts, equations)
     state_references = []
     for (name, unit), value, nominal in zip(states, values, nominals + [1.0] * len(published.integrals), strict=True):
         own = Variable(f"solver.states.{name}", "local", f"Model Exchange's state for {name}", unit, nominal=nominal)

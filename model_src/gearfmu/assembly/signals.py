@@ -3,24 +3,25 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import is_dataclass, replace
+from functools import partial
 from typing import Any
 
+from gearfmu.assembly.accelerations import Accelerations
 from gearfmu.assembly.calculated import described, in_si, in_unit, lowered
 from gearfmu.assembly.joints import Joints
 from gearfmu.assembly.loops import untangle
 from gearfmu.assembly.parts import Member
 from gearfmu.assembly.publish import Published
-from gearfmu.assembly.system import Role, Rule, Unknown
+from gearfmu.assembly.system import Role, Rule, Winding
 from gearfmu.drivetrain.formulas import Step
 from gearfmu.drivetrain.interface import Variable
 from gearfmu.drivetrain.settings import Settable, is_settable
-from gearfmu.errors import InputError
 from gearfmu.language import Symbol
-from gearfmu.language.graph import Node, Store, leaves, substituted
+from gearfmu.language.graph import Node, Store, substituted
 
 Acting = tuple[str, Sequence[Node]]  # who wrote them, and formulas that the motion depends on
 
-_MAY_FAIL = {"/", "over", "log", "raised", "exp", "tan"}
+_MAY_FAIL = {"/", "over", "log", "sqrt", "raised", "exp", "tan"}
 
 
 class Signals:
@@ -53,6 +54,7 @@ class Signals:
         joints.settables |= {name: in_unit(self.placeholders[name], self.units[name]) for name in self.inputs}
         self.acting = self._acting_signals()
         self.known: dict[str, Node] = {}  # in SI
+        self.faults: list[str] = []
         self._add_states()
 
     def _acting_signals(self) -> set[str]:
@@ -78,30 +80,27 @@ class Signals:
             return [(member.part.name, member.acting) for member in members]
         self.units |= {variable.name: variable.unit for variable, _ in published.outputs}
         outputs = {variable.name: value for variable, value in published.outputs} | self._energies(members)
-        accelerations = _accelerations(self.joints)
+        accelerations = Accelerations(self.joints, self.starts)
 
-        def read(step: Step) -> Node:
+        def read(user: str, step: Step) -> Node:
             if step.operation == "der":
-                return self._acceleration(step.name, accelerations)
+                return self._acceleration(user, step.name, accelerations)
             if step.name in self.placeholders or step.name in self.known:
                 return self.placeholders.get(step.name) or self.known[step.name]
+            if step.name.startswith("energy.") and user in self.acting:
+                remedy = "Integrate a power with an Integrator."
+                self.faults.append(f"{self._title(user)}: only [outputs] can follow the energy.* sums. {remedy}")
             value = outputs.get(step.name) or self.joints.settables[step.name]
             return in_si(value, self.units[step.name])
 
-        values = {name: lowered(formula, self.graph, read) for name, formula in self.formulas.items()}
+        values = {name: lowered(formula, self.graph, partial(read, name)) for name, formula in self.formulas.items()}
         values |= {name: self.graph.truth(values[name]) for name in values if self.variables[name].kind == "boolean"}
-        found = untangle(self.joints, {self.placeholders[name]: value for name, value in values.items()}, self.starts)
+        signals = {self.placeholders[name]: value for name, value in values.items()}
+        found = untangle(self.joints, signals, self.starts, self.faults)
         acting = list(self._by_author(members, outputs, list(found)))
         self._publish(published)
         _rewire([self.equations, published.outputs, acting], found)
-        for name in self.inputs:
-            if any(leaf.is_in(Store.INTEGRAL) for leaf in leaves(found[self.placeholders[name]])):
-                remedy = "Integrate a power with an Integrator."
-                raise self._refusal(f"{self._title(name)}: only [outputs] can follow the energy.* sums. {remedy}")
         return acting
-
-    def _refusal(self, text: str) -> InputError:
-        return InputError(f"{self.drivetrain.origin or self.drivetrain.name}: {text}")
 
     def _title(self, name: str) -> str:
         return f"{name} = {self.formulas[name].text}"
@@ -113,17 +112,15 @@ class Signals:
             if member.loss and (name := member.label("energy_lost")) in self.acting:
                 state = self.joints.unknown(f"{name}_so_far", member.part.name, Role.STATE, "J")
                 state.row, state.mass, found[name] = member.outputs["power_loss"], self.graph.one, state.value
+                state.winding, self.equations.tallies[member.loss] = Winding.KEPT, state
         return found
 
-    def _acceleration(self, speed: str, accelerations: dict[Unknown, Node]) -> Node:
+    def _acceleration(self, user: str, speed: str, accelerations: Accelerations) -> Node:
         node = speed.rpartition(".")[0]
-        if self.joints.nodes[node] not in accelerations:
-            user = next(
-                name for name, f in self.formulas.items() if ("der", speed) in ((s[0], s.name) for s in f.steps)
-            )
+        if (found := accelerations.of(self.joints.nodes[node])) is None:
             reason = f"'{node}' has no inertia, nor is it geared to any, so its speed may jump"
-            raise self._refusal(f"{self._title(user)}: {reason}. Put an Inertia or Mass on it.")
-        return accelerations[self.joints.nodes[node]]
+            self.faults.append(f"{self._title(user)}: {reason}. Put an Inertia or Mass on it.")
+        return found or self.graph.zero
 
     def _by_author(self, members: Sequence[Member], outputs: dict[str, Node], order: list[Node]) -> Iterator[Acting]:
         """Upstream first, since a kink belongs to the first that holds it."""
@@ -150,20 +147,6 @@ class Signals:
             shown.append((replace(variable, description=text), in_unit(value, variable.unit)))
         declared = [output for output in shown if output[0].name not in self.inputs]
         published.outputs = declared + published.outputs + [output for output in shown if output[0].name in self.inputs]
-
-
-def _accelerations(joints: Joints) -> dict[Unknown, Node]:
-    """Of each speed that has an inertia or is given, and of those that the gears tie to such."""
-    equations, graph = joints.equations, joints.graph
-    speeds = [unknown for unknown in equations.unknowns if unknown.role <= Role.DRIVEN and not unknown.may_lack_mass]
-    found = {speed: graph.apply("/", speed.row, speed.mass) for speed in speeds}
-    links = [equations.links[mesh].weights for mesh in equations.meshes]
-    while tied := [weights for weights in links if len(weights.keys() - found.keys()) == 1]:
-        for weights in tied:
-            for speed in weights.keys() - found.keys():
-                others = [graph.apply("*", w, found[other]) for other, w in weights.items() if other is not speed]
-                found[speed] = (-Symbol(graph.total(others)) / Symbol(weights[speed])).node
-    return found
 
 
 def _rewire(records: object, replacements: dict[Node, Node]) -> None:

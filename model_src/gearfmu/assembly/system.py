@@ -26,10 +26,15 @@ class Role(IntEnum):
 class Winding(IntEnum):
     """What a balanced or steady start does with an unknown."""
 
-    KEPT = 0  # the clock, an angle or a position
-    SETTLED = 1  # only a steady start changes it
-    WOUND = 2
-    WOUND_IF_TOUCHING = 3
+    KEPT = 0  # the clock, or a sum of lost energy
+    PLACED = 1  # an angle or a position: a steady start moves it, if it comes to rest
+    SETTLED = 2  # only a steady start changes it
+    WOUND = 3
+    WOUND_IF_TOUCHING = 4  # the travel to an end stop, which a steady start treats as an angle
+
+    @property
+    def is_travel(self) -> bool:
+        return self in (Winding.PLACED, Winding.WOUND_IF_TOUCHING)
 
 
 @dataclass(eq=False)
@@ -225,6 +230,7 @@ class Equations:
     loads: list[Load] = field(default_factory=list)
     travels: list[Unknown] = field(default_factory=list)  # speeds whose integrals, angles and positions, are kept
     powers: list[Node] = field(default_factory=list)  # the supply, then each loss. Their integrals follow the travels
+    tallies: dict[int, Unknown] = field(default_factory=dict)  # by power: its integral, where signals read that
     outputs: dict[int, Node] = field(default_factory=dict)
     clock: Unknown | None = None  # the time since the start, if any formula uses that
     ramps: bool = False  # whether speed inputs move over a step, as they must if there is any inertia

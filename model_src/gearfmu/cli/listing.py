@@ -12,12 +12,13 @@ def listing(model: str | None, ports: Mapping[str, str], plot: str | None = None
         raise InputError("--plot draws a drivetrain file or a block. Name one.")
     if model is not None and model.lower().endswith(".fmu"):
         return _of_fmu(model, ports)
-    from gearfmu.drivetrain import load
+    from gearfmu.assembly.checking import check_signals, load_wired
     from gearfmu.drivetrain.listing import catalogue_text, model_text
 
     if model is None:
         return catalogue_text()
-    drivetrain = load(model, ports=ports)
+    drivetrain = load_wired(model, ports=ports)
+    check_signals(drivetrain)
     if plot:
         from gearfmu.plots.diagrams import write_diagram
 

@@ -70,7 +70,7 @@ class _Printer(Expressions):
                 raise unprintable(statement)
         constants = [self.constant(s) for s in self.module.body if isinstance(s, ast.Assign | ast.AnnAssign)]
         structs = [self.struct(s) for s in self.module.body if isinstance(s, ast.ClassDef)]
-        prototypes = [f"{self.signature(function)};" for function in self.functions]
+        prototypes = [f"{self.signature(function)};" for function in self.called_early()]
         sections = [
             PREAMBLE,
             "\n".join(constants),
@@ -79,6 +79,15 @@ class _Printer(Expressions):
             *map(self.function, self.functions),
         ]
         return "\n\n".join(sections) + "\n"
+
+    def called_early(self) -> list[ast.FunctionDef]:
+        """Only these need a prototype."""
+        named: set[str] = set()
+        early = []
+        for function in self.functions:
+            early += [function] * (function.name in named)
+            named.update(node.id for node in ast.walk(function) if isinstance(node, ast.Name))
+        return early
 
     def constant(self, statement: ast.Assign | ast.AnnAssign) -> str:
         name = ast.unparse(statement.targets[0] if isinstance(statement, ast.Assign) else statement.target)

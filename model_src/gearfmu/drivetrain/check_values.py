@@ -64,7 +64,8 @@ def checked_number(name: str, value: object, setting: Setting[Any]) -> float:
 
     def to_own_unit(written: str) -> tuple[float, float]:
         factor, offset = conversion(written, setting.unit or si_unit(written))
-        if offset and setting.unit == "K" and not absolute:
+        is_a_size = not setting.unit and setting.bounds.minimum == 0  # such as a quantum or a rate limit
+        if offset and (is_a_size or (setting.unit == "K" and not absolute)):
             raise InputError("it may be a temperature or a difference of two. Write it in K.")
         return factor, offset
 

@@ -1,8 +1,8 @@
 """A drivetrain while it is read: what is known of it so far, and every fault found on the way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,17 @@ from gearfmu.language import Block, Port
 from gearfmu.language.declarations import Domain, Setting
 
 MOST_FAULTS = 100
+
+
+class Unsound(InputError):
+    """The faults of a drivetrain, with as much of it as has none, in which more may be found."""
+
+    def __init__(self, faults: Sequence[str], rest: Drivetrain) -> None:
+        super().__init__(*faults)
+        self.rest = rest
+
+    def __reduce__(self) -> tuple[type[InputError], tuple[str, ...]]:
+        return InputError, self.faults
 
 
 def ports_of(block: type[Block]) -> dict[str, Port[Any]]:
@@ -103,6 +114,7 @@ class Draft:
     nested: dict[str, Nested] = field(default_factory=dict)
     joined: dict[str, str] = field(default_factory=dict)  # a node of a file within -> the node that it is joined to
     declared_only: bool = False
+    written: dict[str, object] = field(default_factory=dict)  # as they were given, the values that may have any unit
 
     def fault(self, place: str, text: str, origin: str | None = None) -> None:
         """`origin` is another file that the fault is in. One that is used twice has its faults told once."""
@@ -146,3 +158,12 @@ class Draft:
         )
         plain = (self.name, parts, self.inputs, self.starts, self.description, self.bare, self.origin)
         return Drivetrain(*plain, self.declared, self.formulas, self.nested, self.declared_only)
+
+    def sound_part(self) -> Drivetrain:
+        """With no formula that is refused, nor one whose loop a refused value or a missing block may break."""
+        ports = ((part, key, port) for part in self.parts.values() for key, port in ports_of(part.block).items())
+        is_whole = not self.unread and all(port.optional or key in part.nodes for part, key, port in ports)
+        in_doubt = {part.name for part in self.parts.values() if part.refused}
+        formulas = {n: f for n, f in self.formulas.items() if is_whole and n.rpartition(".")[0] not in in_doubt}
+        declared = {n: d for n, d in self.declared.items() if d.causality != "output" or n in formulas}
+        return replace(self.so_far(), declared=declared, formulas=formulas, declared_only=False)

@@ -13,7 +13,7 @@ from gearfmu.drivetrain import AnyModel, composing
 from gearfmu.drivetrain.check_netlist import check_nodes
 from gearfmu.drivetrain.check_settings import check_settings
 from gearfmu.drivetrain.check_values import assignment
-from gearfmu.drivetrain.draft import Draft, DraftPart, ports_of
+from gearfmu.drivetrain.draft import Draft, DraftPart, Unsound, ports_of
 from gearfmu.drivetrain.nesting import nest
 from gearfmu.drivetrain.netlist import GROUND, Drivetrain
 from gearfmu.drivetrain.read_declared import read_declared
@@ -86,7 +86,7 @@ def _finished(draft: Draft, settings: Mapping[str, object], ports: Mapping[str, 
     for part in draft.parts.values():
         check_settings(draft, part)
     if draft.faults:
-        raise InputError(*draft.faults)
+        raise Unsound(draft.faults, draft.sound_part())
     return draft.so_far()
 
 

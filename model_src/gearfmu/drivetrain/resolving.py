@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
+from gearfmu.drivetrain.check_alike import check_alike
 from gearfmu.drivetrain.check_values import checked
 from gearfmu.drivetrain.draft import Deferred, Draft, settings_of
 from gearfmu.drivetrain.formulas import Formula, Step, parse
@@ -12,7 +13,7 @@ from gearfmu.drivetrain.names import Names
 from gearfmu.drivetrain.slots import Slot, all_slots, entries
 from gearfmu.errors import InputError
 from gearfmu.language import Choice, Input, Table
-from gearfmu.traces.units import are_of_one_kind, to_si
+from gearfmu.traces.units import are_of_one_kind, si_unit, to_si
 from gearfmu.traces.values import unmistakable
 
 LOOP_REMEDY = "Put a Lag in it."
@@ -71,6 +72,8 @@ class _Resolver:
             except InputError as error:
                 for fault in error.faults:
                     self.fault(name, fault)
+        for part in self.draft.parts.values():
+            check_alike(self.draft, part, self.names)
 
     def fault(self, name: str, text: str) -> None:
         deferred = self.draft.deferred[name]
@@ -145,6 +148,8 @@ class _Resolver:
             self.label_output(name, deferred.formulas[""])
         elif not slot.is_signal:
             self.calculate(slot, deferred)
+            if name in self.draft.declared and not unit:
+                self.label_parameter(name, deferred.formulas[""])
         elif "" not in deferred.formulas:
             slot.fill(self.draft, deferred.value, deferred.shown)  # which refuses an array
         elif not deferred.formulas[""].names:
@@ -173,6 +178,12 @@ class _Resolver:
             meaning = self.names[_whole(formula.sole_name)]
             self.draft.declared[name] = replace(declared, unit=meaning.unit, boolean=meaning.boolean)
             self.names[name] = replace(meaning, is_parameter=False, has_rate=False)
+
+    def label_parameter(self, name: str, formula: Formula) -> None:
+        """Another name for a quantity is of its kind."""
+        if formula.sole_name and (unit := self.names[_whole(formula.sole_name)].unit):
+            self.draft.declared[name] = replace(self.draft.declared[name], unit=si_unit(unit))
+            self.names[name] = replace(self.names[name], unit=si_unit(unit))
 
     def calculate(self, slot: Slot, deferred: Deferred) -> None:
         numbers = {index: self.number(slot, deferred, index) for index in deferred.formulas}

@@ -24,6 +24,8 @@ class Slot:
     is_signal: bool = False
 
     def fill(self, draft: Draft, value: object, shown: str) -> None:
+        if not self.setting.unit:
+            draft.written[self.name] = value
         if self.part is None:
             start: Any = checked(shown, value, self.setting)
             if isinstance(self.setting, Choice):

@@ -12,10 +12,11 @@ from pathlib import Path
 
 from gearfmu import files
 from gearfmu.assembly.assemble import assemble
+from gearfmu.assembly.checking import load_wired
 from gearfmu.assembly.system import System
 from gearfmu.blocks import CATALOGUE
 from gearfmu.codegen import check_start
-from gearfmu.drivetrain import AnyModel, load
+from gearfmu.drivetrain import AnyModel
 from gearfmu.drivetrain.netlist import Drivetrain
 from gearfmu.errors import InputError
 from gearfmu.export import cache
@@ -149,7 +150,7 @@ def _checked_systems(
             faults.append(f"{model} is an FMU already. Build takes a block's name, a drivetrain file or file.py:Block.")
             continue
         try:
-            system = systems[model] = _assembled(load(model, settings, ports))
+            system = systems[model] = _assembled(load_wired(model, settings, ports))
             check_start(system)
         except InputError as error:
             faults += error.faults

@@ -44,9 +44,10 @@ class Model:
             if not self._path.is_file():
                 raise InputError(f"Cannot read {self._path}: there is no such file.")
             return
-        from gearfmu.drivetrain import load  # The catalogue, which another exporter's FMU does not need
+        from gearfmu.assembly.checking import load_wired  # The catalogue, which another exporter's FMU does not need
+        from gearfmu.drivetrain import load
 
-        self._full = self._shared = load(model, self.settings, ports or {}, base)
+        self._full = self._shared = load_wired(model, self.settings, ports or {}, base)
         if self.settings:
             self.settings = {}
             with contextlib.suppress(InputError):  # the settings may supply what the file lacks

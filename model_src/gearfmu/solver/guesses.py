@@ -7,8 +7,9 @@ from gearfmu.solver.constants import ERROR, HUGE, OK
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.model import GUESS_COUNT, GUESS_SLOT, OWNER, START_CHOICE, find_starts
 from gearfmu.solver.primitives import cold, copy, isfinite, say
-from gearfmu.solver.resting import STEADY, settle_down, start_once
+from gearfmu.solver.resting import STEADY, start_once
 from gearfmu.solver.sparse import begin, eliminate, put, solve
+from gearfmu.solver.steadying import find_steady_start
 
 AGREED = 1e-12
 NUDGE = 1e-6
@@ -24,7 +25,7 @@ def find_start(m: Instance) -> int:
     if start_once(m) == ERROR:
         return ERROR
     if m.values[START_CHOICE] == STEADY:
-        return settle_down(m)
+        return find_steady_start(m)
     return refuse_guesses(m) if GUESS_COUNT > 0 and not has_agreed else OK
 
 

@@ -145,6 +145,13 @@ class Work:
         self.sharpest = floats(2)  # the largest diagonal: of all but the temperatures, and of those
         self.growth = 0.0  # the largest that is positive
         self.pace = floats(2)  # 1 over the step of each kind
+        self.is_held = ints(UNKNOWN_COUNT)  # of an angle that was found never to come to rest
+        self.lead = 0  # such an angle, with which others keep step
+        self.gearing = floats(UNKNOWN_COUNT)  # their speeds over its speed, or 0
+        self.path = floats(UNKNOWN_COUNT)  # how far each has gone, forth and back
+        self.gone = floats(INTEGRAL_COUNT)  # the travels
+        self.turn = floats(MOST_DENSE * MOST_DENSE)  # what steps make of a small disturbance
+        self.turn_twice = floats(MOST_DENSE * MOST_DENSE)
         self.kept_found = floats(GUESS_COUNT)
         self.kept_guess = floats(GUESS_COUNT)
         self.correction = floats(GUESS_COUNT)

@@ -17,6 +17,9 @@ from gearfmu.solver.model import (
     POWER_COUNT,
     ROLE,
     SIZE,
+    TALLY_COUNT,
+    TALLY_POWER,
+    TALLY_SLOT,
     TIE_COUNT,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
@@ -152,6 +155,8 @@ def book_jump(m: Instance, reach: float) -> None:
             furthest = abs(w.jump_travel[slot])
             loss = LOSS[slot]
     m.integral[TRAVEL_COUNT + loss] += left_over if loss > 0 else -left_over
+    for tally in range(TALLY_COUNT):  # The travel has brought it the rest
+        m.before[TALLY_SLOT[tally]] += left_over if TALLY_POWER[tally] == loss else 0.0
 
 
 def add_travel(m: Instance, reach: float, y: list[float]) -> None:

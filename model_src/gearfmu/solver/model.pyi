@@ -19,6 +19,7 @@ DIVISOR: int
 
 # What a balanced or steady start does with an unknown.
 KEPT: int
+PLACED: int
 SETTLED: int
 WOUND: int
 WOUND_IF_TOUCHING: int
@@ -71,6 +72,10 @@ OWNER: tuple[str, ...]  # of each unknown, then of each further link
 LIMIT: tuple[float, ...]
 IS_MULTIPLIED: tuple[int, ...]  # whether a state's rate is the state times something that changes
 WINDING: tuple[int, ...]
+PLACED_COUNT: int  # of the angles, positions and travels to end stops
+TALLY_COUNT: int  # of the states that sum up a loss for signals
+TALLY_SLOT: tuple[int, ...]
+TALLY_POWER: tuple[int, ...]
 LOSS: tuple[int, ...]
 CLOCK_SLOT: int  # the time since the start, or -1
 MOST_COORDINATES: int

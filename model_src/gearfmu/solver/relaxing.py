@@ -12,8 +12,9 @@ from gearfmu.solver.kinematics import ROUND_OFF
 from gearfmu.solver.model import (
     DRIVEN,
     GUARD_COUNT,
-    KEPT,
     LIMIT,
+    PLACED,
+    PLACED_COUNT,
     ROLE,
     SIZE,
     STATE,
@@ -39,6 +40,14 @@ def find_effect(m: Instance) -> None:
     if not w.is_steady:
         copy(w.column, w.change, SIZE)
         respond(m, w.change, w.column)
+    follow_lead(m, w.column)
+
+
+def follow_lead(m: Instance, rates: list[float]) -> None:
+    """An angle that keeps step with one that is held counts from that one."""
+    w = m.work
+    for slot in range(UNKNOWN_COUNT if PLACED_COUNT > 1 and w.is_steady else 0):
+        rates[slot] -= w.gearing[slot] * rates[w.lead]
 
 
 def find_column(m: Instance, slot: int) -> None:
@@ -51,6 +60,7 @@ def find_unrest(m: Instance) -> None:
     w = m.work
     update_jacobian(m, m.now.y)
     copy(m.now.rate, w.unrest, SIZE)
+    follow_lead(m, w.unrest)
     copy(m.rate_size, w.row_sizes, SIZE)
     if not w.is_steady:
         copy(m.now.rate, w.change, SIZE)
@@ -61,11 +71,18 @@ def find_unrest(m: Instance) -> None:
             w.unrest[slot] = 0.0
 
 
+def roams(m: Instance, slot: int) -> bool:
+    """Whether it is an angle, or the way to an end stop, that goes with its shaft."""
+    if PLACED_COUNT > 0 and (WINDING[slot] == PLACED or WINDING[slot] == WOUND_IF_TOUCHING):
+        return m.work.is_steady and not m.work.is_held[slot]
+    return False
+
+
 def may_move(m: Instance, slot: int) -> bool:
     if LIMIT[slot] > 0.0 and abs(m.now.y[slot]) >= LIMIT[slot] and m.now.y[slot] * m.work.unrest[slot] >= 0.0:
         return False
     if m.work.is_steady:
-        return WINDING[slot] != KEPT
+        return WINDING[slot] > PLACED or roams(m, slot)
     return WINDING[slot] >= WOUND and m.initial[slot] == 0.0
 
 
@@ -113,11 +130,11 @@ def survey_unrest(m: Instance) -> None:
             w.is_idle[slot] = 1 if ROLE[slot] == STATE else 0
             for other in range(w.count):
                 w.is_idle[slot] = w.is_idle[slot] if w.column[w.coordinate[other]] == 0.0 else 0
-            w.takes_part[slot] = 1 if not w.is_idle[slot] or has_goal(m, slot) else 0
+            w.takes_part[slot] = 1 if not w.is_idle[slot] or roams(m, slot) or has_goal(m, slot) else 0
 
 
 @cold
-def find_shift(m: Instance) -> None:
+def factor_move(m: Instance) -> None:
     w = m.work
     begin(w.stiff, ROUND_OFF, True)
     for slot in range(UNKNOWN_COUNT):
@@ -127,12 +144,18 @@ def find_shift(m: Instance) -> None:
                 put(w.stiff, row, -w.column[row] if w.takes_part[row] else 0.0)
             put(w.stiff, slot, w.pace[kind_of(slot)])
             eliminate(w.stiff, w.ones, -1, slot)
+
+
+@cold
+def find_shift(m: Instance) -> None:
+    w = m.work
+    factor_move(m)
     copy(w.unrest, w.column, SIZE)
     clear_y(w.shift)
     solve(w.stiff, w.column, w.shift)
     for slot in range(UNKNOWN_COUNT):
         if WINDING[slot] == WOUND_IF_TOUCHING and w.is_idle[slot] and w.shift[slot] * w.unrest[slot] < 0.0:
-            w.shift[slot] = 0.0
+            w.shift[slot] = w.shift[slot] if roams(m, slot) else 0.0
 
 
 @cold
@@ -147,18 +170,24 @@ def take_shift(m: Instance) -> float:
     return share
 
 
-def most_restless(m: Instance, allowed: float) -> int:
-    """The slot that the shift moves most, if by more than this share of its size, or else -1. Speeds come first."""
-    w = m.work
+def top_speed(m: Instance) -> float:
     fastest = 1e-6
     for slot in range(UNKNOWN_COUNT):
         fastest = max(fastest, m.peak[slot] if ROLE[slot] <= DRIVEN else 0.0)
+    return fastest
+
+
+def most_restless(m: Instance, allowed: float) -> int:
+    """The slot that the shift moves most, if by more than this share of its size, or else -1. Speeds come first."""
+    w = m.work
+    fastest = top_speed(m)
     worst = -1
     largest = 0.0
     for slot in range(UNKNOWN_COUNT):
         is_speed = ROLE[slot] <= DRIVEN
         share = abs(w.shift[slot]) / (fastest if is_speed else m.peak[slot] + 1e-9)
-        if w.takes_part[slot] and not share <= allowed and not share * (1e3 if is_speed else 1.0) <= largest:
+        counts = w.takes_part[slot] == 1 and not (w.is_idle[slot] == 1 and roams(m, slot))
+        if counts and not share <= allowed and not share * (1e3 if is_speed else 1.0) <= largest:
             largest = share * (1e3 if is_speed else 1.0)
             worst = slot
     return worst

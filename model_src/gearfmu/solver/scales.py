@@ -19,9 +19,13 @@ from gearfmu.solver.model import (
     BEND_COUNT,
     DIRECT_COUNT,
     DIRECT_SLOT,
+    DIVISOR,
     DRIVEN,
     EFFORT_COUNT,
     EFFORT_SLOT,
+    FEATURE_COUNT,
+    FEATURE_OWNER,
+    FEATURE_SHAPE,
     FRICTION_COUNT,
     FRICTION_SLOT,
     GUARD_COUNT,
@@ -39,12 +43,14 @@ from gearfmu.solver.model import (
     find_jacobian,
     find_load_sizes,
     find_rate_sizes,
+    find_watched_changes,
     find_watched_sizes,
 )
 from gearfmu.solver.primitives import cold, copy, hot, say, sqrt
 from gearfmu.solver.sparse import apply_jacobian_sizes, solve_sizes
 
 BAND = 1e-13  # of a guard's size: what it must be violated by
+NEAR_POLE = 0.05  # the time in which a divisor would reach 0, as a share of the run so far
 AT_REST = 32.0  # a slip of fewer bands is no motion
 CREEP = 1e7  # bands: the slip at which to try sliding friction again, where that has failed
 SOFTENING = 1e-5  # of its speed's peak: where a massless shaft's quadratic drag turns linear
@@ -198,12 +204,27 @@ def soften_by_speeds(m: Instance) -> None:
 
 
 @cold
+def blame_divisor(m: Instance) -> int:
+    """End the message of a runaway. A pole such as that of 1 / x**2 is never reached, and has no change of sign."""
+    find_watched_changes(m, m.now.y, m.now.rate, m.work.changes)
+    for feature in range(FEATURE_COUNT):
+        change = m.work.changes[FIRST_FEATURE + feature]
+        value = m.now.watched[FIRST_FEATURE + feature]
+        is_near = abs(value) < BAND or (value * change < 0.0 and abs(value) < NEAR_POLE * m.age * abs(change))
+        if FEATURE_SHAPE[feature] == DIVISOR and is_near:
+            say(m, f", since '{FEATURE_OWNER[feature]}' is not finite: a divisor in it goes to 0.")
+            return ERROR
+    say(m, ". Check the inputs, and give it an inertia or a damper.")
+    return ERROR
+
+
+@cold
 def rescale(m: Instance) -> int:
     for slot in range(SIZE):
         if ROLE[slot] <= DRIVEN and not m.peak[slot] < FASTEST:
             complain(m)
-            say(m, f"the speed of '{OWNER[slot]}' runs away. Check the inputs, and give it an inertia or a damper.")
-            return ERROR
+            say(m, f"the speed of '{OWNER[slot]}' runs away")
+            return blame_divisor(m)
         if not m.peak[slot] < 1e100:
             complain(m)
             if slot < UNKNOWN_COUNT:

@@ -6,7 +6,7 @@ from gearfmu.solver.control import FIXED_TOLERANCE, STIFF_WAIT
 from gearfmu.solver.friction import set_mode, slip_of
 from gearfmu.solver.impasses import report_jam
 from gearfmu.solver.instance import Instance, clear_y, complain
-from gearfmu.solver.kinematics import SAME_MOTION, choose_locks, project, put_link
+from gearfmu.solver.kinematics import SAME_MOTION, choose_locks, gather, project, put_link
 from gearfmu.solver.memories import clear_memories
 from gearfmu.solver.model import (
     BEND_COUNT,
@@ -45,6 +45,8 @@ from gearfmu.solver.model import (
     STATE_COUNT,
     STUCK,
     TABLE_COUNT,
+    TALLY_COUNT,
+    TALLY_SLOT,
     TEMPERATURE,
     TOLERANCE,
     UNKNOWN_COUNT,
@@ -80,6 +82,9 @@ def initialise(m: Instance) -> int:
 
 
 def mark_start(m: Instance) -> None:
+    for tally in range(TALLY_COUNT):
+        m.now.y[TALLY_SLOT[tally]] = 0.0
+        gather(m.work, m.now.y, m.now.q)
     for integral in range(INTEGRAL_COUNT):
         m.integral[integral] = 0.0
     copy(m.now.y, m.start, SIZE)

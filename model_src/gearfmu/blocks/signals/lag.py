@@ -13,6 +13,8 @@ class Lag(Block):
 
     output = Output(ANY, "The lagging signal")
 
+    ALIKE = (("input", "initial_output"),)
+
     def equations(self) -> None:
         initial = where(abs(self.initial_output) < NEVER, self.initial_output, self.input)
         self.output = output = self.state("lag", "1", initial=initial)

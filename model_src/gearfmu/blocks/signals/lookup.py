@@ -16,6 +16,8 @@ class Lookup(Block):
 
     output = Output(ANY, "The value that is looked up")
 
+    ALIKE = (("x", "x_table"), ("y", "y_table"))
+
     def equations(self) -> None:
         first = self.x_table[0]
         x = where(self.period > 0, first + (self.x - first) % self.period, self.x)

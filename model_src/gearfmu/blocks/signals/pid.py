@@ -23,6 +23,8 @@ class PID(Block):
 
     output = Output(ANY, "The command")
 
+    ALIKE = (("measured", "target"), ("feedforward", "lower", "upper", "initial_integral"))
+
     def equations(self) -> None:
         is_sampled = self.sample_time > 0
         self.require(self.upper >= self.lower, self.upper, "at least lower")

@@ -16,6 +16,8 @@ class Relay(Block):
 
     output = Output("1", "1 while it is on, else 0")
 
+    ALIKE = (("input", "on_above", "off_below"),)
+
     def equations(self) -> None:
         self.require(self.off_below <= self.on_above, self.off_below, "at most on_above")
         turn_on = self.lasted("high", self.input > self.on_above, self.on_delay, from_start=True)

@@ -25,6 +25,8 @@ class ShiftSchedule(Block):
 
     output = Output("1", "The gear's number, from 1")
 
+    ALIKE = (("speed", "upshift_map", "downshift_map"), ("demand", "demand_table"))
+
     def equations(self) -> None:
         shifts = range(1, len(self.upshift_map) + 1)
         top = len(shifts) + 1
