@@ -147,10 +147,16 @@ class _Printer(Expressions):
 
     def function(self, function: ast.FunctionDef) -> str:
         signature = self.signature(function)
-        arguments = list(self.locals)
-        body = self.block(function.body[1:] if ast.get_docstring(function) else function.body)
-        head = [f"{_declaration(kind, name)} = 0;" for name, kind in self.locals.items() if name not in arguments]
         read = {node.id for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        declared, body = set(self.locals), list[str]()
+        for statement in function.body[1:] if ast.get_docstring(function) else function.body:
+            name = getattr(statement.targets[0], "id", "") if isinstance(statement, ast.Assign) else ""
+            is_new, lines = name in read and name not in self.locals, self.statement(statement)
+            if is_new:
+                lines[0] = _declaration(self.locals[name], name) + lines[0].removeprefix(c_name(name))
+                declared.add(name)
+            body += lines
+        head = [f"{_declaration(kind, name)} = 0;" for name, kind in self.locals.items() if name not in declared]
         head += [f"(void){c_name(name)};" for name in self.locals if name not in read]
         return f"{signature} {{\n" + "".join(f"\t{line}\n" for line in head + body) + "}"
 
@@ -196,7 +202,9 @@ class _Printer(Expressions):
         self.counters.add(name)
         counter, last = c_name(name), f"{name}_end"
         start = first[0][0] if first else "0"
-        lines = self.nested(f"for (int {counter} = {start}, {last} = {end}; {counter} < {last}; {counter}++)", body)
+        is_constant = isinstance(bounds[-1], ast.Constant) or (end in self.constants and end not in self.locals)
+        limit = f"; {counter} < {end}" if is_constant else f", {last} = {end}; {counter} < {last}"
+        lines = self.nested(f"for (int {counter} = {start}{limit}; {counter}++)", body)
         self.counters.remove(name)
         del self.locals[name]
         return lines
