@@ -24,11 +24,14 @@ def draw(name: str, cases: Path, path: Path) -> None:
     case = read_case(next((found[title] for title in TELLING if title in found), next(iter(found.values()))))
     block = CATALOGUE[name]
     ports = {port: declared.domain for port, declared in ports_of(block).items() if not declared.optional}
-    given = [*block.declared(Input), *(f"{port}.{kind}" for port, kind in load(name, ports=case.ports).inputs.items())]
+    model = load(name, case.settings, case.ports)
+    inputs = [key for key in block.declared(Input) if not model.leaves_out(key)]
+    given = [*inputs, *(f"{port}.{kind}" for port, kind in model.inputs.items())]
     elastic = issubclass(block, ElasticBlock | TabledBlock)  # Its law is in the travel
-    signals = [*block.declared(Input)]
+    signals = [*inputs]
     signals += [f"{port}.{domain.travel if elastic else domain.across}" for port, domain in ports.items()]
     signals += [f"{port}.{domain.through}" for port, domain in ports.items()]
+    signals += ["wind_up"] * (hasattr(block, "wind_up") and not model.leaves_out("wind_up"))
     signals += [] if ports else block.declared(Output)
     duration = read_trace(case.reference).time[-1]
     run = simulate(

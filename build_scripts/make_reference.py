@@ -9,10 +9,13 @@ from pathlib import Path
 
 from gearfmu import files
 from gearfmu.blocks import CATALOGUE
+from gearfmu.blocks.laws import Gear
+from gearfmu.blocks.laws.options import absent_options
 from gearfmu.drivetrain import schema
 from gearfmu.drivetrain.check_values import spelled
 from gearfmu.drivetrain.draft import always_required, ports_of, settings_of
 from gearfmu.drivetrain.listing import input_text, returned, rule_text, unit_text
+from gearfmu.drivetrain.netlist import left_out
 from gearfmu.drivetrain.reading import summary
 from gearfmu.language import Block, Input, Output
 
@@ -56,6 +59,7 @@ def _kept(page: Path) -> str:
 
 
 def _tables(block: type[Block]) -> Iterator[str]:
+    options = absent_options(block, left_out(block, {}))
     ports = [
         (
             f"`{name}`",
@@ -76,12 +80,14 @@ def _tables(block: type[Block]) -> Iterator[str]:
             + ". A drivetrain file must give it" * setting.required
             + " where it is used" * (setting.required and name not in always_required(block))
             + f". Give it only with `{setting.needs}`" * bool(setting.needs)
-            + f" at {' or '.join(setting.serves)}" * bool(setting.serves),
+            + f" at {' or '.join(str(choice).lower() for choice in setting.serves)}" * bool(setting.serves),
         )
         for name, setting in settings_of(block).items()
+        if name not in options
     ]
     inputs = [(f"`{name}`", signal.unit, input_text(signal)) for name, signal in block.declared(Input).items()]
     outputs = [(f"`{name}`", unit_text(signal), signal.description) for name, signal in block.declared(Output).items()]
+    inputs, outputs = ([row for row in rows if row[0].strip("`") not in options] for rows in (inputs, outputs))
     for title, header, rows in (
         ("Ports", ("Port", "Kind", "Meaning", "Its own FMU takes", "and gives"), ports),
         ("Inputs", ("Input", "Unit", "Meaning"), inputs),
@@ -90,6 +96,17 @@ def _tables(block: type[Block]) -> Iterator[str]:
     ):
         if rows:
             yield f"## {title}\n\n{_table(header, rows)}"
+    if options:
+        yield f"## Options\n\n{_options(block, options)}"
+
+
+def _options(block: type[Block], keys: Sequence[str]) -> str:
+    if not issubclass(block, Gear):
+        return f"Its FMU has these only if it is [built with them](thread.md): {_code(keys)}."
+    words = (key.removeprefix(mesh.key("")) for mesh in block.meshes for key in keys if key.startswith(mesh.key("")))
+    prefixes = _code(mesh.key("") for mesh in block.meshes if mesh.name)
+    named = f", each after one of {prefixes}" * bool(prefixes)
+    return f"Its FMU has these only if it is [built with them](mesh.md#options){named}: {_code(dict.fromkeys(words))}."
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -19,7 +19,7 @@ def test_a_block_shows_its_ports_and_parameters():
     listed = rows(model_text(load("PlanetPlanet")))
     assert listed["outer"][:3] == ["shaft", "outer.torque", "outer.speed, outer.angle"]
     assert listed["efficiency"][:3] == ["0.98", "1", "above 0 and at most 1"]
-    assert listed["friction_model"][:2] == ['"none"', "1 none, 2 constant, 3 temperature"]
+    assert listed["friction_model"][:2] == ['"none"', "1 none, 2 constant, 3 temperature, 4 rated, 5 map, 6 input"]
     assert listed["torque_loss"][0] == "N.m"
 
 

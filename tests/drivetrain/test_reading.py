@@ -122,7 +122,10 @@ def test_one_slip_gives_one_fault_that_names_the_file(tmp_path, old, new, expect
         (GEAR + "efficiency = 0.9", "efficiency is given with no friction_model, so it would be ignored. Set"),
         (GEAR + "efficiency_table = [1, 1, 1]", "efficiency_table is given with no friction_model"),
         (GEAR + 'friction_model = "konstant"\nefficiency = 0.9', "Did you mean 'constant'?"),
-        (GEAR + "friction_model = 2", 'friction_model = 2 must be one of "none", "constant", "temperature".'),
+        (
+            GEAR + "friction_model = 2",
+            'friction_model = 2 must be one of "none", "constant", "temperature", "rated", "map", "input".',
+        ),
         (TABLED + "efficiency_table = [1, 0.9]", "efficiency_table has 2 and temperature_table has 3 by default"),
         (TABLED + "efficiency_table = [1, 1.1, 1]", "efficiency_table[2] = 1.1 must be above 0 and at most 1."),
         (TABLED + "efficiency_table = []", "efficiency_table = [] must be an array of numbers"),

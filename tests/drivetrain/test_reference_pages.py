@@ -34,7 +34,8 @@ def test_a_new_block_gets_a_page_with_no_prose():
 @pytest.mark.parametrize("name", ["WormGear", "PlanetPlanet"])
 def test_each_parameter_of_a_founding_block_is_matched_to_its_source(name):
     matched = (PAGES / f"{name}.md").read_text("utf-8").partition("| There | Here |")[2].partition("Departures")[0]
-    assert [key for key in settings_of(CATALOGUE[name]) if f"`{key}`" not in matched] == []
+    keys = settings_of(CATALOGUE[name]).keys() - CATALOGUE[name].left_out({}).keys()
+    assert [key for key in keys if f"`{key}`" not in matched] == []
 
 
 def test_the_links_of_these_pages_lead_somewhere():

@@ -67,6 +67,9 @@ def test_start_values_bounds_and_choices(target, tmp_path):
         ("none", 1),
         ("constant", 2),
         ("temperature", 3),
+        ("rated", 4),
+        ("map", 5),
+        ("input", 6),
     ]
     assert variables["temperature_table[3]"].start == "320"
     assert (variables["stuck"].type, variables["stuck"].variability) == ("Boolean", "discrete")

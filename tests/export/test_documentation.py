@@ -29,7 +29,7 @@ def test_the_page_lists_ports_and_parameters():
     assert table["gear.right_handed"][1] == "true"
     assert table["gear.power_loss"][0] == "W"
     choice = rows(documents("PlanetPlanet")["documentation/index.html"])["friction_model"]
-    assert choice[1:3] == ["none", "1 none, 2 constant, 3 temperature"]
+    assert choice[1:3] == ["none", "1 none, 2 constant, 3 temperature, 4 rated, 5 map, 6 input"]
 
 
 @pytest.mark.parametrize("target", ["pythonfmu", "fmi3"])

@@ -22,8 +22,9 @@ def assert_power_balances(block, settings=None, *, ports=None, ranges=None, dura
     drivetrain = load(block, settings, ports)
     (part,) = drivetrain.parts
     mechanical = [node for node in drivetrain.inputs if getattr(part.block, node).domain is not HEAT]
+    signals = [key for key in part.block.declared(Input) if key not in part.left_out]
     wanted = {f"{node}.{drivetrain.inputs[node]}": 10 for node in mechanical}
-    wanted |= dict.fromkeys(part.block.declared(Input), (0, 1)) | (ranges or {})
+    wanted |= dict.fromkeys(signals, (0, 1)) | (ranges or {})
     spans = {name: span for name, span in wanted.items() if isinstance(span, tuple)}
     peaks = {name: peak for name, peak in wanted.items() if name not in spans}
 

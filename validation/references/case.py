@@ -54,6 +54,7 @@ class Case:
     settings: Mapping[str, Any] = field(default_factory=dict)
     ramped_speed: str = ""
     every: int = 1  # steps from one row of the reference to the next
+    ports: Mapping[str, str] = field(default_factory=dict)  # where they differ from the block's own FMU
 
     @property
     def input_path(self) -> str:
@@ -102,6 +103,8 @@ class Case:
             "source": f"{self.purpose}. Made by references/{program}.py",
         }
         lines = ["# Written by `python -m validation.references`.", *assignments(head)]
+        if self.ports:
+            lines += ["", "[ports]", *assignments(self.ports)]
         if self.settings:
             lines += ["", "[set]", *assignments(self.settings)]
         lines += ["", "[signals]  # 1e-4 of each one's peak"]

@@ -50,7 +50,7 @@ class Member:
             real_time = self._setting("solver.fixed_step", own=False) > 0
             instants = Symbol(joints.instant), Symbol(joints.reached)
             self.block = part.block(self._quantities(), Resolution(real_time, lambda: Symbol(joints.time()), *instants))
-            self.block.record.given = frozenset(part.values)
+            self.block.record.given, self.block.record.left_out = frozenset(part.values), part.left_out
             self.block.equations()
             self.record = self.block.record
             self._add_ends()
@@ -285,8 +285,9 @@ class Member:
             self.equations.rules.append(Rule(node, self.label(parameter), self._setting(parameter).node, wording))
 
     def _add_rules(self) -> None:
-        for rule in self.record.rules:
-            self._require(rule.holds, self._own_name(rule.parameter), rule.wording)
+        rules = ((self._node(rule.holds), self._own_name(rule.parameter), rule.wording) for rule in self.record.rules)
+        for holds, parameter, wording in dict.fromkeys(rules):  # Each mesh of a set may state the same
+            self._require(Symbol(holds), parameter, wording)
         for table in self.part.block.declared(Table).values():
             may_fall = table.rising and table.name not in self.part.constants
             for before, entry in pairwise(self._entries(table) if may_fall else ()):

@@ -64,6 +64,8 @@ class Published:
         part = member.part
         lost = self._integral(f"{part.name}.energy_lost", "J") if member.loss else self.graph.zero
         for name, output in part.block.declared(Output).items():
+            if name in part.left_out:
+                continue
             value = member.outputs.get(name, lost)
             self._add(member.label(name), output.description, output.unit or part.unit, value, boolean=output.boolean)
         for name, port in part.block.declared(Port).items():

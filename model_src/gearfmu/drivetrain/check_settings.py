@@ -20,7 +20,7 @@ def check_settings(draft: Draft, part: DraftPart) -> None:
     for key, setting in settings_of(part.block).items():
         if key in left_out:
             continue
-        if setting.serves:
+        if setting.serves and not setting.is_alternative:
             _check_served(draft, part, setting)
         elif setting.needs and key in part.values:
             _check_used(draft, part, setting, getattr(part.block, setting.needs))
@@ -37,7 +37,7 @@ def check_settings(draft: Draft, part: DraftPart) -> None:
 
 def _check_required(draft: Draft, part: DraftPart, left_out: Container[str]) -> None:
     used = (s for key, s in settings_of(part.block).items() if key not in left_out and part.serves(s))
-    missing = [setting for setting in used if setting.required and not part.gives(setting.name)]
+    missing = [s for s in used if (s.required or part.gives(s.required_with)) and not part.gives(s.name)]
     if not missing:
         return
     wanted = ", ".join(
@@ -63,15 +63,17 @@ def _check_used(draft: Draft, part: DraftPart, setting: Setting[Any], needed: Se
     """`setting` is given. Refuse it if what it needs is not, or would take a default in its place."""
     place, key = draft.place(part.name), setting.name
     tables = [other for other in settings_of(part.block).values() if isinstance(other, Table) and other.over == key]
-    users: list[Setting[Any]] = [*tables] or [setting]  # An axis is used if any of its tables is
-    if not part.gives(needed.name):
+    if any(part.gives(table.name) and not table.needs for table in tables):
+        return
+    users: list[Setting[Any]] = [t for t in tables if t.needs] or [setting]  # An axis is used if any of its tables is
+    if not part.gives(needed.name) and needed.default not in setting.serves:
         choices = _choices_that_use(users, needed)
         remedy = f"Set {needed.name} = {' or '.join(map(spelled, choices))}" if choices else "Set that too"
         draft.fault(place, f"{key} is given with no {needed.name}, so it would be ignored. {remedy}.")
         return
     choice = str(part.values.get(needed.name))
     rivals = [getattr(part.block, user.instead[choice]) for user in users if choice in user.instead]
-    if len(rivals) == len(users) and not any(part.gives(other.name) for other in (*rivals, *tables)):
+    if all(rivals) and len(rivals) == len(users) and not any(part.gives(other.name) for other in (*rivals, *tables)):
         remedies = [f"set {needed.name} = {spelled(choice)}, " for choice in _choices_that_use(users, needed)[:1]]
         axes = dict.fromkeys(rival.over for rival in rivals if isinstance(rival, Table) and rival.over)
         wanted = [getattr(part.block, axis) for axis in axes if not part.gives(axis)] + rivals
@@ -83,6 +85,8 @@ def _check_used(draft: Draft, part: DraftPart, setting: Setting[Any], needed: Se
 
 
 def _choices_that_use(users: list[Setting[Any]], needed: Setting[Any]) -> list[object]:
+    if users[0].serves:
+        return [users[0].serves[0]]
     if isinstance(needed, Flag):
         return [not needed.default]
     choices = needed.choices if isinstance(needed, Choice) else ()

@@ -43,6 +43,11 @@ def always_required(block: type[Block]) -> list[str]:
     return [key for key, setting in settings.items() if setting.required and not setting.serves and key not in spared]
 
 
+def demands_its_choice(block: type[Block], setting: Setting[Any]) -> bool:
+    """Whether it may be given only together with the setting that it needs."""
+    return bool(setting.needs) and getattr(block, str(setting.needs)).default not in setting.serves
+
+
 @dataclass
 class DraftPart:
     name: str

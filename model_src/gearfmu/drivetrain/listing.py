@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from gearfmu.blocks import CATALOGUE
+from gearfmu.blocks.laws.options import absent_options
 from gearfmu.drivetrain.check_values import spelled
 from gearfmu.drivetrain.draft import ports_of, settings_of
 from gearfmu.drivetrain.formulas import Formula
@@ -31,7 +32,8 @@ def model_text(drivetrain: Drivetrain) -> str:
     inputs += [(at + key, i.unit, input_text(i)) for at, part in parts for key, i in part.block.declared(Input).items()]
     inputs = [row for row in inputs if not drivetrain.leaves_out(row[0])]
     outputs = [row[:3] for row in declared if row[3] == "output"]
-    formulas = drivetrain.formulas
+    formulas, first = drivetrain.formulas, drivetrain.parts[0]
+    options = absent_options(first.block, first.left_out) if drivetrain.bare else []
     signals = [(name, unit, formulas[name].text) for name, unit, _ in inputs + outputs if name in formulas]
     sections = [
         f"{drivetrain.name}: {drivetrain.description}" if drivetrain.description else drivetrain.name,
@@ -47,7 +49,7 @@ def model_text(drivetrain: Drivetrain) -> str:
                 )
                 for at, part in parts
                 for key, setting in settings_of(part.block).items()
-                if drivetrain.bare or key not in part.left_out
+                if (drivetrain.bare or key not in part.left_out) and key not in options
             ]
             + [
                 _parameter(f"solver.{key}", drivetrain.starts.get(f"solver.{key}", setting.default), setting)
@@ -62,8 +64,12 @@ def model_text(drivetrain: Drivetrain) -> str:
                 (at + key, unit_text(output), output.description)
                 for at, part in parts
                 for key, output in part.block.declared(Output).items()
-                if drivetrain.bare or key not in part.left_out
+                if (drivetrain.bare or key not in part.left_out) and key not in options
             ],
+        ),
+        _section(
+            ("Option, built in if given", "Default", "Unit", "Rule", "Meaning"),
+            [_parameter(key, s.default, s) for key, s in settings_of(first.block).items() if key in options],
         ),
         'With expose = "declared", the FMU shows only [parameters], [inputs], [outputs] and solver.*.'
         * drivetrain.declared_only,

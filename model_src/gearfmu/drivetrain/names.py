@@ -81,8 +81,10 @@ def _signals(draft: Draft) -> Iterator[tuple[str, Meaning]]:
         if draft.inputs.get(node) == WAVE:
             yield from ((f"{node}.{wave}", Meaning(domain.through_unit)) for wave in ("incoming", "outgoing"))
     for part in draft.parts.values():
+        left_out = part.left_out()
         for key, output in part.block.declared(Output).items():
-            yield draft.variable(part, key), _meaning(output.unit or part.unit, boolean=output.boolean)
+            if key not in left_out:
+                yield draft.variable(part, key), _meaning(output.unit or part.unit, boolean=output.boolean)
         for port, declaration in ports_of(part.block).items():
             if (domain := declaration.domain) is not HEAT:
                 yield f"{part.name}.{port}.{domain.through}", Meaning(domain.through_unit)

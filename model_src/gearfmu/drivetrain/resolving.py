@@ -39,7 +39,7 @@ def _follow_defaults(draft: Draft) -> None:
     """A default that depends on other parameters is a formula too."""
     for part in draft.parts.values():
         for key, setting in settings_of(part.block).items():
-            if setting.follows and not part.gives(key):
+            if setting.follows and not part.gives(key) and key not in part.left_out():
                 place, scope = draft.place(part.name), draft.variable(part, "")
                 with draft.noting(place):
                     formulas = {"": parse(setting.follows)}

@@ -1,13 +1,14 @@
 """The JSON Schema of drivetrain files, with which editors complete and check them."""
 
 import json
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from gearfmu.blocks import CATALOGUE
 from gearfmu.drivetrain.check_netlist import LONGEST_NAME, NOT_IN_NAMES, RESERVED, kinds
 from gearfmu.drivetrain.check_values import MOST_POINTS
-from gearfmu.drivetrain.draft import always_required, ports_of, settings_of
+from gearfmu.drivetrain.draft import always_required, demands_its_choice, ports_of, settings_of
 from gearfmu.drivetrain.formulas import LONGEST_FORMULA
 from gearfmu.drivetrain.netlist import GROUND
 from gearfmu.drivetrain.read_declared import KEYS
@@ -72,9 +73,24 @@ def _schema() -> Schema:
             "quantity": {"type": ["number", "string"], "minLength": 1, "maxLength": LONGEST_FORMULA},
             "table": _table(values={"type": "array"}, unit=_TEXT, file=_TEXT, column=_TEXT, units={"type": "array"}),
             "nameOrGround": {"anyOf": [_to("name"), {"const": GROUND}]},
-            **{name: _block(block) for name, block in CATALOGUE.items()},
+            **_with_keys_shared({name: _block(block) for name, block in CATALOGUE.items()}),
         },
     }
+
+
+def _with_keys_shared(blocks: dict[str, Schema]) -> dict[str, Schema]:
+    """A key that many blocks have alike, as the gears have those of a mesh, is defined once."""
+    uses = defaultdict(list)
+    for name, block in blocks.items():
+        for key, schema in block["properties"].items():
+            uses[json.dumps(schema)].append((name, key))
+    shared = {}
+    for places in (places for places in uses.values() if len(places) > 3):
+        name, key = places[0]
+        shared[f"{name}.{key}"] = blocks[name]["properties"][key]
+        for user, its_key in places:
+            blocks[user]["properties"][its_key] = _to(f"{name}.{key}")
+    return blocks | shared
 
 
 def _to(definition: str) -> Schema:
@@ -117,7 +133,8 @@ def _block(block: type[Block]) -> Schema:
         keys["unit"] = {"description": "The SI unit that labels the output"} | _TEXT
     required = [name for name, port in ports.items() if not port.optional]
     required += always_required(block)
-    needs = {name: [setting.needs] for name, setting in settings.items() if setting.needs and not setting.serves}
+    free_axes = {table.over for table in block.declared(Table).values() if not table.needs}
+    needs = {name: [s.needs] for name, s in settings.items() if demands_its_choice(block, s) and name not in free_axes}
     return _table(**keys) | {"required": ["type", *required]} | ({"dependencies": needs} if needs else {})
 
 

@@ -151,6 +151,10 @@ def _parameters(name: str, part: Part, setting: Setting[Any]) -> Iterator[Settab
         variable, _ = _real(name, "parameter", text, "1", value, bounds)
         rule = f"{value:.0f}, as it is fixed at build time" if is_fixed else setting.rule
         yield replace(variable, kind="integer", rule=rule), bounds
+    elif isinstance(setting, Flag) and setting.fixed:
+        variable, _ = _boolean(name, "parameter", text, value)
+        rule = f"{str(value).lower()}, as it is fixed at build time"
+        yield replace(variable, rule=rule), Bounds(at_least=float(value), at_most=float(value))
     elif isinstance(setting, Flag):
         yield _boolean(name, "parameter", text, value)
     elif isinstance(setting, Choice):

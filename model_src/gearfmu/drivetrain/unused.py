@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from gearfmu.blocks.laws import RigidGear
+from gearfmu.blocks.laws import Gear
+from gearfmu.drivetrain.check_values import spelled
 from gearfmu.drivetrain.draft import settings_of
 from gearfmu.drivetrain.netlist import Drivetrain, Part
-from gearfmu.drivetrain.settings import qualified, table_values
-from gearfmu.language import Choice, Table
+from gearfmu.drivetrain.settings import map_entries, qualified, table_values
+from gearfmu.language import Choice, Flag, Map, Table
 from gearfmu.language.declarations import Setting
 
 
@@ -26,7 +27,7 @@ class Unused:
 def keeps_its_temperature(drivetrain: Drivetrain, part: Part) -> bool:
     """With nowhere for its heat to go and no mass given, a gear would warm without end on a default."""
     unheated = "thermal" not in part.nodes and "thermal_mass" not in part.values
-    return issubclass(part.block, RigidGear) and not drivetrain.bare and unheated
+    return issubclass(part.block, Gear) and not drivetrain.bare and unheated
 
 
 def unused_parameters(drivetrain: Drivetrain, part: Part) -> Iterator[Unused]:
@@ -37,16 +38,27 @@ def unused_parameters(drivetrain: Drivetrain, part: Part) -> Iterator[Unused]:
         yield Unused("thermal_mass", mass, f"left at {mass:g}, as {reason}")
     for key, setting in settings.items():
         choice = settings.get(setting.needs or "")
-        if setting.serves and isinstance(choice, Choice) and key not in {*part.values, *part.left_out}:
-            yield from _unserved(qualified(drivetrain, part, choice.name), choice, setting)
-        if not setting.instead or not isinstance(choice, Choice) or choice.name in part.values:
+        if key in part.left_out or not isinstance(choice, Choice | Flag):
             continue
         model = qualified(drivetrain, part, choice.name)
-        reason = f"while {model} is {choice.default}, which would ignore it. Set {model} too"
-        entries = enumerate(table_values(part, setting), 1) if isinstance(setting, Table) else [(0, setting.default)]
-        for place, value in entries:
-            name, at = f"{key}[{place}]" if place else key, choice.choices.index(choice.default) + 1.0
-            yield Unused(name, value, f"left at {value:g} {reason}", choice.name, at)
+        if setting.is_alternative or setting.instead:
+            if choice.name not in part.values and choice.default not in setting.serves:
+                yield from _unchosen(model, choice, part, setting)
+        elif setting.serves and isinstance(choice, Choice) and key not in part.values:
+            yield from _unserved(model, choice, setting)
+
+
+def _unchosen(model: str, choice: Choice | Flag, part: Part, setting: Setting[Any]) -> Iterator[Unused]:
+    at = choice.choices.index(choice.default) + 1.0 if isinstance(choice, Choice) else float(choice.default)
+    default = choice.default if isinstance(choice, Choice) else spelled(choice.default)
+    entries = {setting.name: setting.default}
+    if isinstance(setting, Table):
+        entries = {f"{setting.name}[{place}]": value for place, value in enumerate(table_values(part, setting), 1)}
+    elif isinstance(setting, Map):
+        entries = {name: value for row in map_entries(part, setting) for name, value in row.items()}
+    for name, value in entries.items():
+        wording = f"left at {value:g} while {model} is {default}, which would ignore it. Set {model} too"
+        yield Unused(name, value, wording, choice.name, at)
 
 
 def _unserved(model: str, choice: Choice, setting: Setting[Any]) -> Iterator[Unused]:

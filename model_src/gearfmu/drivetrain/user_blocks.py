@@ -96,7 +96,7 @@ def _declaration_faults(block: type[Block]) -> Iterator[str]:
             yield from (f"the default {fault}" for fault in error.faults)
         if setting.needs and setting.needs not in settings:
             yield f"{name} needs {setting.needs!r}, which is no parameter. {suggestion(setting.needs, settings)}"
-        for other in set(setting.instead.values()) - set(settings):
+        for other in (other for other in set(setting.instead.values()) if not hasattr(block, other)):
             yield f"{name} gives way to {other!r}, which is no parameter. {suggestion(other, settings)}"
         if isinstance(setting, Table) and setting.over and not isinstance(settings.get(setting.over), Table):
             yield f"{name} is over {setting.over!r}, which is no Table."

@@ -18,6 +18,7 @@ from gearfmu.language.declarations import (
 )
 from gearfmu.language.lookups import extrapolate, interpolate, interpolate_map, table_integral
 from gearfmu.language.record import Friction, Memory, State
+from gearfmu.language.splines import PeriodicSpline
 from gearfmu.language.symbols import (
     Motion,
     Scalar,
@@ -55,6 +56,7 @@ __all__ = [
     "Motion",
     "Output",
     "Parameter",
+    "PeriodicSpline",
     "Port",
     "Scalar",
     "Shaft",

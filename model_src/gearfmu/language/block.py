@@ -1,7 +1,7 @@
 """The base class of every block, and the verbs that its equations are written with."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from gearfmu.language.declarations import Declaration, Output, Port, Thermal, ThermalEnd
@@ -32,6 +32,12 @@ def _motion(value: Motion, verb: str) -> Motion:
     return value
 
 
+@lru_cache(maxsize=256)
+def _declarations(block: type) -> dict[str, Declaration[Any]]:
+    names = dict.fromkeys(name for owner in block.__mro__ for name in vars(owner))
+    return {name: found for name in names if isinstance(found := getattr(block, name, None), Declaration)}
+
+
 class Block:
     """A part of a drivetrain: declarations as class attributes, and physics in `equations`.
 
@@ -47,8 +53,8 @@ class Block:
     @classmethod
     def declared(cls, kind: type[Declared]) -> dict[str, Declared]:
         """The declarations of one kind by name: the block's own first, then those that it inherits."""
-        names = dict.fromkeys(name for owner in cls.__mro__ for name in vars(owner))
-        return {name: found for name in names if isinstance(found := getattr(cls, name, None), kind)}
+        block: type = cls
+        return {name: found for name, found in _declarations(block).items() if isinstance(found, kind)}
 
     @classmethod
     def left_out(cls, given: Mapping[str, object]) -> Mapping[str, str]:
@@ -70,7 +76,7 @@ class Block:
     def equations(self) -> None:
         raise NotImplementedError("a block needs the method `equations`")
 
-    def require(self, holds: Symbol, parameter: Symbol, wording: str) -> None:
+    def require(self, holds: Scalar, parameter: Symbol, wording: str) -> None:
         """A rule that bounds cannot state. The error reads "<parameter> = <value> must be <wording>"."""
         self.record.rules.append(Rule(holds, parameter, wording))
 
@@ -95,17 +101,20 @@ class Block:
         upper: Scalar,
         *,
         static_ratio: Scalar = 1.0,
+        static_limits: tuple[Scalar, Scalar] | None = None,
         sticks: Scalar = True,
         otherwise: Scalar = 0.0,
         last_resort: bool = False,
     ) -> Friction:
         """Dry friction against `slip`: `upper` sliding forward, `lower` backward, and between them at rest.
 
-        At rest both limits are `static_ratio` times as large. With `lower` None it never slides backward. While
-        `sticks` is 0 the effort is `otherwise`. Of redundant locks, one that is a `last_resort` takes load last.
+        At rest the limits are `static_limits`, if given, and `static_ratio` times as large. With `lower` None it never
+        slides backward. While `sticks` is 0 the effort is `otherwise`. Of redundant locks, one that is a `last_resort`
+        takes load last.
         """
         effort, mode = self.record.named("locks", name), self.record.named("modes", name, Store.FRICTION_MODE)
         element = Friction(name, slip, effort, mode, lower, upper, static_ratio, sticks, otherwise, last_resort)
+        element.static_limits = static_limits
         self.record.frictions.append(element)
         self.resist(_motion(slip, "friction"), effort, firm=lower is None)
         return element

@@ -169,7 +169,10 @@ class Setting(Declaration[Quantity]):
     required = False
     needs: str | None = None
     instead: Mapping[str, str] = {}
-    serves: Sequence[str] = ()
+    serves: Sequence[str | bool] = ()
+    is_alternative = False  # whether it may stand beside a choice that it does not serve, if that choice is given
+    required_with = ""  # a key that makes it required by being given
+    fixed = False  # at build time
     optional = False  # a table or map that is empty unless it is given; its default is only an example
     advice = ""  # follows the refusal of a value that is out of bounds
 
@@ -229,7 +232,7 @@ class Integer(Parameter):
 class Count(Setting[int]):
     """A whole number that shapes the equations, and so is fixed at build time. `equations` gets it as a plain int."""
 
-    whole = True
+    whole = fixed = True
 
     def __init__(self, default: int, description: str, *, at_least: int = 0, at_most: int) -> None:
         super().__init__(description)
@@ -296,10 +299,16 @@ class Flag(Setting[Symbol]):
     """True or false."""
 
     def __init__(
-        self, default: bool, description: str, *, needs: str | None = None, serves: Sequence[str] = ()
+        self,
+        default: bool,
+        description: str,
+        *,
+        needs: str | None = None,
+        serves: Sequence[str] = (),
+        fixed: bool = False,
     ) -> None:
         super().__init__(description)
-        self.default, self.needs, self.serves = default, needs, serves
+        self.default, self.needs, self.serves, self.fixed = default, needs, serves, fixed
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What one block's `equations` said. The assembly reads it; authors only see `State` and `Friction`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
 from gearfmu.language.graph import Graph, Node, Store
@@ -62,6 +62,7 @@ class Friction:
     otherwise: Scalar
     last_resort: bool
     couples: bool = False  # whether a balanced start takes it as closed while it can stick, as a clutch or brake
+    static_limits: tuple[Scalar, Scalar] | None = None  # what stands for `lower` and `upper` at rest
 
     @property
     def stuck(self) -> Symbol:
@@ -97,7 +98,7 @@ class Storage:
 
 @dataclass(eq=False)
 class Rule:
-    holds: Symbol
+    holds: Scalar
     parameter: Symbol
     wording: str
 
@@ -118,6 +119,7 @@ class Resolution:
 class Record:
     graph: Graph
     given: frozenset[str] = frozenset()  # the parameters that the user gave
+    left_out: Container[str] = ()  # the keys that this build has no use for
     inner_shafts: dict[str, Symbol] = field(default_factory=dict)
     efforts: list[tuple[Motion, Scalar]] = field(default_factory=list)  # each acts against its motion
     firm: list[tuple[Motion, Scalar]] = field(default_factory=list)  # motions that are determined, if the flag is 1

@@ -137,7 +137,10 @@ def _split(full: "Drivetrain", plain: "Drivetrain") -> tuple["Drivetrain", dict[
             variable = qualified(full, part, name)
             if variable in calculated:
                 continue
-            if variable in plain.formulas or not full.exposes(variable) or _shapes_the_model(plain_part, name, value):
+            if _adds_an_option(plain_part, name) and full.exposes(variable):
+                values[name] = getattr(part.block, name).default  # One build serves a sweep or a fit of it
+                settings[variable] = unmistakable(value, getattr(part.block, name).unit)
+            elif variable in plain.formulas or not full.exposes(variable) or _shapes_the_model(plain_part, name, value):
                 values[name] = value
             elif values.get(name) != value:
                 settings[variable] = unmistakable(value, getattr(part.block, name).unit)
@@ -145,16 +148,22 @@ def _split(full: "Drivetrain", plain: "Drivetrain") -> tuple["Drivetrain", dict[
     return dataclasses.replace(full, parts=tuple(parts), starts={**plain.starts, **built_in}), settings
 
 
+def _adds_an_option(plain: "Part", name: str) -> bool:
+    """Whether it is a number that the model has only if it is given."""
+    from gearfmu.language import Parameter
+
+    declared = getattr(plain.block, name)
+    return name in plain.left_out and isinstance(declared, Parameter) and not declared.follows
+
+
 def _shapes_the_model(plain: "Part", name: str, value: "Value") -> bool:
     """A table's length is built in. So is whether a speed or a temperature is given, as an initial one then binds."""
-    from gearfmu.language import Count
-
     declared = getattr(plain.block, name)
     changed = dataclasses.replace(plain, values={**plain.values, name: value})
     if name in plain.constants or name in plain.left_out or changed.left_out.keys() != plain.left_out.keys():
         return True
     if isinstance(value, tuple):
         return np.ndim(value) > 1 or np.shape(value) != np.shape(plain.values.get(name, declared.default))
-    if isinstance(declared, Count):
+    if declared.fixed:
         return True
     return name not in plain.values and getattr(declared, "unit", "") in ("rad/s", "m/s", "K")

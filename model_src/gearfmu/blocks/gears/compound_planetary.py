@@ -11,7 +11,7 @@ class CompoundPlanetary(RigidGear):
 
     sun_ratio = Parameter(2, "1", "Teeth of the planet's first step over sun teeth", above=0)
     ring_ratio = Parameter(2, "1", "Ring teeth over teeth of the planet's second step", above=1)
-    meshes = (Mesh("sun"), Mesh("ring"))
+    meshes = (Mesh("sun", in_set=True), Mesh("ring", in_set=True))
 
     def equations(self) -> None:
         carrier = self.carrier.speed

@@ -10,7 +10,7 @@ class DoublePinionPlanetary(RigidGear):
     carrier = Shaft("The carrier", given="torque")
 
     ratio = Parameter(3, "1", "Ring teeth over sun teeth", above=1)
-    meshes = (Mesh("sun"), Mesh("planet", viscous=False), Mesh("ring"))
+    meshes = (Mesh("sun", in_set=True), Mesh("planet", viscous=False, in_set=True), Mesh("ring", in_set=True))
 
     def equations(self) -> None:
         carrier = self.carrier.speed

@@ -1,9 +1,10 @@
 from math import pi
 
-from gearfmu.blocks.laws import ThreadedGear
+from gearfmu.blocks.laws import ThreadedGear, backlash, with_backlash
 from gearfmu.language import Flag, Parameter, Shaft, Slide, atan, where
 
 
+@with_backlash("m", "The whole gap, at the nut")
 class Leadscrew(ThreadedGear):
     """A screw and its nut, with the worm gear's contact and friction."""
 
@@ -17,4 +18,4 @@ class Leadscrew(ThreadedGear):
     def equations(self) -> None:
         lead_angle = atan(self.lead / (pi * self.mean_diameter))
         hand = where(self.right_handed, 1, -1)
-        self.contact(self.screw.speed * (self.mean_diameter / 2), self.nut.velocity * hand, lead_angle)
+        self.contact(self.screw.speed * (self.mean_diameter / 2), self.nut.velocity * hand, lead_angle, backlash(self))

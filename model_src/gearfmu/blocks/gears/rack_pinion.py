@@ -9,7 +9,7 @@ class RackPinion(RigidGear):
     rack = Slide("The rack", given="force")
 
     radius = Parameter(0.1, "m", "Pitch radius of the pinion", above=0)
-    meshes = (Mesh(),)
+    meshes = (Mesh(slides=True),)
 
     def equations(self) -> None:
         self.mesh(self.pinion.speed, self.rack.velocity, 1 / self.radius)

@@ -12,7 +12,12 @@ class Ravigneaux(RigidGear):
 
     small_ratio = Parameter(3, "1", "Ring teeth over the small sun's", above=1)
     large_ratio = Parameter(2, "1", "Ring teeth over the large sun's", above=1)
-    meshes = (Mesh("small_sun"), Mesh("large_sun"), Mesh("planet", viscous=False), Mesh("ring"))
+    meshes = (
+        Mesh("small_sun", in_set=True),
+        Mesh("large_sun", in_set=True),
+        Mesh("planet", viscous=False, in_set=True),
+        Mesh("ring", in_set=True),
+    )
 
     def equations(self) -> None:
         carrier = self.carrier.speed

@@ -1,7 +1,8 @@
-from gearfmu.blocks.laws import ThreadedGear
+from gearfmu.blocks.laws import ThreadedGear, backlash, with_backlash
 from gearfmu.language import Flag, Output, Parameter, Shaft, atan, where
 
 
+@with_backlash("rad", "The whole gap, at the wheel")
 class WormGear(ThreadedGear):
     """A worm and its wheel, with a compliant tooth contact and friction that can lock the gear."""
 
@@ -20,5 +21,6 @@ class WormGear(ThreadedGear):
         worm_radius, wheel_radius = self.worm_diameter / 2, self.wheel_diameter / 2
         lead_angle = atan(wheel_radius / (self.ratio * worm_radius))
         wheel_arm = where(self.right_handed, wheel_radius, -wheel_radius)
-        on_worm, on_wheel = self.contact(self.worm.speed * worm_radius, self.wheel.speed * wheel_arm, lead_angle)
+        rim_speeds = self.worm.speed * worm_radius, self.wheel.speed * wheel_arm
+        on_worm, on_wheel = self.contact(*rim_speeds, lead_angle, backlash(self) * wheel_radius)
         self.output_torque = where(self.reverse_direction, on_wheel * wheel_arm, on_worm * worm_radius)

@@ -1,6 +1,7 @@
 """Springs, gaps and end stops, alike on shafts and slides."""
 
-from gearfmu.language import Block, LossyBlock, Motion, Scalar, State, Symbol, clip, maximum, where
+from gearfmu.blocks.laws.gap import Gap
+from gearfmu.language import Block, LossyBlock, Motion, Scalar, State, Symbol, maximum
 
 NEEDS_STIFFNESS = "Damping alone stops nothing. Write, for example,"
 NOMINAL_EFFORT = 1e-2  # N.m or N
@@ -18,13 +19,9 @@ def contact(
     travel: Symbol, speed: Symbol, lower: Symbol, upper: Symbol, stiffness: Symbol, damping: Symbol, gapless: Scalar
 ) -> tuple[Symbol, Symbol, Symbol]:
     """Free travel from `lower` to `upper`. Returns the spring's effort, the damper's, and the energy stored."""
-    above, below = travel > upper, travel < lower
-    depth = where(gapless, travel, where(above, travel - upper, where(below, travel - lower, 0)))
-    spring = stiffness * depth
-    # The damper's effort is capped at the spring's, so the contact starts from zero and never pulls.
-    cap = where(above, 1, -1) * spring
-    capped = where((damping > 0) & (above | below), clip(damping * speed, -cap, cap), 0)
-    return spring, where(gapless, damping * speed, capped), 0.5 * spring * depth
+    gap = Gap(travel, lower, upper, gapless)
+    spring = stiffness * gap.depth
+    return spring, gap.damper(damping, speed, spring), 0.5 * spring * gap.depth
 
 
 class ElasticBlock(LossyBlock):

@@ -1,23 +1,11 @@
-"""The one mesh that every rigid gear is made of, and what those gears have in common."""
+"""Gears of fixed ratios, and the mesh that they are made of."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-
-from gearfmu.language import (
-    Choice,
-    LossyBlock,
-    Motion,
-    Output,
-    Parameter,
-    Scalar,
-    Symbol,
-    Table,
-    Thermal,
-    interpolate,
-    tanh,
-    where,
-)
-from gearfmu.language.record import Resolution
+from gearfmu.blocks.laws.gear import Gear
+from gearfmu.blocks.laws.mesh_fault import Fault
+from gearfmu.blocks.laws.mesh_keys import FAULT, LOSS_FACTOR, LOSS_MAP, LOSSES, SPRING, Mesh, Sheet
+from gearfmu.blocks.laws.mesh_losses import Load, Losses, plain_efficiency
+from gearfmu.blocks.laws.mesh_spring import PLAIN_SPRING, Spring
+from gearfmu.language import Motion, Scalar, Symbol, interpolate, tanh, where
 
 # Below this efficiency the tanh law has several solutions, so the exact law is used.
 LOWEST_SMOOTH_EFFICIENCY = 0.11
@@ -26,87 +14,34 @@ NARROWEST_SLIP = 1e-9
 SATURATED = 8.0  # tanh is within 3e-7 of 1 from here on. It is stretched to reach 1 there, where the law turns linear
 
 
-@dataclass(frozen=True)
-class Mesh:
-    """Declares a mesh's loss parameters. A mesh with a name prefixes them with it: `sun_efficiency`."""
+class RigidGear(Gear):
+    """A gear with no inertia, and rigid but for the meshes that are built `compliant`. It calls `mesh` for each."""
 
-    name: str = ""
-    viscous: bool = True
-
-    def key(self, word: str) -> str:
-        return f"{self.name}_{word}" if self.name else word
-
-    def declarations(self) -> dict[str, Parameter | Table]:
-        mesh = f"the {self.name.replace('_', ' ')} mesh" if self.name else "the mesh"
-        declared: dict[str, Parameter | Table] = {
-            self.key("efficiency"): Parameter(
-                0.98,
-                "1",
-                f"Efficiency of {mesh} in the constant model",
-                above=0,
-                at_most=1,
-                needs="friction_model",
-                instead={"temperature": self.key("efficiency_table")},
-            ),
-            self.key("efficiency_table"): Table(
-                (0.95, 0.90, 0.85),
-                "1",
-                f"Efficiency of {mesh} at each temperature of the table",
-                above=0,
-                at_most=1,
-                over="temperature_table",
-                needs="friction_model",
-                instead={"constant": self.key("efficiency")},
-            ),
-        }
-        if self.viscous:
-            declared[self.key("viscous_friction")] = Parameter(
-                0, "N.m.s/rad", f"Viscous friction at the first member of {mesh}", at_least=0
-            )
-        return declared
-
-
-class RigidGear(LossyBlock):
-    """A gear with no inertia or compliance. It lists its `meshes`, and calls `mesh` once for each."""
-
-    meshes: tuple[Mesh, ...] = ()
-
-    thermal = Thermal("The gear's own thermal mass, heated by its power loss", given="heat_flow", optional=True)
-
-    friction_model = Choice(("none", "constant", "temperature"), "Where the efficiency comes from")
-    temperature_table = Table(
-        (280, 300, 320), "K", "Temperatures of the efficiency table", above=0, rising=True, needs="friction_model"
-    )
-    power_threshold = Parameter(0, "W", "Power below which the loss fades out; 0 sticks exactly", at_least=0)
-    thermal_mass = Parameter(50, "J/K", "Heat that warms the gear by 1 K", above=0)
-    initial_temperature = Parameter(300, "K", "Temperature at the start", above=0)
-
-    temperature = Output("K", "Temperature of the gear")
-    stuck = Output("1", "Whether friction holds every lossy mesh at rest", boolean=True)
-
-    def __init_subclass__(cls) -> None:
-        for mesh in vars(cls).get("meshes", ()):
-            for name, declaration in mesh.declarations().items():
-                if name not in vars(cls):
-                    declaration.name = name
-                    setattr(cls, name, declaration)
-
-    def __init__(self, quantities: Mapping[str, object], resolution: Resolution) -> None:
-        super().__init__(quantities, resolution)
-        self.hold_heat(self.thermal, self.thermal_mass, self.initial_temperature)
-        self.temperature = self.thermal.temperature
-        self.power_loss = 0.0
-        self._any_stuck: Scalar = False
-        self._any_sliding: Scalar = False
-
-    def mesh(self, first: Motion, second: Motion, ratio: Scalar, name: str = "") -> tuple[Symbol, Symbol]:
+    def mesh(
+        self, first: Motion, second: Motion, ratio: Scalar, name: str = "", *, spring: Spring = PLAIN_SPRING
+    ) -> tuple[Symbol, Symbol]:
         """Join two members whose speeds, relative to their carrier, obey first = ratio second.
 
-        Returns the torques into the gear at both: T1 = t + b first, and T2 = -ratio t eta^tanh(4 t first / p_th).
+        Returns the torques into the gear at both.
         """
-        mesh = {mesh.name: mesh for mesh in self.meshes}[name]
-        efficiency = self._efficiency(mesh)
-        torque = self.constrain(mesh.key("mesh_torque"), first - second * ratio)
+        mesh: Mesh = {mesh.name: mesh for mesh in self.meshes}[name]
+        sheet = self._sheet(mesh)
+        if not any(map(sheet.has, (LOSSES, LOSS_MAP, LOSS_FACTOR, SPRING, FAULT))):
+            return self._plain_mesh(sheet, first, second, ratio)
+        scale, lever = (ratio, 1.0) if mesh.in_set else (1.0, 1 / ratio)
+        if sheet.has(SPRING):
+            on_first, on_second = self._wind(sheet, first, second * scale, lever, spring, lever)
+            return on_first, on_second * scale
+        load = self.constrain(sheet.key("mesh_torque"), first - second * ratio)
+        losses, fault = Losses(sheet, lever, self.temperature), Fault(self, sheet, first, lever)
+        return self._rub(sheet, first, losses, Load(load, lever), fault), -load * ratio
+
+    def _plain_mesh(self, sheet: Sheet, first: Motion, second: Motion, ratio: Scalar) -> tuple[Symbol, Symbol]:
+        """One efficiency for both ways: T1 = t + b first, and T2 = -ratio t eta^tanh(4 t first / p_th)."""
+        efficiency = plain_efficiency(
+            sheet, interpolate(self.temperature, self.temperature_table, sheet.efficiency_table)
+        )
+        torque = self.constrain(sheet.key("mesh_torque"), first - second * ratio)
 
         # What the second member does not get, t (1 - eta^+-1), is a friction torque whose limits follow the load.
         fades = (self.power_threshold > 0) & ~self.friction_model.is_("none") & ~self.resolution.real_time
@@ -117,7 +52,7 @@ class RigidGear(LossyBlock):
         fading = 1 - efficiency ** (tanh(power) / tanh(SATURATED))
         faded = where(power > SATURATED, driving, where(power < -SATURATED, driven, fading))
         friction = self.friction(
-            mesh.key("mesh_friction"),
+            sheet.key("mesh_friction"),
             second * ratio,
             lower=torque * where(loaded_forward, driven, driving),
             upper=torque * where(loaded_forward, driving, driven),
@@ -126,17 +61,5 @@ class RigidGear(LossyBlock):
             last_resort=True,
         )
 
-        damping = getattr(self, mesh.key("viscous_friction")) if mesh.viscous else 0.0
-        viscous = first * damping
-        self.resist(first, viscous, firm=damping > 0)
-
-        self.power_loss += (friction.effort + viscous) * first
-        self._any_stuck = friction.stuck | self._any_stuck
-        self._any_sliding = (sticks & ~friction.stuck) | self._any_sliding
-        self.stuck = self._any_stuck & ~self._any_sliding
+        viscous = self._count(first, friction, sticks, sheet.viscous_friction if sheet.mesh.viscous else 0.0)
         return torque + viscous, (friction.effort - torque) * ratio
-
-    def _efficiency(self, mesh: Mesh) -> Symbol:
-        tabled = interpolate(self.temperature, self.temperature_table, getattr(self, mesh.key("efficiency_table")))
-        constant = where(self.friction_model.is_("constant"), getattr(self, mesh.key("efficiency")), 1)
-        return where(self.friction_model.is_("temperature"), tabled, constant)

@@ -1,11 +1,17 @@
 """The compliant contact of a thread, with reset-integrator friction: the law of the worm gear and the leadscrew."""
 
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from gearfmu.blocks.laws.elastic import contact
+from gearfmu.blocks.laws.options import BlockWithOptions, Option, is_built, offer
+from gearfmu.blocks.laws.sliding import offer_sliding_friction, overruled, sliding_friction
 from gearfmu.language import (
     Flag,
-    LossyBlock,
     Motion,
     Output,
     Parameter,
+    Scalar,
     Symbol,
     clip,
     cos,
@@ -17,8 +23,10 @@ from gearfmu.language import (
 
 NOMINAL_FORCE = 1.0  # N
 
+Threaded = TypeVar("Threaded", bound="ThreadedGear")
 
-class ThreadedGear(LossyBlock):
+
+class ThreadedGear(BlockWithOptions):
     """A thread that drives, or is driven by, a mating part."""
 
     contact_stiffness = Parameter(1000, "N/m", "Stiffness of the contact along its normal", above=0, required=True)
@@ -41,9 +49,17 @@ class ThreadedGear(LossyBlock):
     friction_force = Output("N", "Friction force along the thread")
     stuck = Output("1", "Whether static friction holds the thread", boolean=True)
 
-    def contact(self, thread: Motion, mate: Motion, lead_angle: Symbol) -> tuple[Symbol, Symbol]:
-        """Join the thread's rim speed to the mate's speed along the axis. Returns the forces on both."""
-        self.require(self.static_friction >= self.coulomb_friction, self.static_friction, "at least coulomb_friction")
+    @classmethod
+    def left_out(cls, given: Mapping[str, object]) -> Mapping[str, str]:
+        return {**super().left_out(given), **overruled(cls, given)}
+
+    def contact(
+        self, thread: Motion, mate: Motion, lead_angle: Symbol, backlash: Scalar = 0.0
+    ) -> tuple[Symbol, Symbol]:
+        """Join the thread's rim speed to the mate's speed along the axis. Returns the forces on both.
+
+        `backlash` is the whole gap, in the mate's travel.
+        """
         sine, cosine, flank = sin(lead_angle), cos(lead_angle), cos(radians(self.pressure_angle))
         normal_speed = thread * (sine * flank) - mate * (cosine * flank)
         sliding_speed = thread * cosine + mate * sine
@@ -51,21 +67,25 @@ class ThreadedGear(LossyBlock):
         deflection = self.state("deflection", "m")
         deflection.nominal = NOMINAL_FORCE / self.contact_stiffness
         deflection.rate = deflection.starts_still = normal_speed
-        self.normal_force = self.contact_stiffness * deflection + self.contact_damping * normal_speed
+        half_gap, gapless = backlash * cosine * flank / 2, where(backlash == 0, 1, 0)
+        stiffness, damping = self.contact_stiffness, self.contact_damping
+        spring, damper, energy = contact(deflection, normal_speed, -half_gap, half_gap, stiffness, damping, gapless)
+        self.normal_force = spring + damper
         self.axial_force = self.normal_force * flank
-        self.friction_force = self._friction(sliding_speed)
+        # Uncapped, a thread that spins in its gap would land with its stick damper's whole force.
+        self.friction_force = self._friction(sliding_speed, is_capped=self.cap_friction | ~gapless)
 
         self.need_inertia(thread)  # without one, a self-locking thread has no solution
-        self.resist(normal_speed, self.normal_force, firm=True)
+        self.resist(normal_speed, self.normal_force, firm=gapless)
         self.resist(sliding_speed, self.friction_force)
-        self.store(0.5 * self.contact_stiffness * deflection * deflection)
-        self.power_loss = self.contact_damping * normal_speed * normal_speed + self.friction_force * sliding_speed
+        self.store(energy)
+        self.power_loss = damper * normal_speed + self.friction_force * sliding_speed
         return (
             -(self.axial_force * sine + self.friction_force * cosine),
             self.axial_force * cosine - self.friction_force * sine,
         )
 
-    def _friction(self, speed: Motion) -> Symbol:
+    def _friction(self, speed: Motion, is_capped: Symbol) -> Symbol:
         stick = self.state("stick", "1")  # s / s_b
         stick.limit = 1.0
         forward, backward = (stick >= 1) & (speed > 0), (stick <= -1) & (speed < 0)
@@ -77,9 +97,28 @@ class ThreadedGear(LossyBlock):
         holding = static * stick + self.stick_damping * speed
         direction = forward - backward
         fall = where(self.stribeck, exp(speed * (direction * -3 / self.stribeck_velocity)), 0)
-        coefficient = self.coulomb_friction + (self.static_friction - self.coulomb_friction) * fall
+        sliding = sliding_friction(self, direction * speed, self.coulomb_friction, self.static_friction)
+        coefficient = sliding + (self.static_friction - sliding) * fall
         return where(
             self.stuck,
-            where(self.cap_friction, clip(holding, -static, static), holding),
+            where(is_capped, clip(holding, -static, static), holding),
             direction * coefficient * load,
         )
+
+
+offer_sliding_friction(ThreadedGear)
+
+
+def with_backlash(unit: str, description: str) -> Callable[[type[Threaded]], type[Threaded]]:
+    """Gives a block the option `backlash`, in the unit of its mate's travel."""
+
+    def extended(block: type[Threaded]) -> type[Threaded]:
+        offer(block, Option(("backlash",)), {"backlash": Parameter(0, unit, description, at_least=0)})
+        return block
+
+    return extended
+
+
+def backlash(gear: ThreadedGear) -> Scalar:
+    gap: Scalar = vars(gear)["backlash"] if is_built(gear, "backlash") else 0.0
+    return gap
