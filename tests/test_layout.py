@@ -6,7 +6,7 @@ from pathlib import Path
 import gearfmu
 
 PACKAGES = ["language", "blocks", "traces", "drivetrain", "assembly", "solver", "codegen", "slaves", "shell", "export"]
-PACKAGES += ["running", "plots", "studies", "cli"]
+PACKAGES += ["running", "linear", "plots", "studies", "cli"]
 SOURCE = Path(gearfmu.__file__).parent
 
 

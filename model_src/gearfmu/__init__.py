@@ -11,6 +11,10 @@ __all__ = [
     "build",
     "compare",
     "fit",
+    "linearize",
+    "loads",
+    "modes",
+    "response",
     "simulate",
     "sweep",
     "validate",
@@ -23,9 +27,13 @@ if TYPE_CHECKING:
     from gearfmu.studies.comparing import compare
     from gearfmu.studies.controlling import Instance
     from gearfmu.studies.fitting import fit
+    from gearfmu.studies.linearizing import linearize
+    from gearfmu.studies.loading import loads
+    from gearfmu.studies.responding import response
     from gearfmu.studies.simulating import simulate
     from gearfmu.studies.sweeping import sweep
     from gearfmu.studies.validating import validate
+    from gearfmu.studies.vibrating import modes
 else:
     _HOMES = {
         "Drivetrain": "drivetrain.composing",
@@ -35,6 +43,10 @@ else:
         "build": "export",
         "compare": "studies.comparing",
         "fit": "studies.fitting",
+        "linearize": "studies.linearizing",
+        "loads": "studies.loading",
+        "modes": "studies.vibrating",
+        "response": "studies.responding",
         "simulate": "studies.simulating",
         "sweep": "studies.sweeping",
         "validate": "studies.validating",

@@ -103,6 +103,12 @@ static int step(Lag *m, double time, double size) {
     return fault == WARN ? say(m, 1, "uneasy at", time) : 0;
 }
 
+/* Of the rate of y alone, whose reference is 30. */
+static int differentiate(Lag *m, const uint32_t *unknowns, size_t count, uint32_t known, double seed, double *slope) {
+    *slope = seed * (known == U ? m->v[GAIN] * m->v[BOOST] : -1) / m->v[TAU];
+    return count == 1 && *unknowns == 30 ? 0 : say(m, 3, "cannot differentiate", unknowns[count - 1]);
+}
+
 static size_t entries(Lag *m, uint32_t reference) { return reference == GIVEN || reference == DOUBLED ? m->size : 1; }
 
 /* FMI 2 passes no `length`. */
@@ -135,6 +141,10 @@ EXPORT void *fmi2Instantiate(char *name, int kind, char *guid, char *resources, 
     m->callbacks = callbacks;
     return m;
 }
+EXPORT int fmi2GetDirectionalDerivative(Lag *m, uint32_t *unknowns, size_t count, uint32_t *known, size_t one,
+                                        double *seed, double *slopes) {
+    return differentiate(m, unknowns, count, *known, *seed, slopes);
+}
 EXPORT void fmi2FreeInstance(Lag *m) { free(m); }
 EXPORT int fmi2SetRealInputDerivatives(Lag *m, const uint32_t *references, size_t count, int *orders, double *slopes) {
     m->slope = *slopes;
@@ -158,6 +168,10 @@ EXPORT void *fmi3InstantiateCoSimulation(char *name, char *token, char *resource
     Lag *m = create(logging);
     m->environment = environment, m->log3 = log3, m->update = count == 1 && *wanted == U ? update : NULL;
     return m;
+}
+EXPORT int fmi3GetDirectionalDerivative(Lag *m, uint32_t *unknowns, size_t count, uint32_t *known, size_t one,
+                                        double *seed, size_t seeds, double *slopes, size_t length) {
+    return differentiate(m, unknowns, count, *known, *seed, slopes);
 }
 EXPORT void fmi3FreeInstance(Lag *m) { free(m); }
 EXPORT int fmi3EnterConfigurationMode(Lag *m) { return m->configuring = true, 0; }

@@ -38,6 +38,19 @@ WITH_STATISTICS = {
     2: {"<ModelVariables>": '<VendorAnnotations><Tool name="gearfmu statistics"/></VendorAnnotations><ModelVariables>'},
     3: {"</fmiModel": '<Annotations><Annotation type="gearfmu statistics"/></Annotations></fmiModel'},
 }
+DIFFERENTIATING = {
+    2: {
+        "<CoSimulation": '<CoSimulation providesDirectionalDerivative="true"',
+        "</ModelVariables>": '<ScalarVariable name="dy" valueReference="30"><Real derivative="12"/></ScalarVariable>'
+        "</ModelVariables>",
+        "</Outputs>": '</Outputs><Derivatives><Unknown index="16"/></Derivatives>',
+    },
+    3: {
+        "<CoSimulation": '<CoSimulation providesDirectionalDerivatives="true"',
+        "</ModelVariables>": '<Float64 name="dy" valueReference="30" derivative="11"/></ModelVariables>',
+        "</ModelStructure>": '<ContinuousStateDerivative valueReference="30"/></ModelStructure>',
+    },
+}
 # For FMI 3: doubled = 2 given, each of `count` entries; and seen.wide = wide.
 WITH_ARRAYS = {
     "</ModelVariables>": """

@@ -120,6 +120,8 @@ class Update:
     due: Node | None  # of one that is sampled
     is_clock: bool  # whether it holds the time of the next sample
     is_timer: bool  # or that at which a delay began
+    name: str
+    period: Node | None  # of a sample
     rank: int = 0
 
 

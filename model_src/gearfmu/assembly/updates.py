@@ -24,11 +24,11 @@ def add_updates(
             raise ValueError(f"'{memory.name}' is never given its `next` value")
         due = None if memory.due is None else node(memory.due)
         initial = fixed(memory.initial, f"the initial value of '{memory.name}'")
-        equations.updates.append(
-            Update(owner, memory.node, initial, node(memory.next), due, memory.is_clock, memory.is_timer)
-        )
-    for period in map(Symbol, record.clocks):
-        value, holds = fixed(period, "a period"), (period == 0) | (period >= SHORTEST_PERIOD)
+        period = None if memory.period is None else fixed(memory.period, "a period")
+        traits = memory.is_clock, memory.is_timer, memory.name, period
+        equations.updates.append(Update(owner, memory.node, initial, node(memory.next), due, *traits))
+    for clock in map(Symbol, record.clocks):
+        value, holds = fixed(clock, "a period"), (clock == 0) | (clock >= SHORTEST_PERIOD)
         subject = value.name or f"the period of '{owner}'"
         equations.rules.append(Rule(node(holds), subject, value, f"at least {SHORTEST_PERIOD:g} s"))
     for deadline in map(node, record.deadlines):

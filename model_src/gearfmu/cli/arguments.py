@@ -8,16 +8,29 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 import gearfmu
+from gearfmu.cli.analysis import add_analysis
+from gearfmu.cli.options import (
+    BAD_INPUT,
+    DONE,
+    FAILED,
+    MODEL,
+    TARGETS,
+    Adder,
+    Arguments,
+    add_columns,
+    add_plot,
+    add_port,
+    add_run,
+    add_settings,
+    column_options,
+    run_options,
+    settings_of,
+    tell_written,
+)
 from gearfmu.cli.pairs import bounds, named, pair, varied_values
 from gearfmu.cli.signals import INTERRUPTED, ending_like_ctrl_c
 from gearfmu.display import as_text
 from gearfmu.errors import InputError, SimulationError, suggestion
-
-Arguments = argparse.Namespace
-
-DONE, FAILED, BAD_INPUT = 0, 1, 2
-_MODEL = "a block (WormGear), a drivetrain file (hoist.toml) or your own block (mine.py:HarmonicDrive)"
-_TARGETS = "pythonfmu, fmi2 or fmi3"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -61,7 +74,7 @@ def _list(arguments: Arguments) -> int:
 
 
 def _build(arguments: Arguments) -> int:
-    settings, ports = _settings(arguments), named(arguments.port, "--port")
+    settings, ports = settings_of(arguments), named(arguments.port, "--port")
     where = arguments.out, arguments.target, arguments.platform
     for path in gearfmu.build(arguments.models, *where, settings, ports, sources=not arguments.no_sources):
         print(path)
@@ -84,38 +97,38 @@ def _validate(arguments: Arguments) -> int:
             print(error.validation, flush=True)
         raise
     print(validation)
-    _tell_written(arguments.junit, arguments.report and os.path.join(arguments.report, "index.html"))
+    tell_written(arguments.junit, arguments.report and os.path.join(arguments.report, "index.html"))
     return DONE if validation.passed else FAILED
 
 
 def _compare(arguments: Arguments) -> int:
     options = {name: getattr(arguments, name) for name in ("abs", "rel", "time", "report")}
-    comparison = gearfmu.compare(arguments.result, arguments.reference, **options, **_column_options(arguments))
+    comparison = gearfmu.compare(arguments.result, arguments.reference, **options, **column_options(arguments))
     print(comparison)
-    _tell_written(arguments.report and os.path.join(arguments.report, "index.html"))
+    tell_written(arguments.report and os.path.join(arguments.report, "index.html"))
     return DONE if comparison.passed else FAILED
 
 
 def _simulate(arguments: Arguments) -> int:
     simulation = gearfmu.simulate(
-        arguments.model, every=arguments.every, plot=arguments.plot, energy=True, **_run_options(arguments)
+        arguments.model, every=arguments.every, plot=arguments.plot, energy=True, **run_options(arguments)
     )
     print(simulation)
     _tell("Log", simulation.log)
     _tell("Warning", simulation.warnings)
-    _tell_written(arguments.output, *arguments.plot)
+    tell_written(arguments.output, *arguments.plot)
     return DONE
 
 
 def _sweep(arguments: Arguments) -> int:
     options = {name: getattr(arguments, name) for name in ("jobs", "scheduler", "samples", "seed", "plot")}
-    options |= {"measure": arguments.measure or "final", **_run_options(arguments)}
+    options |= {"measure": arguments.measure or "final", **run_options(arguments)}
     sweep = gearfmu.sweep(arguments.model, named(arguments.vary, "--vary"), **options)
     print(as_text(sweep.summary(arguments.measure)))
     if arguments.output is None:
         print("Choose the columns with --signal, or save the whole table with --output.")
     _tell("Warning", sweep.notices)
-    _tell_written(arguments.output if len(sweep["status"]) else None, *(arguments.plot if sweep.groups() else ()))
+    tell_written(arguments.output if len(sweep["status"]) else None, *(arguments.plot if sweep.groups() else ()))
     if sweep.interrupted:
         return _complain(f"Interrupted after {len(sweep['status']):,} of {sweep.planned:,} runs.", INTERRUPTED)
     return DONE if sweep.passed else FAILED
@@ -125,7 +138,7 @@ def _fit(arguments: Arguments) -> int:
     options = {name: getattr(arguments, name) for name in ("output", "plot", "jobs")}
     fit = gearfmu.fit(arguments.case, named(arguments.free, "--free"), **options)
     print(fit)
-    _tell_written(arguments.output, arguments.plot)
+    tell_written(arguments.output, arguments.plot)
     return DONE if fit.converged else FAILED
 
 
@@ -133,31 +146,6 @@ def _tell(kind: str, lines: Sequence[str]) -> None:
     sys.stdout.flush()
     for line in lines:
         print(f"{kind}: {line}", file=sys.stderr)
-
-
-def _tell_written(*paths: str | None) -> None:
-    for path in filter(None, paths):
-        print(f"Wrote {path}")
-
-
-def _settings(arguments: Arguments) -> dict[str, object]:
-    settings: dict[str, object] = {}
-    if arguments.set_file:
-        from gearfmu.running.models import read_settings
-
-        settings = read_settings(arguments.set_file)
-    return settings | named(arguments.set, "--set")
-
-
-def _column_options(arguments: Arguments) -> dict[str, Any]:
-    options = {name: getattr(arguments, name) for name in ("ignore_other_columns", "encoding")}
-    return options | {"columns": named(arguments.column, "--column")}
-
-
-def _run_options(arguments: Arguments) -> dict[str, Any]:
-    names = ("input", "start_time", "stop_time", "step", "signals", "output", "target")
-    options = {name: getattr(arguments, name) for name in names} | _column_options(arguments)
-    return options | {"settings": _settings(arguments), "ports": named(arguments.port, "--port")}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -192,7 +180,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(name: str, run: Callable[[Arguments], int], text: str) -> Callable[..., object]:
+    def command(name: str, run: Callable[[Arguments], int], text: str) -> Adder:
         subparser = commands.add_parser(
             name, help=text, description=f"{text[0].upper()}{text[1:]}.", allow_abbrev=False
         )
@@ -200,24 +188,24 @@ def _parser() -> argparse.ArgumentParser:
         return subparser.add_argument
 
     add = command("list", _list, "show the catalogue, or a model's ports and parameters")
-    add("model", nargs="?", metavar="MODEL", help=f"{_MODEL}, or an FMU")
+    add("model", nargs="?", metavar="MODEL", help=f"{MODEL}, or an FMU")
     add("--plot", metavar="FILE", help="draw its blocks, shafts and signals: .svg, .png or .html")
-    _add_port(add)
+    add_port(add)
 
     add = command("build", _build, "export models as FMUs, to DIR/<target>/<Name>.fmu")
-    add("models", nargs="*", metavar="MODEL", help=f"{_MODEL}; by default the whole catalogue")
+    add("models", nargs="*", metavar="MODEL", help=f"{MODEL}; by default the whole catalogue")
     add("--out", default="fmus", metavar="DIR", help="default: fmus")
-    add("--target", action="append", metavar="T", help=f"{_TARGETS}; repeat for several; by default all")
+    add("--target", action="append", metavar="T", help=f"{TARGETS}; repeat for several; by default all")
     platforms = "x86_64-linux, aarch64-linux, x86_64-windows, x86_64-darwin, aarch64-darwin or all"
     add("--platform", action="append", metavar="P", help=f"{platforms}; repeat for several; by default this machine")
     add("--no-sources", action="store_true", help="leave out the source, the diagram and the cases; no pythonfmu")
-    _add_settings(add)
+    add_settings(add)
 
     add = command("validate", _validate, "run cases, and check them against their references")
     add("paths", nargs="*", metavar="PATH", help="folders to search for case.toml; default: validation")
     add("--report", metavar="DIR", help="write DIR/index.html, with a plot of every signal")
     add("--junit", metavar="FILE", help="write the results as JUnit XML")
-    add("--target", action="append", metavar="T", help=f"{_TARGETS}; repeat for several; by default all")
+    add("--target", action="append", metavar="T", help=f"{TARGETS}; repeat for several; by default all")
     add("--jobs", type=int, metavar="N", help="processes; by default one a core")
 
     add = command("compare", _compare, "check a result against a reference trace")
@@ -227,20 +215,20 @@ def _parser() -> argparse.ArgumentParser:
     add("--rel", type=float, metavar="R", help="tolerance relative to the reference's value")
     add("--time", type=float, default=0.0, metavar="S", help="how far apart in time they may agree")
     add("--report", metavar="DIR", help="write DIR/index.html, with a plot of every signal")
-    _add_columns(add)
+    add_columns(add)
 
     add = command("simulate", _simulate, "run a model, and sum up, save and plot its signals")
-    _add_run(add, "the signals")
+    add_run(add, "the signals")
     add("--every", type=int, default=1, metavar="N", help="keep every Nth row; peaks still come from all")
-    _add_plot(add, "the signals")
+    add_plot(add, "the signals")
 
     add = command("sweep", _sweep, "run a model for every combination of values, or for random samples")
     others = "or NAME=LOW:HIGH:COUNT, 'NAME=normal(MEAN,SD)' or 'NAME=uniform(LOW,HIGH)'; may be repeated"
     add("--vary", required=True, help=others, **pair("NAME=V1,V2,...", varied_values))
     add("--samples", type=int, metavar="N", help="how often to draw the random names")
     add("--seed", type=int, default=0, metavar="K", help="of those draws; default: 0")
-    _add_run(add, "a row for each run")
-    _add_plot(add, "curves over one name, maps over two, or histograms of samples")
+    add_run(add, "a row for each run")
+    add_plot(add, "curves over one name, maps over two, or histograms of samples")
     add("--measure", metavar="M", help="what to show and plot of each signal: final, min, max, mean or rms")
     add("--jobs", type=int, metavar="N", help="processes; by default one a core")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
@@ -251,40 +239,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--output", metavar="FILE.toml", help="write the fitted values as a [set] table")
     add("--plot", metavar="FILE", help="plot before and after: a .png, .svg or interactive .html")
     add("--jobs", type=int, metavar="N", help="processes; by default one a core")
+
+    add_analysis(command)
     return parser
-
-
-def _add_plot(add: Callable[..., object], what: str) -> None:
-    kinds = "a .png, .svg or interactive .html; may be repeated"
-    add("--plot", action="append", default=[], metavar="FILE", help=f"draw {what}: {kinds}")
-
-
-def _add_port(add: Callable[..., object]) -> None:
-    add("--port", help="what the importer gives at a port of a block's own FMU, as outer=speed", **pair("NAME=KIND"))
-
-
-def _add_settings(add: Callable[..., object]) -> None:
-    add("--set", help="a parameter, or an input to hold constant; may be repeated", **pair("NAME=VALUE"))
-    add("--set-file", metavar="FILE.toml", help="take values from a [set] table, as fit writes it; --set wins")
-    _add_port(add)
-
-
-def _add_columns(add: Callable[..., object]) -> None:
-    examples = "as 'n1=motor.speed [rpm]' or 1=time"
-    add("--column", help=f"read a column, by heading or number, as a variable, {examples}", **pair("HEADING=NAME"))
-    add("--encoding", metavar="NAME", help="of a text file that is not UTF-8, UTF-16 or Windows-1252, as cp1251")
-    add("--ignore-other-columns", action="store_true", help="skip the columns that mean nothing here")
-
-
-def _add_run(add: Callable[..., object], what: str) -> None:
-    add("model", metavar="MODEL", help=f"{_MODEL}, or any exporter's FMU")
-    add("--input", metavar="FILE", help="the inputs over time: CSV, MF4, TDMS, MAT, Parquet or a workbook")
-    _add_columns(add)
-    _add_settings(add)
-    add("--start-time", type=float, metavar="S", help="default: where the input starts, or else the FMU's")
-    add("--stop-time", type=float, metavar="S", help="default: where the input ends, or else the FMU's")
-    add("--step", type=float, metavar="S", help="sample and hold the inputs; by default every row is followed")
-    chosen = "a variable, or a pattern such as '*.speed'; may be repeated; by default every output"
-    add("--signal", dest="signals", action="append", metavar="NAME", help=chosen)
-    add("--output", metavar="FILE", help=f"write {what}: a .csv, .parquet or .mat")
-    add("--target", default="fmi2", metavar="T", help=f"how to build a model of ours: {_TARGETS}; default: fmi2")

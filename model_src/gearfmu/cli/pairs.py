@@ -1,6 +1,7 @@
 """Options of the form NAME=..., which may be repeated."""
 
 import argparse
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -61,3 +62,35 @@ def varied_values(text: str) -> Sequence[object]:
         raise argparse.ArgumentTypeError(f"COUNT in LOW:HIGH:COUNT is {count}, but must be from 2 to {_MAX_RANGE:,}")
     numbers = (f"{low + (high - low) * index / (count - 1):.14g}" for index in range(count))
     return [f"{number} {unit}" if unit else float(number) for number in numbers]
+
+
+def numbers(text: str) -> list[float]:
+    """N1,N2,..."""
+    return [float(number) for number in text.split(",")]
+
+
+def frequency_range(text: str) -> list[float]:
+    """LOW:HIGH:COUNT, evenly spaced by the logarithm, or F1,F2,... Each is in Hz, unless it has a unit."""
+    try:
+        if ":" not in text:
+            return [_in_hertz(value) for value in text.split(",")]
+        ends, _, last = text.rpartition(":")
+        (low, high), count = map(_in_hertz, bounds(ends)), int(last)
+    except InputError as fault:
+        raise argparse.ArgumentTypeError(str(fault).rstrip(".")) from None
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"'{text}' is not of the form LOW:HIGH:COUNT") from None
+    if not (0 < low < high < math.inf and 2 <= count <= _MAX_RANGE):
+        raise argparse.ArgumentTypeError(f"'{text}' must have 0 < LOW < HIGH, and a COUNT from 2 to {_MAX_RANGE:,}")
+    return [float(f"{low * (high / low) ** (index / (count - 1)):.14g}") for index in range(count)]
+
+
+def _in_hertz(text: str) -> float:
+    from gearfmu.traces.units import conversion, is_unit
+
+    if (quantity := number_and_unit(text.strip())) is None:
+        raise ValueError(text)
+    number, unit = quantity
+    if unit and is_unit(unit, "rad/s"):
+        return number * conversion(unit, "rad/s")[0] / math.tau
+    return number * conversion(unit, "Hz")[0]

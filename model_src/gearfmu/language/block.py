@@ -130,7 +130,9 @@ class Block:
 
         In `next`, the block's own memories have the values from before that instant, and other blocks' those after it.
         """
-        return new_memory(self.record, name, initial, sample_is_due(self.record, self.resolution, period))
+        memory = new_memory(self.record, name, initial, sample_is_due(self.record, self.resolution, period))
+        memory.period = period
+        return memory
 
     def memory(self, name: str, *, initial: Scalar = 0.0) -> Memory:
         """A quantity that takes its `next` value whenever that differs. Only comparisons may make it differ."""

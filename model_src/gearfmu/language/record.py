@@ -33,6 +33,7 @@ class Memory(Symbol):
         super().__init__(symbol.node)
         self.name, self.initial = name, initial
         self.due = due  # of one that is sampled: whether a sample is to be taken now
+        self.period: Scalar | None = None  # of one that is sampled
         self.is_clock = False  # whether it holds the time of the next sample
         self.is_timer = False  # or that at which a delay began
         self.next: Scalar | None = None

@@ -113,6 +113,11 @@ class Instance:
             return Stepped(reached[: done.value + 1], ended=True)
         return Stepped(reached[: done.value], status == TERMINATED, self._cause(status) if status > 0 else None)
 
+    def asked(self, question: Callable[[Any], None], what: str) -> None:
+        """Make other calls on FMPy's instance. `what` words their failure."""
+        with self._calling(SimulationError, what):
+            question(self._fmpy)
+
     def terminate(self) -> None:
         with self._calling(SimulationError, "failed at the end of its run"):
             self._fmpy.terminate()

@@ -9,7 +9,7 @@ import numpy as np
 
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.running.archive import Fmu, fmpy
-from gearfmu.running.instance import Stepped, instantiated
+from gearfmu.running.instance import Instance, Stepped, instantiated
 from gearfmu.running.recording import Given, Motion, Record, Statistics
 from gearfmu.running.schedule import Schedule, check_span
 from gearfmu.running.stepping import stepping_library
@@ -146,6 +146,7 @@ def run(
     advance: Callable[[int], None] = lambda steps: None,
     library: Path | None = None,
     measured: Sequence[str] = (),
+    at_end: Callable[[Instance], None] = lambda instance: None,
 ) -> Run:
     """Run, and keep the first row, every `every`th after it, and the last. A run that fails keeps what it had.
 
@@ -178,6 +179,7 @@ def run(
             record.add(stepped.reached, outputs)
         sums = {} if stepped.failure else motion.sums() | given.sums
         if not stepped.failure:
+            at_end(instance)
             instance.terminate()
 
     result = Run(record.trace(), record.statistics(sums), None, None, instance.slave.warnings(), instance.slave.notes())
