@@ -55,6 +55,7 @@ class Unknown:
     may_lack_mass: bool = False
     starts_still: bool = False  # whether its link holds in any start, and not only in a balanced one
     winding: Winding = Winding.SETTLED
+    has_backlash: bool = False  # whether free travel in it is a gap, and not the way to a stop or a notch
     loss: int = 0  # the power that takes what a state's energy loses in a jump
 
     @property

@@ -11,6 +11,7 @@ EXPORT Instance *probe_new(void) { return calloc(1, sizeof(Instance)); }
 EXPORT void probe_free(Instance *m) { free(m); }
 EXPORT const char *probe_message(Instance *m) { return m->message; }
 EXPORT void probe_reset(Instance *m) { model_reset(m); }
+EXPORT void probe_allow_unstable(Instance *m) { m->may_be_unstable = true; }
 EXPORT void probe_begin(Instance *m, double time, bool exchange) { model_begin(m, time, exchange); }
 EXPORT int probe_set(Instance *m, int reference, double value) { return model_set(m, reference, value); }
 EXPORT int probe_set_slope(Instance *m, int reference, double slope) { return model_set_slope(m, reference, slope); }

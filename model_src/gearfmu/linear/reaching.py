@@ -38,6 +38,7 @@ class _Solver:
     """The solver's calls on one instance, printed in either language."""
 
     call: Callable[..., int]  # by the name that follows "model_"
+    allow_unstable: Callable[[], None]
     message: Callable[[], str]
     read: Callable[[Store, int], float]
 
@@ -73,6 +74,7 @@ def reached(system: System, fmu: Fmu, experiment: Experiment, runs: bool) -> Poi
                 raise kind(f"{fmu.name} {what}: {solver.message().strip()}")
 
         solver.call("reset")
+        solver.allow_unstable()
         solver.call("begin", experiment.start, False)
         first = {name: values[0] for name, values in schedule.inputs(schedule.times[:1]).items()}
         before = {name: values[0] for name, values in schedule.initial_inputs().items()}
@@ -104,6 +106,7 @@ def _interpreted(system: System) -> Iterator[_Solver]:
     instance = module.Instance()
     yield _Solver(
         lambda name, *arguments: getattr(module, f"model_{name}")(instance, *arguments),
+        lambda: setattr(instance, "may_be_unstable", True),
         lambda: instance.message,
         lambda store, index: attrgetter(_ARRAYS[store])(instance)[index],
     )
@@ -123,7 +126,12 @@ def _compiled(system: System) -> Iterator[_Solver]:
         return getattr(library, f"probe_{name}")(instance, *typed)
 
     try:
-        yield _Solver(call, lambda: call("message").decode(errors="replace"), lambda store, i: call(store.name, i))
+        yield _Solver(
+            call,
+            lambda: call("allow_unstable"),
+            lambda: call("message").decode(errors="replace"),
+            lambda store, i: call(store.name, i),
+        )
     finally:
         call("free")
 

@@ -8,8 +8,9 @@ from gearfmu.blocks.signals.sampler import Sampler
 from gearfmu.drivetrain.settings import qualified
 from gearfmu.language.graph import Node, Store, leaves
 from gearfmu.language.record import FREE, SLIDING, STUCK
+from gearfmu.linear.excitation import excitations
 from gearfmu.linear.point import Point
-from gearfmu.linear.springs import Spring, springs_of, take_up
+from gearfmu.linear.springs import Spring, enter_tables, springs_of, take_up
 
 _MOST_NAMED = 8
 
@@ -19,6 +20,7 @@ class Regime:
     point: Point
     springs: list[Spring]
     frozen: set[Unknown] = field(default_factory=set)  # states that are to keep their values
+    held: list[Node] = field(default_factory=list)  # and formulas
     notes: list[str] = field(default_factory=list)
 
     def note(self, text: str, owners: Iterable[str]) -> None:
@@ -31,7 +33,9 @@ def regime_at(point: Point, as_is: bool) -> Regime:
     """It changes the `point`."""
     regime = Regime(point, springs_of(point.equations))
     _smooth_samples(point)
+    enter_tables(point)
     if not as_is:
+        _hold_excitations(regime)
         efforts = point.of(spring.effort for spring in regime.springs)
         closed = [spring.state.owner for spring in regime.springs if spring.guards and take_up(point, spring)]
         regime.note("Gaps taken as closed", closed)
@@ -54,6 +58,14 @@ def _smooth_samples(point: Point) -> None:
     drivetrain = point.system.drivetrain
     quanta = {qualified(drivetrain, part, "quantum") for part in drivetrain.parts if issubclass(part.block, Sampler)}
     point.values.update({leaf: 0.0 for leaf in point.values if leaf.is_in(Store.PARAMETER) and leaf.name in quanta})
+
+
+def _hold_excitations(regime: Regime) -> None:
+    found = dict(excitations(regime.point))
+    angles = dict.fromkeys(angle for followed in found.values() for angle in followed)
+    regime.held = list(found)
+    regime.springs = [spring for spring in regime.springs if spring.state not in angles]
+    regime.note("Periodic in their angles, which is taken as excitation", (angle.owner for angle in angles))
 
 
 def _free_elements(point: Point, slack: list[Unknown]) -> list[str]:

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from gearfmu.assembly.system import Equations, Flag, Role, TableMode, Unknown, Winding
+from gearfmu.assembly.system import Equations, Flag, Role, TableMode, Unknown
 from gearfmu.language.calculus import gradients
 from gearfmu.language.graph import Node, Store, leaves
 from gearfmu.linear.point import Point
 
 _MOST_EDGES = 16  # on the way across a gap
 _MOST_ROUNDS = 100
+_PAST = 1e-15  # rad or m
 
 
 @dataclass(eq=False)
@@ -57,15 +58,24 @@ def take_up(point: Point, spring: Spring) -> bool:
     """
     state, speeds = spring.state.value, _speeds(point, spring)
     is_free = not any(point.of([spring.effort, spring.stiffness]))
-    if is_free and spring.state.winding is not Winding.WOUND_IF_TOUCHING:
+    if is_free and spring.state.has_backlash:
         contacts = [changes for side in (1, -1) if (changes := _contact(point, spring, dict(speeds), side))]
         changes = min(contacts, key=lambda changes: abs(changes[state] - point.values[state]), default={})
     elif any(slopes.keys() == {state} for slopes in point.slopes([flag.guard for flag in spring.flags])):
         _choose_modes(point.trial(changes := dict(speeds)), spring)
     else:
         changes = {}
+    distance = abs(changes.get(state, point.values[state]) - point.values[state])
     point.values.update({leaf: value for leaf, value in changes.items() if leaf not in speeds})
-    return state in changes
+    return distance > 2 * _PAST
+
+
+def enter_tables(point: Point) -> None:
+    """An argument that is just on a table's first or last knot gets the slope within, and not that of the held end."""
+    for table in point.equations.tables:
+        row, length = point.values[table.row], len(table.points) // 2
+        if length > 1 and row in (0, length) and not table.jumps and point[table.guards[row == 0]] == 0:
+            _change_row(point, table, 1 if row == 0 else -1)
 
 
 def _speeds(point: Point, spring: Spring) -> dict[Node, float]:
@@ -83,7 +93,7 @@ def _contact(point: Point, spring: Spring, changes: dict[Node, float], side: int
         if not ahead:
             return None
         edge = trial.values[state] + side * max(min(ahead), 0.0)
-        trial.values[state] = edge + side * (1e-9 * abs(edge) + 1e-15)
+        trial.values[state] = edge + side * (1e-9 * abs(edge) + _PAST)
         _choose_modes(trial, spring)
         effort, stiffness = trial.of([spring.effort, spring.stiffness])
         if effort or stiffness:

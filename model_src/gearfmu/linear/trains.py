@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
-from gearfmu.assembly.system import Role, Unknown
+from gearfmu.assembly.system import Role, Unknown, Winding
 from gearfmu.errors import InputError
 from gearfmu.language.graph import Node, Pace, Store, substituted
 from gearfmu.language.record import STUCK
@@ -22,7 +22,8 @@ class Train:
         self.regime, self.point, self.equations = regime, regime.point, regime.point.equations
         self.unknowns = sorted(self.equations.unknowns, key=lambda unknown: unknown.value.number)
         self.masses = dict(zip(self.unknowns, self.point.of(u.mass for u in self.unknowns), strict=True))
-        self._stand_ins: dict[Node, Node] = {}  # unknowns, for the leaves that change without being any
+        self._stand_ins: dict[Node, Node] = {}  # unknowns for what changes without being one, and the reverse
+        self._stand_ins |= {node: self.equations.graph.constant(self.point[node]) for node in regime.held}
         self._leaves = {(leaf.place.store, leaf.place.index): leaf for leaf in self.point.values}
         self.samples = list(self._samples())
         self._integrals = dict(self._travels_and_energies())
@@ -65,8 +66,9 @@ class Train:
     def rigid_speeds(self) -> dict[Unknown, tuple[Node, float]]:
         """Of each shaft that turns with one other while no spring winds: that one, and the ratio to it."""
         speeds = {unknown.value: unknown for unknown in self.unknowns if unknown.role <= Role.DRIVEN}
-        springs = [spring for spring in self.regime.springs if self.point[spring.stiffness]]
-        rates = [row for row in self.point.slopes([s.state.row for s in springs]) if row.keys() <= speeds.keys()]
+        springs = [s.state for s in self.regime.springs if self.point[s.stiffness] and s.state.winding >= Winding.WOUND]
+        slopes = zip(springs, self.slopes([spring.row for spring in springs]), strict=True)
+        rates = [{s: w for s, w in row.items() if s in speeds} for spring, row in slopes if spring.value not in row]
         rigid: Elimination[Node] = Elimination()
         for weights in [*map(self.weights, self.held()), *rates]:
             if row := rigid.reduced(row_of(weights.items()), SAME_MOTION):

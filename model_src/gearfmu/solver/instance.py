@@ -291,6 +291,7 @@ class Instance:
         # Start values that depend on signals.
         self.guess = floats(GUESS_COUNT)
         self.is_guessing = False
+        self.may_be_unstable = False  # whether a steady start is wanted even so, to be linearised
 
         # A tunable parameter has been set. The energy that was unaccounted for until then stays so.
         self.is_retuned = False

@@ -20,7 +20,7 @@ BLOWN_UP = 1e60  # more than units, or a growth in proportion to time, can expla
 @cold
 def check_stable(m: Instance) -> int:
     w = m.work
-    if w.count > MOST_DENSE or (SAMPLES_ACT and m.has_sampled):
+    if m.may_be_unstable or w.count > MOST_DENSE or (SAMPLES_ACT and m.has_sampled):
         return OK
     for i in range(w.count):
         w.takes_part[w.coordinate[i]] = 0 if w.is_idle[w.coordinate[i]] else w.takes_part[w.coordinate[i]]

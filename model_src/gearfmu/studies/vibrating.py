@@ -68,7 +68,7 @@ def modes(
 def _checked(orders: Orders, subject: Subject) -> list[tuple[str, float]]:
     """Another exporter's FMU names no shafts, so there any name will do."""
     shafts = _bodies(subject.source) if isinstance(subject.source, System) else None
-    found = []
+    found: list[tuple[str, float]] = []
     known = [name for name, body in (shafts or {}).items() if body.unit == "rad/s"]
     for name, given in orders.items():
         shaft = name if shafts is None else matching(name.removesuffix(".speed"), known)

@@ -36,7 +36,7 @@ class DogClutch(LossyBlock):
         spun, offset = self.state("spun", "rad"), self.memory("offset")
         spun.rate, spun.is_position = slip * where(engaged, 0, 1), True
         wound = travel_of(self, "travel", slip * engaged, "rad", self.stiffness)
-        wound.spring_on, wound.crosses_gaps = slip, False
+        wound.spring_on, wound.crosses_gaps, wound.is_backlash = slip, False, True
         law = contact(wound + offset, slip, -half_gap, half_gap, self.stiffness, self.damping, half_gap == 0)
         spring, damper, energy = (where(engaged, term, 0) for term in law)
         cone = dry(self, slip, where(engaged, 0, self.synchronizer_torque * clip(self.engagement, 0, 1)))
