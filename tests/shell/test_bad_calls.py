@@ -33,7 +33,7 @@ def wheel(target):
         ("WormGear", "contact_stiffness", math.inf, ("inf", "finite")),
         ("WormGear", "worm.speed", math.nan, ("nan", "finite")),
         ("PlanetPlanet", "efficiency", 1.25, ("1.25", "at most 1")),
-        ("PlanetPlanet", "friction_model", 4, ("4", "constant")),
+        ("PlanetPlanet", "friction_model", 7, ("7", "constant")),
         ("PlanetPlanet", "outer.speed", 1.0, ()),
         ("PlanetPlanet", "time", 1.0, ()),
     ],

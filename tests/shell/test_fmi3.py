@@ -10,8 +10,8 @@ def test_choices_also_go_through_the_int32_calls():
         choice = [fmu.reference("friction_model")]
         fmu.calls.setInt32(choice, [3])
         assert fmu.calls.getInt32(choice) == fmu.calls.getInt64(choice) == [3]
-        with fmu.refusing("friction_model", "4"):
-            fmu.calls.setInt32(choice, [4])
+        with fmu.refusing("friction_model", "7"):
+            fmu.calls.setInt32(choice, [7])
         with fmu.refusing("ratio", "wrong call"):
             fmu.calls.getInt32([fmu.reference("ratio")])
 
