@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from gearfmu import files
-from gearfmu.blocks import CATALOGUE
+from gearfmu.blocks import CATALOGUE, by_kind
 from gearfmu.blocks.laws import Gear
 from gearfmu.blocks.laws.options import absent_options
 from gearfmu.drivetrain import schema
@@ -47,8 +47,11 @@ def block_page(block: type[Block]) -> str:
 
 
 def _index() -> str:
-    rows = [(f"[{name}]({name}.md)", _code(ports_of(block)), summary(block)) for name, block in CATALOGUE.items()]
-    return _paragraphs("# Blocks", _table(("Block", "Ports", "What it is"), rows), _kept(PAGES / "README.md"))
+    sections = []
+    for title, blocks in by_kind().items():
+        rows = [(f"[{name}]({name}.md)", _code(ports_of(block)), summary(block)) for name, block in blocks.items()]
+        sections += [f"## {title}", _table(("Block", "Ports", "What it is"), rows)]
+    return _paragraphs("# Blocks", *sections, _kept(PAGES / "README.md"))
 
 
 def _kept(page: Path) -> str:

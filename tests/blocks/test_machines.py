@@ -37,6 +37,13 @@ def test_an_engine_idles_meets_its_limiter_and_stalls():
     assert run.step(0.5, {"crank.torque": 32, "engine.throttle": 0}).step(10, {"crank.torque": 0})["crank.speed"] > 79
 
 
+@pytest.mark.parametrize(("speed", "warnings"), [(0, 1), (80, 0)])
+def test_an_engine_that_starts_at_rest_says_so_once(speed, warnings):
+    run = engine_at(speed).step(1e-3).step(1, count=3)
+    assert run.warnings == warnings
+    assert ("the speed of 'engine' = 0 must be above stall_speed" in run.instance.message) == bool(warnings)
+
+
 def test_an_engines_maps_take_the_place_of_its_curve_and_its_efficiency():
     maps = {
         "throttle_table": [0, 0.5, 1],

@@ -1,9 +1,14 @@
 import re
+import textwrap
+
+import pytest
 
 from gearfmu.blocks import CATALOGUE
+from gearfmu.cli.listing import listing
 from gearfmu.drivetrain import load
 from gearfmu.drivetrain.listing import catalogue_text, model_text
-from support.drivetrains import HOIST, hoist_text, written
+from gearfmu.drivetrain.synonyms import WORDS
+from support.drivetrains import HOIST, faults, hoist_text, written
 
 
 def rows(text):
@@ -11,8 +16,40 @@ def rows(text):
 
 
 def test_the_catalogue_describes_every_block():
-    listed = rows(catalogue_text())
+    listed = rows(textwrap.dedent(re.sub(r"(?m)^\S.*", "", catalogue_text())))
     assert all(listed[name][0].endswith(".") for name in CATALOGUE)
+
+
+def test_the_catalogue_is_grouped_by_kind():
+    assert re.search(r"\n\nEngines and motors\n  DCMotor .*\n  Engine ", catalogue_text())
+
+
+def test_every_word_leads_to_a_block():
+    assert WORDS.keys() <= CATALOGUE.keys()
+
+
+def test_a_word_lists_the_blocks_that_serve_as_it():
+    listed = rows(listing("brakes", {}))
+    assert listed["Clutch"][0].endswith('with one side on "ground".') and "FrictionClutch" in listed
+
+
+@pytest.mark.parametrize(
+    ("word", "offered"),
+    [
+        ("Brake", 'Use Clutch (with one side on "ground") or FrictionClutch (with follower = "ground").'),
+        ("ParkingBrake", "Use Clutch (with"),
+        ("CVT", "Use VariableGear."),
+        ("Torsen", "Use LimitedSlipDifferential or"),
+        ("tire", "Tyre."),
+        ("fluid_coupling", "Use TorqueConverter."),
+        ("Freeweel", "Use OneWayClutch."),
+        ("induction motor", "Did you mean 'InductionMotor'?"),
+        ("Zzyzx", "`gearfmu list` shows the blocks."),
+    ],
+)
+def test_an_unknown_type_is_answered_with_what_serves_as_it(word, offered, tmp_path):
+    assert offered in faults(word)[0]
+    assert offered in faults(written(tmp_path, hoist_text(('"WormGear"', f'"{word}"'))))[0]
 
 
 def test_a_block_shows_its_ports_and_parameters():

@@ -1,9 +1,9 @@
-"""Seven examples of the Modelica Standard Library as drivetrain files, against the Modelica Association's results.
+"""Eight examples of the Modelica Standard Library as drivetrain files, against the Modelica Association's results.
 
 Those results state no licence, so they are not in this repository. docs/accuracy.md says where they go.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +23,7 @@ class Example:
     # Modelica's name of an inertia, and our shaft; or of a coupling, and our base and follower
     components: Mapping[str, str | tuple[str, str]]
     initial_twist: float = 0
+    quantities: Sequence[tuple[str, str]] = (("phi", "angle"), ("w", "speed"))  # Modelica's names, and ours
 
 
 EXAMPLES = {
@@ -35,6 +36,7 @@ EXAMPLES = {
     "SimpleGearShift": Example({"engine": "engine", "load": "load", "clutch": ("engine", "ring")}),
     "OneWayClutchDisengaged": Example({"inertiaIn": "motor", "oneWayClutch": ("motor", "load")}),
     "PID_Controller": Example({"inertia1": "motor", "spring": ("motor", "load")}, 1e-3),
+    "Vehicle": Example({"vehicle": "road"}, quantities=(("s", "position"), ("v", "velocity"))),
 }
 
 
@@ -50,7 +52,7 @@ def errors(name: str) -> dict[str, float]:
 
     ours = {}
     for component, shafts in example.components.items():
-        for symbol, quantity, start in (("phi", "angle", example.initial_twist), ("w", "speed", 0)):
+        for (symbol, quantity), start in zip(example.quantities, (example.initial_twist, 0), strict=True):
             if isinstance(shafts, str):
                 ours[f"{component}.{symbol}"] = motion(shafts, quantity)
             else:

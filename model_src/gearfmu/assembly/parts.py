@@ -289,14 +289,18 @@ class Member:
         rules = ((self._node(rule.holds), self._own_name(rule.parameter), rule.wording) for rule in self.record.rules)
         for holds, parameter, wording in dict.fromkeys(rules):  # Each mesh of a set may state the same
             self._require(Symbol(holds), parameter, wording)
+        for notice in self.record.notices:
+            holds, value = self._node(notice.holds), self._node(notice.value)
+            subject = f"the {notice.quantity} of '{self.part.name}'"
+            self.equations.rules.append(Rule(holds, subject, value, notice.wording, only_warns=True))
         for table in self.part.block.declared(Table).values():
             may_fall = table.rising and table.name not in self.part.constants
             for before, entry in pairwise(self._entries(table) if may_fall else ()):
                 self._require(self._setting(before) < self._setting(entry), entry, "above the entry before it")
         for name, signal in self.part.block.declared(Input).items():
             if str(signal.bounds) and self.label(name) in self.joints.drivetrain.formulas:
-                value, (lowest, highest) = self._setting(name), signal.bounds.extremes
-                self._require((value >= lowest) & (value <= highest), name, str(signal.bounds))
+                wired, (lowest, highest) = self._setting(name), signal.bounds.extremes
+                self._require((wired >= lowest) & (wired <= highest), name, str(signal.bounds))
         for unused in unused_parameters(self.joints.drivetrain, self.part):
             is_unused = self._setting(unused.unless) == unused.at if unused.unless else 1.0
             self._require(where(is_unused, self._setting(unused.key) == unused.value, 1), unused.key, unused.wording)

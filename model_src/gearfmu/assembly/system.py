@@ -181,6 +181,7 @@ class Rule:
     subject: str
     value: Node
     wording: str
+    only_warns: bool = False  # and only in the first step
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,17 @@ import pkgutil
 
 from gearfmu.language import Block
 
+KINDS = {
+    "gears": "Gears and drives",
+    "couplings": "Springs, couplings and loads",
+    "friction": "Clutches, brakes and friction",
+    "bodies": "Bodies",
+    "machines": "Engines and motors",
+    "vehicles": "Vehicles",
+    "thermal": "Heat",
+    "signals": "Signals and sources",
+}
+
 
 def _scan() -> dict[str, type[Block]]:
     names = (found.name for found in pkgutil.walk_packages(__path__, f"{__name__}.") if not found.ispkg)
@@ -16,6 +27,14 @@ def _scan() -> dict[str, type[Block]]:
         if isinstance(value, type) and issubclass(value, Block) and value.__module__ == module.__name__
     }
     return dict(sorted(found.items()))
+
+
+def by_kind() -> dict[str, dict[str, type[Block]]]:
+    """The catalogue under the titles of its packages."""
+    return {
+        title: {name: block for name, block in CATALOGUE.items() if block.__module__.split(".")[-2] == package}
+        for package, title in KINDS.items()
+    }
 
 
 CATALOGUE = _scan()

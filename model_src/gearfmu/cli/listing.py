@@ -13,10 +13,12 @@ def listing(model: str | None, ports: Mapping[str, str], plot: str | None = None
     if model is not None and model.lower().endswith(".fmu"):
         return _of_fmu(model, ports)
     from gearfmu.assembly.checking import check_signals, load_wired
-    from gearfmu.drivetrain.listing import catalogue_text, model_text
+    from gearfmu.drivetrain.listing import catalogue_text, found_text, model_text
 
     if model is None:
         return catalogue_text()
+    if not (plot or ports) and (found := found_text(model)) and not Path(model).is_file():
+        return found
     drivetrain = load_wired(model, ports=ports)
     check_signals(drivetrain)
     if plot:

@@ -44,11 +44,12 @@ def model_routines(equations: Equations) -> Routines:
     def jacobian_at(*paces: Pace) -> list[Statement]:
         return [statement for statement in jacobian if statement.formulas[0].pace in paces]
 
-    def rules(moving: bool) -> list[Statement]:
+    def rules(moving: bool, warning: bool = False) -> list[Statement]:
         return [
             Statement("if not ({}): break_rule(m, {index}, {})", number, (rule.holds, rule.value))
             for number, rule in enumerate(equations.rules)
-            if (rule.holds.pace > Pace.PARAMETER) == moving and rule.holds is not graph.one
+            if (rule.holds.pace > Pace.PARAMETER or rule.only_warns) == moving and rule.only_warns == warning
+            if rule.holds is not graph.one
         ]
 
     def moving(name: str, arrays: str, statements: list[Statement], mark: str = "@cold") -> None:
@@ -65,6 +66,7 @@ def model_routines(equations: Equations) -> Routines:
     moving("find_load_sizes", "change sizes", _fill("sizes", sizes(loads)))
     moving("find_rate_sizes", "change sizes", _rate_sizes(equations, change))
     moving("check_rules", "", rules(moving=True), "@hot")
+    moving("check_notices", "", rules(moving=True, warning=True))
     moving("find_sticking", "", _fill("m.sticks", (element.sticks for element in equations.frictions)))
     moving("find_stored", "", [_set("stored", equations.stored)])
     moving("find_passivity", "", [_set("active_loads", _active_loads(equations))])

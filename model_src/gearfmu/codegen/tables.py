@@ -111,6 +111,7 @@ def _given(equations: Equations) -> Tables:
         "BINDING_REFERENCE": [binding.reference for binding in equations.bindings],
         "BINDING_GIVEN": [int(binding.given) for binding in equations.bindings],
         "BINDING_DEFAULT": [binding.default for binding in equations.bindings],
+        "HAS_NOTICES": any(rule.only_warns for rule in equations.rules),
         "RULE_SUBJECT": [rule.subject for rule in equations.rules],
         "RULE_WORDING": [rule.wording for rule in equations.rules],
     }

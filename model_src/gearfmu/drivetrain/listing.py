@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gearfmu.blocks import CATALOGUE
+from gearfmu.blocks import CATALOGUE, by_kind
 from gearfmu.blocks.laws.options import absent_options
 from gearfmu.drivetrain.check_values import spelled
 from gearfmu.drivetrain.draft import ports_of, settings_of
@@ -12,16 +12,30 @@ from gearfmu.drivetrain.formulas import Formula
 from gearfmu.drivetrain.netlist import GROUND, WAVE, Declared, Drivetrain, given_name
 from gearfmu.drivetrain.reading import summary
 from gearfmu.drivetrain.slots import declared_setting, solver_settings
+from gearfmu.drivetrain.synonyms import blocks_for
 from gearfmu.language import Choice, Flag, Input, Map, Output, Table
 from gearfmu.language.declarations import Domain, Setting
 
 Row = Sequence[str]
 
+_MORE = "`gearfmu list NAME` shows a block's ports, parameters and outputs."
+
 
 def catalogue_text() -> str:
-    """Every block, and what it is."""
-    rows = [(name, summary(block)) for name, block in CATALOGUE.items()]
-    return "\n".join(_aligned(rows)) + "\n\n`gearfmu list NAME` shows a block's ports, parameters and outputs."
+    """Every block under its kind, and what it is."""
+    width = max(map(len, CATALOGUE))
+    kinds = [
+        "\n".join([title, *(f"  {name:{width}}  {summary(block)}" for name, block in blocks.items())])
+        for title, blocks in by_kind().items()
+    ]
+    return "\n\n".join([*kinds, f"{_MORE} A word such as Brake or CVT finds the blocks for it."])
+
+
+def found_text(word: str) -> str:
+    """The blocks that serve as this, if it is a word for any, and itself no block."""
+    found = {} if word in CATALOGUE else blocks_for(word)
+    rows = [(name, summary(CATALOGUE[name]) + f" As {word}: {how}." * bool(how)) for name, how in found.items()]
+    return "\n".join([f"For {word}, the catalogue has:", "", *_aligned(rows), "", _MORE]) if rows else ""
 
 
 def model_text(drivetrain: Drivetrain) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gearfmu.blocks import CATALOGUE
-from gearfmu.drivetrain import AnyModel, composing
+from gearfmu.drivetrain import AnyModel, composing, synonyms
 from gearfmu.drivetrain.check_netlist import check_nodes
 from gearfmu.drivetrain.check_settings import check_settings
 from gearfmu.drivetrain.check_values import assignment
@@ -75,7 +75,7 @@ def _named_draft(model: str, base: Path) -> Draft:
         raise InputError(f"{path} is an FMU. This takes a block's name, a drivetrain file or file.py:Block.")
     if path.suffix or path.name != model or os.path.isfile(path):
         return _file_draft(read_toml(path), path)
-    offer = suggestion(model, [*CATALOGUE, *(file.name for file in sorted(base.glob("*.toml")))])
+    offer = synonyms.offer(model, (file.name for file in sorted(base.glob("*.toml"))))
     raise InputError(f"Unknown model {model!r}: it is no block and no drivetrain file. {offer}")
 
 

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from gearfmu.blocks import CATALOGUE
+from gearfmu.drivetrain import synonyms
 from gearfmu.drivetrain.check_netlist import RESERVED
 from gearfmu.drivetrain.check_values import checked
 from gearfmu.drivetrain.draft import settings_of
@@ -20,7 +21,7 @@ from gearfmu.language.declarations import Declaration
 # `type` is a key of every block in a file, and a Block's constructor sets the other two.
 _TAKEN = (*RESERVED, "type", "record", "resolution")
 # Methods whose names a block is free to take for its own, as nothing else calls them.
-_YIELDING = ("sampled", "memory", "lasted", "driven_shaft", "is_given")
+_YIELDING = ("sampled", "memory", "lasted", "driven_shaft", "is_given", "expect")
 
 
 def names_python_file(block_type: str) -> bool:
@@ -32,7 +33,7 @@ def find_block(block_type: str, base: Path) -> type[Block]:
     if block_type in CATALOGUE:
         return CATALOGUE[block_type]
     if not names_python_file(block_type):
-        raise InputError(f"unknown type {block_type!r}. {suggestion(block_type, CATALOGUE)}")
+        raise InputError(f"unknown type {block_type!r}. {synonyms.offer(block_type)}")
     file, _, name = (block_type, "", "") if block_type.lower().endswith(".py") else block_type.rpartition(":")
     path = base / file
     try:

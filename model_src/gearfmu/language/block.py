@@ -11,6 +11,7 @@ from gearfmu.language.record import (
     DrivenShaft,
     Friction,
     Memory,
+    Notice,
     Record,
     Resolution,
     Rule,
@@ -79,6 +80,10 @@ class Block:
     def require(self, holds: Scalar, parameter: Symbol, wording: str) -> None:
         """A rule that bounds cannot state. The error reads "<parameter> = <value> must be <wording>"."""
         self.record.rules.append(Rule(holds, parameter, wording))
+
+    def expect(self, holds: Symbol, quantity: str, value: Symbol, wording: str) -> None:
+        """The first step warns if this fails at its end: "the <quantity> of <block> = <value> must be <wording>"."""
+        self.record.notices.append(Notice(holds, quantity, value, wording))
 
     def resist(self, motion: Motion, effort: Scalar, *, firm: Scalar = False) -> None:
         """`effort` acts against `motion`. It is `firm` if, like a spring or damper, it can hold a massless shaft."""

@@ -105,6 +105,14 @@ class Rule:
     wording: str
 
 
+@dataclass(eq=False)
+class Notice:
+    holds: Symbol
+    quantity: str
+    value: Symbol
+    wording: str
+
+
 @dataclass(frozen=True, eq=False)
 class Resolution:
     """What blocks may know of the solver."""
@@ -137,6 +145,7 @@ class Record:
     deadlines: list[Symbol] = field(default_factory=list)  # of time events, from the start
     switches: list[Switch] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     stored: list[Scalar] = field(default_factory=list)
     supplied: list[Scalar] = field(default_factory=list)
     names: set[tuple[str, str]] = field(default_factory=set)

@@ -76,7 +76,7 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
     declarations: ClassVar[Sequence[dict[str, Any]]]  # in the order of their references
 
     log_categories = {
-        "logStatusWarning": "The step was done, but a fixed step cut event handling short.",
+        "logStatusWarning": "The step was done, but a fixed step cut event handling short, or a block warns.",
         "logStatusError": "Why a call failed.",
     }
 

@@ -1,7 +1,7 @@
 """What the FMI shell and the slaves call. A status other than OK comes with `m.message`."""
 
 from gearfmu.solver.balance_matrix import factor_balance
-from gearfmu.solver.constants import ERROR, HAS_IMPLICIT_STEP, IS_PLAIN, OK
+from gearfmu.solver.constants import ERROR, HAS_IMPLICIT_STEP, IS_PLAIN, OK, WARNING
 from gearfmu.solver.exchange import evaluate_states, write_derivatives, write_states
 from gearfmu.solver.guesses import find_start
 from gearfmu.solver.inputs import end_ramps, follow_inputs
@@ -17,6 +17,7 @@ from gearfmu.solver.model import (
     FIXED_PICKED_COUNT,
     FIXED_POINT,
     FIXED_POINT_COUNT,
+    HAS_NOTICES,
     HIGHEST,
     INPUT_COUNT,
     IS_TUNABLE,
@@ -29,6 +30,7 @@ from gearfmu.solver.model import (
     VARIABLE_COUNT,
     WAVE_COUNT,
     WHOLE,
+    check_notices,
     find_outputs,
 )
 from gearfmu.solver.primitives import ceil, cold, divide, hot, isfinite, say, wipe
@@ -206,6 +208,7 @@ def model_step(m: Instance, time: float, step: float) -> int:
         return ERROR
     if WAVE_COUNT > 0 and begin_waves(m, step) == ERROR:
         return ERROR
+    is_first = HAS_NOTICES and m.time == m.start_time[0]
     m.time = time
     m.is_fresh = False
     if follow_inputs(m, step) == ERROR:
@@ -226,7 +229,17 @@ def model_step(m: Instance, time: float, step: float) -> int:
         if CLOCK_SLOT >= 0:
             m.now.y[CLOCK_SLOT] = read_clock(m)
             gather(m.work, m.now.y, m.now.q)
+        if HAS_NOTICES and is_first and has_notice(m):
+            return WARNING
     return status
+
+
+@cold
+def has_notice(m: Instance) -> bool:
+    check_notices(m, m.now.y)
+    found = m.broken_rules > 0
+    m.broken_rules = 0
+    return found
 
 
 @cold

@@ -102,10 +102,10 @@ def engine(name: str, **curves: Any) -> Case:
     values = {"speed_table": [90, 250, 550], "drag_table": [10, 18, 33], "idle_speed": 85, "idle_band": 20}
     values |= {"stall_speed": 45, "max_speed": 600, "time_constant": 0.15} | curves
     inputs: dict[str, Signal] = {
-        "shaft.speed": [(0, -9), (1, 110), (2.52, 590), (3, 605), (4, 250)],
+        "shaft.speed": [(0, 70), (0.4, -9), (1, 110), (2.52, 590), (3, 605), (4, 250)],
         "throttle": [(0, 0.1), (1.2, 0.1), (1.2, 1.2), (3.2, 1.2), (3.2, 0.4), (4, 0.4)],
     }
-    purpose = "Cranked, idling, at full load into the limiter, and at part load"
+    purpose = "Stalled, cranked, idling, at full load into the limiter, and at part load"
     return block("Engine", name, purpose, Combustion(values), inputs, 0.04, **values)
 
 

@@ -1,1 +1,1 @@
-"""Springs, gaps and stops."""
+"""Springs, gaps, stops and other couplings."""

@@ -88,6 +88,8 @@ class Engine(LossyBlock):
         combustion = running * limiter(speed, self.max_speed) * fired
 
         self.need_inertia(speed)
+        remedy = "Give its Inertia an initial_speed, or crank it"
+        self.expect(speed > self.stall_speed, "speed", speed, f"above stall_speed for it to fire. {remedy}")
         self.resist(speed, -combustion)
         self.supply(combustion * speed)
         self.power_loss = dry(self, speed, drag).effort * speed
