@@ -101,6 +101,7 @@ def _number(equations: Equations) -> None:
     equations.flags.sort(key=lambda flag: flag.has_memory)
     for number, flag in enumerate(equations.flags):
         flag.value.place.index = number
+    equations.tables.sort(key=lambda table: bool(table.numbers))
     for number, table in enumerate(equations.tables):
         table.row.place.index = number
         for place, leaf in enumerate(table.segment, len(table.segment) * number):

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import cast
 
 from gearfmu.assembly.joints import Joints
 from gearfmu.assembly.system import Calculated, Equations, Rule
 from gearfmu.drivetrain.formulas import Formula, Step
 from gearfmu.drivetrain.interface import Variable
 from gearfmu.drivetrain.settings import Settable, is_settable
-from gearfmu.drivetrain.slots import entries
 from gearfmu.language import Symbol
 from gearfmu.language.graph import Graph, Node, Store, leaves, substituted
 from gearfmu.language.symbols import applied
@@ -39,9 +37,6 @@ def add_calculated(joints: Joints, settings: Sequence[Settable]) -> list[tuple[V
     constant = [name for name in parameters if not is_settable(drivetrain, name) and name not in drivetrain.formulas]
     values = dict(joints.settables)  # each in terms of the importer's parameters alone
     shown = []
-    for part in drivetrain.parts:
-        tables = ((f"{part.name}.{key}", entries(part.values[key])) for key in sorted(part.constants))
-        joints.settables |= {key + at: graph.constant(cast(float, n)) for key, table in tables for at, n in table}
 
     def read(step: Step) -> Node:
         return in_si(values[step.name], parameters[step.name][0].unit)

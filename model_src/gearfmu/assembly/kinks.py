@@ -5,6 +5,8 @@ transitions and divisions become Features.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
 
 from gearfmu.assembly.friction import SAFE
 from gearfmu.assembly.system import Equations, Feature, Flag, Rule, Shape, TableMode
@@ -134,7 +136,9 @@ class Kinks:
         if node.operands not in self.table_modes:
             segment = tuple(graph.leaf(Store.SEGMENT) for _ in range(4))
             owner = self.owners.get(node, "a table")
-            table = TableMode(owner, graph.leaf(Store.TABLE_ROW), segment, node.operands[1:], (graph.one, graph.one))
+            numbers = _numbers(node.operands[1:])
+            points, row = () if numbers else node.operands[1:], graph.leaf(Store.TABLE_ROW)
+            table = TableMode(owner, row, segment, points, (graph.one, graph.one), numbers=numbers)
             self.table_modes[node.operands] = table
             self.equations.tables.append(table)
         table = self.tables[node] = self.table_modes[node.operands]
@@ -143,12 +147,13 @@ class Kinks:
         return first_y + slope * (x - first_x) if node.operation == "lookup" else first_y
 
     def _picked(self, node: Node, index: Symbol) -> Symbol:
-        values, picked = node.operands[1:], self.equations.picked
+        values, numbers = node.operands[1:], _numbers(node.operands[1:])
+        picked: list[Any] = self.equations.fixed_picked if numbers else self.equations.picked
         if values not in self.first_entries:
             self.first_entries[values] = len(picked)
-            picked += values
-        last = len(values) - 1
-        return applied("entry", self.first_entries[values] + where(index < last, index, last))
+            picked += numbers or values
+        last = len(numbers or values) - 1
+        return applied("fixed" if numbers else "entry", self.first_entries[values] + where(index < last, index, last))
 
     def _watch(self, node: Node, uses: Sequence[Use]) -> None:
         """Give the node's mode its guard, or note its feature or its rule. Each is idle while nothing uses the node."""
@@ -158,10 +163,10 @@ class Kinks:
             table = self.tables[node]
             row, first_x, last_x = map(Symbol, (table.row, *table.segment[:2]))
             live = self.in_use[table] = needed | self.in_use.get(table, 0.0)
-            is_endless = not table.points
+            is_endless = not table.size
             table.guards = (
                 where(live & ((row > 0) | is_endless), operands[0] - first_x, SAFE).node,
-                where(live & ((row < len(table.points) // 2) | is_endless), last_x - operands[0], SAFE).node,
+                where(live & ((row < table.size // 2) | is_endless), last_x - operands[0], SAFE).node,
             )
         elif node in self.tests:
             test = self.tests[node]
@@ -176,6 +181,12 @@ class Kinks:
         for shape, argument in _features(node.operation, *operands) if node in self.owners else ():
             if is_moving(argument.node):
                 self.features[Feature(shape, where(needed, argument, 1).node, self.owners[node])] = None
+
+
+def _numbers(nodes: Sequence[Node]) -> tuple[float, ...]:
+    """Those of constants and columns, or none if any may change."""
+    values: list[Any] = [node.value for node in nodes] * all(node.pace is Pace.NEVER for node in nodes)
+    return tuple(chain.from_iterable(value if isinstance(value, tuple) else (value,) for value in values))
 
 
 def _uses(nodes: Sequence[Node]) -> dict[Node, list[Use]]:

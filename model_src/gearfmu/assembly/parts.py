@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, cast
 
+from gearfmu.assembly.file_tables import from_file
 from gearfmu.assembly.friction import friction_guards, friction_row
 from gearfmu.assembly.joints import Joints
 from gearfmu.assembly.system import (
@@ -84,6 +85,10 @@ class Member:
     def _setting(self, name: str, own: bool = True) -> Symbol:
         return Named(self.joints.settables[self.label(name) if own else name], name)
 
+    def _constant(self, name: str, number: float) -> Symbol:
+        self.joints.settables[self.label(name)] = self.graph.constant(number)
+        return self._setting(name)
+
     def _quantities(self) -> dict[str, object]:
         block = self.part.block
         quantities: dict[str, object] = {
@@ -93,6 +98,8 @@ class Member:
         for name, setting in block.declared(Setting).items():
             if setting.optional and name in self.part.left_out:
                 quantities[name] = ()
+            elif name in self.part.constants:
+                quantities[name] = from_file(self.part, setting, self.graph, self._constant)
             elif isinstance(setting, Table):
                 quantities[name] = tuple(map(self._setting, self._entries(setting)))
             elif isinstance(setting, Map):

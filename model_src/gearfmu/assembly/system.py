@@ -99,7 +99,7 @@ class Flag:
 class TableMode:
     """The row of a table that its argument is in. The guards are the distances to that row's two knots.
 
-    With no points it is a `floor`, whose knots are the whole numbers.
+    With no points or numbers it is a `floor`, whose knots are the whole numbers.
     """
 
     owner: str
@@ -108,6 +108,11 @@ class TableMode:
     points: tuple[Node, ...]  # the xs, then the ys
     guards: tuple[Node, Node]
     jumps: bool = False  # whether its value does, so that it matters which row a knot belongs to
+    numbers: tuple[float, ...] = ()  # in place of points that are all constants
+
+    @property
+    def size(self) -> int:
+        return len(self.points) + len(self.numbers)
 
 
 @dataclass(eq=False)
@@ -222,6 +227,7 @@ class Equations:
     starts: list[Start] = field(default_factory=list)
     sources: list[Unknown] = field(default_factory=list)  # speeds that a block drives
     picked: list[Node] = field(default_factory=list)  # the values of the maps, end to end
+    fixed_picked: list[float] = field(default_factory=list)  # the same of those that are all constants
     features: list[Feature] = field(default_factory=list)
     firm: list[Link] = field(default_factory=list)
     needs_inertia: list[Link] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """Print the linked module as C99. Types come from annotations, and for locals from what is first assigned."""
 
 import ast
-import textwrap
+import re
 
 from gearfmu.codegen.c_expressions import ARITHMETIC, C_TYPES, Expressions, c_name, unprintable
 from gearfmu.codegen.c_text import c_string
@@ -95,10 +95,10 @@ class _Printer(Expressions):
         if isinstance(statement, ast.AnnAssign) and isinstance(value, tuple):
             kind = ast.unparse(statement.annotation).removeprefix("tuple[").removesuffix(", ...]")
             self.globals[name] = f"tuple[{kind}, ...]"
-            items = ", ".join(c_string(item) if kind == "str" else repr(item) for item in value)
+            items = ", ".join(map(c_string if kind == "str" else repr, value))
             # C has no empty arrays. No loop reaches the filler.
             items = items or ('""' if kind == "str" else "0")
-            items = items if kind == "str" else "\n    ".join(textwrap.wrap(items, 116))
+            items = items if kind == "str" else re.sub(r"(.{92}\S*) ", "\\1\n    ", items)
             return f"static {C_TYPES[kind]} const {c_name(name)}[] = {{{items}}};"
         self.globals[name] = type(value).__name__
         return (

@@ -138,8 +138,8 @@ class Body:
             return f"{operand(0, tightness + (tightness == 4))} {operation} {operand(1, tightness + 1)}", tightness
         if operation == "where":
             return f"{operand(1, 1)} if {operand(0, 1)} else {operand(2, 0)}", _CHOICE
-        if operation == "entry":
-            return f"m.picked[int({operand(0, 0)})]", _ATOM
+        if operation in ("entry", "fixed"):
+            return f"{'m.picked' if operation == 'entry' else 'FIXED_PICKED'}[int({operand(0, 0)})]", _ATOM
         if operation == "neg":
             return f"-{operand(0, _ATOM)}", _SIGN
         if operation == "not":

@@ -18,11 +18,6 @@ def _fill(array: str, nodes: Iterable[Node], start: int = 0) -> list[Statement]:
     return [Statement.filling(array, index, node) for index, node in enumerate(nodes, start)]
 
 
-def _fill_changeable(array: str, nodes: Iterable[Node]) -> list[Statement]:
-    """The solver copies the constants from a table, since a file may give a million."""
-    return [Statement.filling(array, index, node) for index, node in enumerate(nodes) if node.pace > Pace.NEVER]
-
-
 def _set(field: str, node: Node) -> Statement:
     return Statement(f"m.{field} = {{}}", 0, (node,))
 
@@ -85,9 +80,9 @@ def model_routines(equations: Equations) -> Routines:
         *_fill("m.small", (unknown.small for unknown in unknowns)),
         *_fill("m.nominal", (unknown.nominal for unknown in equations.exchanged)),
         *_fill("m.weight", (weight for link in all_links(equations).values() for weight in link.weights.values())),
-        *_fill_changeable("m.point", table_points(equations)),
+        *_fill("m.point", table_points(equations)),
         *_fill("m.initial_memory", (update.initial for update in equations.updates)),
-        *_fill_changeable("m.picked", equations.picked),
+        *_fill("m.picked", equations.picked),
         *jacobian_at(Pace.NEVER, Pace.PARAMETER),
     ]
     calculated = [Statement.filling("m.values", p.place.index, c.value) for p, c in equations.calculated.items()]

@@ -8,6 +8,7 @@ from gearfmu.codegen.linking import module_constants, solver_statements
 from gearfmu.codegen.trees import replaced
 
 MOST_UNROLLED = 12
+LONGEST_LITERAL = 2000  # entries
 ASSIGNED_ONCE = "assigned once"  # a key beside the known names
 
 
@@ -20,11 +21,18 @@ def print_python(module: ast.Module) -> str:
         elif isinstance(statement, ast.FunctionDef) and _is_worth_specialising(statement):
             statement = _specialised(statement, {**constants, ASSIGNED_ONCE: _assigned_once(statement)})
         elif isinstance(statement, ast.AnnAssign) and isinstance(statement.value, ast.Constant):
-            parts.append(f"{ast.unparse(statement.target)} = {statement.value.value!a}")
+            parts.append(f"{ast.unparse(statement.target)} = {_literal(statement.value.value)}")
             continue
         text = ast.unparse(statement)
         parts.append(f"\n\n{text}\n" if isinstance(statement, ast.ClassDef | ast.FunctionDef) else text)
     return "\n".join(parts) + "\n"
+
+
+def _literal(value: object) -> str:
+    """Python's parser takes a kilobyte for each number, so a long table is read from text."""
+    if isinstance(value, tuple) and len(value) > LONGEST_LITERAL and isinstance(value[0], float):
+        return f"tuple(map(float, '{' '.join(map(repr, value))}'.split()))"
+    return ascii(value)
 
 
 def _is_worth_specialising(function: ast.FunctionDef) -> bool:

@@ -29,13 +29,6 @@ def table_points(equations: Equations) -> list[Node]:
     return [point for table in equations.tables for point in table.points]
 
 
-def _constants(name: str, nodes: Sequence[Node]) -> Tables:
-    """Up to the last that is a constant. The others are filled in from the parameters."""
-    count = max((count for count, node in enumerate(nodes, 1) if node.pace is Pace.NEVER), default=0)
-    values = [node.value if isinstance(node.value, float) else 0.0 for node in nodes[:count]]
-    return {f"{name}_COUNT": count, name: values}
-
-
 def watched(equations: Equations) -> list[Node]:
     return [*equations.guards, *equations.powers, *(feature.argument for feature in equations.features)]
 
@@ -221,12 +214,13 @@ def _modes(equations: Equations) -> Tables:
         "FIRST_MEMORY": sum(not flag.has_memory for flag in flags),
         "TIE_COUNT": len(ties),
         "TIE": ties,
-        **_constants("FIXED_POINT", table_points(equations)),
-        **_constants("FIXED_PICKED", equations.picked),
+        "SET_POINT_COUNT": len(table_points(equations)),
+        "FIXED_POINT": [number for table in tables_ for number in table.numbers],
+        "FIXED_PICKED": equations.fixed_picked,
         "PICKED_COUNT": len(equations.picked),
         "TABLE_COUNT": len(tables_),
-        "TABLE_START": _starts(table.points for table in tables_),
-        "POINT_COUNT": sum(len(table.points) for table in tables_),
+        "TABLE_START": _starts(range(table.size) for table in tables_),
+        "POINT_COUNT": sum(table.size for table in tables_),
         **_slots("FRICTION", (element.effort for element in frictions)),
         "COUPLES": [int(element.couples) for element in frictions],
         "ONE_WAY": [int(element.one_way) for element in frictions],

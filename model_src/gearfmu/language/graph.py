@@ -82,7 +82,7 @@ _FOLDS: dict[str, Callable[..., float]] = {
 }
 _DEEPEST_PRODUCT = 5
 # These read tables, which the solver fills after the formulas of parameters. They are never slower than this.
-_TABULAR = {"lookup": Pace.MOTION, "held": Pace.MOTION, "pick": Pace.MOTION, "entry": Pace.MODE}
+_TABULAR = {"lookup": Pace.MOTION, "held": Pace.MOTION, "pick": Pace.MOTION, "entry": Pace.MODE, "fixed": Pace.MODE}
 
 
 class Graph:
@@ -90,7 +90,8 @@ class Graph:
 
     Besides arithmetic, comparisons, logic and functions, the operations are `where`; `lookup` and `held`, whose
     operands are x and then a table's xs and ys; `pick`, of an index and the values, which becomes an `entry` of the
-    solver's array; `over`, a division that stays one; and `bend`, which is the |x| of x |x|, and so has no kink.
+    solver's array, or a `fixed` one if all are constants; `over`, a division that stays one; and `bend`, which is the
+    |x| of x |x|, and so has no kink.
     """
 
     def __init__(self) -> None:
@@ -105,6 +106,10 @@ class Graph:
 
     def constant(self, value: float) -> Node:
         return self._node("constant", (), float(value) + 0.0, Pace.NEVER)
+
+    def column(self, numbers: tuple[float, ...]) -> Node:
+        """Constants that stand as one operand of a look-up, since a file may give a million."""
+        return self._node("column", (), numbers, Pace.NEVER)
 
     def leaf(self, store: Store, index: int = -1, name: str = "") -> Node:
         node = self._node("leaf", (), Place(store, index), store.value[1])

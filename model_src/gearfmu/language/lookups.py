@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from gearfmu.language.columns import FileTable
 from gearfmu.language.graph import Pace
 from gearfmu.language.symbols import Scalar, Symbol, applied, where
 
@@ -22,8 +23,9 @@ def interpolate(x: Scalar, xs: Sequence[Scalar], ys: Sequence[Scalar], *, hold: 
 
     if len(xs) == 1:
         return where(1, ys[0], x)
-    if _pace(x) > Pace.PARAMETER >= _pace(*xs, *ys):
-        return where(hold, applied("held", x, *xs, *ys), applied("lookup", x, *xs, *ys))
+    points = _operands(xs, ys)
+    if _pace(x) > Pace.PARAMETER >= _pace(*points):
+        return where(hold, applied("held", x, *points), applied("lookup", x, *points))
     return where(x < xs[0], ys[0], where(x < xs[-1], between(0, len(xs) - 1), ys[-1]))
 
 
@@ -63,32 +65,47 @@ def interpolate_map(
 ) -> Symbol:
     """As `interpolate`, along both axes of a map. It has a row for each of `xs`, with an entry for each of `ys`."""
     _check_axis(xs, len(rows))
-    for row in rows:
+    for row in rows[:1] if isinstance(rows, FileTable) else rows:
         _check_axis(ys, len(row))
-    values = [value for row in rows for value in row]
+    values = _flat(rows)
     if len(ys) == 1:
         return interpolate(x, xs, values, hold=hold)
-    if not _pace(x, y) > Pace.PARAMETER >= _pace(*xs, *ys, *values):
+    if not _pace(x, y) > Pace.PARAMETER >= _pace(*_operands(xs, ys, values)):
         return interpolate(x, xs, [interpolate(y, ys, row, hold=hold) for row in rows], hold=hold)
     (i, x_share), (j, y_share) = _cell(x, xs, hold), _cell(y, ys, hold)
     # At the last knot the share is 0, so whatever lies past it does not count.
     first, right, below, last = (
-        applied("pick", i * len(ys) + j + offset, *values) for offset in (0, 1, len(ys), len(ys) + 1)
+        applied("pick", i * len(ys) + j + offset, *_operands(values)) for offset in (0, 1, len(ys), len(ys) + 1)
     )
     return first + (right - first) * y_share + (below - first + (last - below - right + first) * y_share) * x_share
 
 
 def _cell(x: Scalar, xs: Sequence[Scalar], hold: Scalar) -> tuple[Symbol, Symbol]:
     """The number of the last knot that x has reached, and how far it is on the way to the next."""
-    numbers = range(len(xs))
+    numbers: Sequence[Scalar] = range(len(xs))
+    if isinstance(xs, FileTable):
+        numbers = FileTable(xs.column.node.graph.column(tuple(map(float, range(len(xs))))), len(xs), float)
     knot = interpolate(x, xs, numbers, hold=True)
     return knot, where(hold, 0, interpolate(x, xs, numbers) - knot)
+
+
+def _flat(rows: Sequence[Sequence[Scalar]]) -> Sequence[Scalar]:
+    if not isinstance(rows, FileTable):
+        return [value for row in rows for value in row]
+    width = rows.width
+    return FileTable(rows.column.node, len(rows) * width, lambda place: rows[place // width][place % width])
+
+
+def _operands(*tables: Sequence[Scalar]) -> list[Scalar]:
+    """Their entries, or if all come from files, their columns."""
+    columns: list[Scalar] = [table.column for table in tables if isinstance(table, FileTable)]
+    return columns if len(columns) == len(tables) else [entry for table in tables for entry in table]
 
 
 def _check_axis(xs: Sequence[Scalar], count: int) -> None:
     if len(xs) != count or not count:
         raise ValueError(f"`interpolate` got {len(xs)} arguments for {count} values")
-    for earlier, later in pairwise(xs):
+    for earlier, later in () if isinstance(xs, FileTable) else pairwise(xs):
         if not isinstance(earlier, Symbol) and not isinstance(later, Symbol) and later < earlier:
             raise ValueError(f"the arguments of `interpolate` must rise, but {later:g} follows {earlier:g}")
 

@@ -13,10 +13,6 @@ from gearfmu.solver.model import (
     CLOCK_SLOT,
     DRIVE_COUNT,
     FIRST_OUTPUT,
-    FIXED_PICKED,
-    FIXED_PICKED_COUNT,
-    FIXED_POINT,
-    FIXED_POINT_COUNT,
     HAS_NOTICES,
     HIGHEST,
     INPUT_COUNT,
@@ -48,10 +44,6 @@ def model_reset(m: Instance) -> None:
     wipe(m)
     for reference in range(FIRST_OUTPUT):
         m.values[reference] = START[reference]
-    for point in range(FIXED_POINT_COUNT):
-        m.point[point] = FIXED_POINT[point]
-    for entry in range(FIXED_PICKED_COUNT):
-        m.picked[entry] = FIXED_PICKED[entry]
 
 
 def model_resume(m: Instance) -> None:

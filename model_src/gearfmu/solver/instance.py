@@ -26,10 +26,10 @@ from gearfmu.solver.model import (
     MOST_COORDINATES,
     MOST_DENSE,
     PICKED_COUNT,
-    POINT_COUNT,
     PUBLIC_COUNT,
     RULE_SUBJECT,
     RULE_WORDING,
+    SET_POINT_COUNT,
     SIZE,
     STATE_COUNT,
     TABLE_COUNT,
@@ -227,7 +227,7 @@ class Instance:
         self.small = floats(UNKNOWN_COUNT)
         self.nominal = floats(STATE_COUNT)
         self.weight = floats(WEIGHT_COUNT)
-        self.point = floats(POINT_COUNT)
+        self.point = floats(SET_POINT_COUNT)
         self.picked = floats(PICKED_COUNT)
         self.fixed_step = 0.0
         self.broken_rules = 0

@@ -121,9 +121,8 @@ TABLE_COUNT: int
 TABLE_START: tuple[int, ...]
 POINT_COUNT: int
 PICKED_COUNT: int
-FIXED_POINT_COUNT: int  # the points and the maps' values that are constants
+SET_POINT_COUNT: int  # those of tables that have parameters, which come first
 FIXED_POINT: tuple[float, ...]
-FIXED_PICKED_COUNT: int
 FIXED_PICKED: tuple[float, ...]
 FRICTION_COUNT: int
 FRICTION_SLOT: tuple[int, ...]

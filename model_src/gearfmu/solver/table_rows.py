@@ -3,8 +3,13 @@
 from gearfmu.solver.constants import FIRST_TABLE_GUARD, HUGE
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import ROUND_OFF
-from gearfmu.solver.model import GUARD_IS_SOLVED, TABLE_START
+from gearfmu.solver.model import FIXED_POINT, GUARD_IS_SOLVED, SET_POINT_COUNT, TABLE_START
 from gearfmu.solver.primitives import floor
+
+
+def point(m: Instance, place: int) -> float:
+    """Tables of constants come last. No instance and no saved state has a copy of them."""
+    return m.point[place] if place < SET_POINT_COUNT else FIXED_POINT[place - SET_POINT_COUNT]
 
 
 def follow_argument(m: Instance, guard: int) -> None:
@@ -26,7 +31,7 @@ def follow_argument(m: Instance, guard: int) -> None:
         high = low
     while low < high:
         middle = (low + high) // 2
-        if x < m.point[TABLE_START[table] + middle]:
+        if x < point(m, TABLE_START[table] + middle):
             high = middle
         else:
             low = middle + 1
@@ -47,9 +52,9 @@ def set_row(m: Instance, table: int, row: int) -> None:
         return
     first = TABLE_START[table] + max(row - 1, 0)
     last = TABLE_START[table] + min(row, length - 1)
-    width = m.point[last] - m.point[first]
+    width = point(m, last) - point(m, first)
     m.row[table] = row
-    m.segment[4 * table] = m.point[first]
-    m.segment[4 * table + 1] = m.point[last]
-    m.segment[4 * table + 2] = m.point[first + length]
-    m.segment[4 * table + 3] = (m.point[last + length] - m.point[first + length]) / width if width > 0.0 else 0.0
+    m.segment[4 * table] = point(m, first)
+    m.segment[4 * table + 1] = point(m, last)
+    m.segment[4 * table + 2] = point(m, first + length)
+    m.segment[4 * table + 3] = (point(m, last + length) - point(m, first + length)) / width if width > 0.0 else 0.0
