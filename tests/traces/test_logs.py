@@ -284,3 +284,32 @@ def test_a_mat_files_unit_may_stand_beside_its_vector(read, tmp_path, units):
     scipy.io.savemat(tmp_path / "log.mat", {"t_Data": [0.0, 500.0], "M_Data": [1.0, 2.0]} | units)
     trace = read(tmp_path / "log.mat", "t_Data=time", "M_Data=motor.torque")
     assert [*trace.time, *trace["motor.torque"]] == pytest.approx([0, 0.5, 1000, 2000])
+
+
+START = np.datetime64("2024-01-01T08:00:00", "us")
+
+
+def in_bursts(folder, *bursts):
+    with nptdms.TdmsWriter(folder / "log.tdms") as writer:
+        for properties in bursts:
+            writer.write_segment([nptdms.ChannelObject("Rig", "motor.torque", np.array([1.0, 2]), properties)])
+    return folder / "log.tdms"
+
+
+@pytest.mark.parametrize(
+    ("later", "times"),
+    [
+        ([{"wf_start_time": START + 10_000_000}, {}], [10, 10.5, 11, 11.5]),
+        ([{"wf_start_time": START + 10_000_000, "wf_increment": 2.0}, {"wf_start_offset": 5.0}], [10, 12, 15, 17]),
+        ([{"wf_start_time": START, "wf_increment": 0.5}, {}], [1, 1.5, 2, 2.5]),
+    ],
+)
+def test_each_burst_of_a_tdms_waveform_has_its_own_times(read, tmp_path, later, times):
+    first = {"wf_start_time": START, "wf_increment": 0.5}
+    assert read(in_bursts(tmp_path, first, *later)).time.tolist() == [0, 0.5, *times]
+
+
+@pytest.mark.parametrize("later", [{"wf_increment": 2.0}, {"wf_start_time": START + 1000}])
+def test_a_burst_that_does_not_say_when_it_follows_is_refused(read, tmp_path, later):
+    with pytest.raises(InputError, match="channel 'motor.torque', sample 3: .* time is unknown"):
+        read(in_bursts(tmp_path, {"wf_start_time": START, "wf_increment": 0.5}, later))

@@ -125,3 +125,17 @@ def test_no_value_of_an_input_is_lost_to_a_coarse_time(read):
     assert len(read(f"time,oil\n{rows}").time) == 12
     jumps = "".join(f"{row // 3},{(row + 1) // 3}\n" for row in range(12))  # each with a row to spare
     assert len(read(f"time,motor.torque\n{jumps}").time) == 12
+
+
+@pytest.mark.parametrize("first", [45_000.25, 739_000])
+@pytest.mark.parametrize("step", [1 / 144, 1 / 24, 0.25, 1])
+def test_day_numbers_are_not_taken_for_seconds_however_long_the_log(read, first, step):
+    log = "time,oil\n" + "".join(f"{first + step * row:.10g},300\n" for row in range(200))
+    with pytest.raises(InputError, match="looks like a date, in days"):
+        read(log)
+    assert np.ptp(read(log, "time=time [d]").time) == pytest.approx(199 * step * 86_400, rel=1e-4)
+
+
+def test_seconds_of_the_day_in_round_steps_are_seconds(read):
+    log = "time,oil\n" + "".join(f"{45_000 + row / 50},300\n" for row in range(200))
+    assert read(log).time[-1] == 45_003.98

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from gearfmu.errors import InputError
 from gearfmu.traces.columns import Columns
 from gearfmu.traces.formats import layout
+from gearfmu.traces.formats.alignment import cell_spans, column_spans, overlap
 from gearfmu.traces.formats.numerals import CERTAIN_POINT, decimal_marks, number_and_unit
 from gearfmu.traces.formats.splitting import split
 from gearfmu.traces.formats.stamps import is_stamp
@@ -102,6 +103,8 @@ class Sheet(Table):
         if (table := self._plain_numbers(max(words))) is not None:
             gaps = np.zeros(len(table), dtype=bool)
             return {column: Values(np.ascontiguousarray(table[:, column]), gaps) for column in words}
+        if self._layout.delimiter == " " and self._named:
+            self._check_aligned(words)
         texts = self._joined(words, clocks)
         units = {column: self._unit_in_cells(column) for column in words}
         marks: set[str] = set()
@@ -208,6 +211,8 @@ class Sheet(Table):
             return True
         if not any(map(layout.is_value, cells)):
             return bool(time or cells[0])
+        if self._layout.delimiter == " " and not set_apart and sum(map(layout.is_value, cells)) > 1:
+            return False  # A space in a text before the time has shifted it
         return bool(time) and not first.startswith("#") and (set_apart or len(cells) != len(self.headings))
 
     def _fitted(self, line: int, cells: list[str], clocks: Collection[int]) -> list[str]:
@@ -263,6 +268,23 @@ class Sheet(Table):
                     f"{self._at(self._layout.lines_above + 1, place)}: '{cell}' may be one cell or several. "
                     "Put text and names that have spaces in double quotes, or part the cells by tabs."
                 )
+
+    def _check_aligned(self, columns: Collection[int]) -> None:
+        """Spaces in names and texts, and empty cells, may cancel out in the count of a row's cells."""
+        if all(layout.is_value(cell) for cells in self._first_rows for cell in cells):
+            return
+        lines = list(self._lines(0))
+        first = [lines[line - 1] for line, _ in itertools.islice(self._rows(), len(self._first_rows))]
+        spans = column_spans(lines[self._layout.header_line - 1], self.headings, first)
+        for line, cells in self._rows() if spans else ():
+            found = cell_spans(lines[line - 1])
+            for column in columns:
+                if column < min(len(found), len(cells)) and not overlap(found[column], spans[column]):
+                    raise InputError(
+                        f"{self._at(line, column)}: by its spaces this is '{cells[column]}', which stands below "
+                        "another heading. Put text and names that have spaces in double quotes, or part the cells by "
+                        "tabs."
+                    )
 
     def _check_units_fit(self) -> None:
         units, width = self._layout.units, len(self.headings)

@@ -53,7 +53,11 @@ def header_readings(text: str, delimiter: str) -> list[list[str]]:
     if '"' in text:
         return [words]
     text = text.strip()
-    return [re.split(r"(?<=[\])])\s+", text), re.split(r"\s{2,}(?![\s\[(])|\t(?![\s\[(])", text), words]
+    return [
+        re.split(r"(?<=[\])])\s+|\s{2,}(?![\s\[(])", text),
+        re.split(r"\s{2,}(?![\s\[(])|\t(?![\s\[(])", text),
+        words,
+    ]
 
 
 def bare(cell: str) -> str:

@@ -3,27 +3,23 @@
 import contextlib
 import functools
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import nptdms
 import nptdms.log
-import numpy as np
 
 from gearfmu.errors import InputError
 from gearfmu.traces.columns import Columns
+from gearfmu.traces.formats.bursts import Burst, burst_times, read_bursts, with_samples
 from gearfmu.traces.formats.table import Stored, StoredTable, Table, blaming
-
-_NO_START = np.datetime64("1905-01-01")  # LabVIEW counts from 1904, and writes 0 for a waveform in relative time
 
 
 class _TimeBase(NamedTuple):
     length: int
-    step: float | None
-    offset: float
-    unit: str
-    start: np.datetime64 | None
+    bursts: tuple[Burst, ...] = ()
+    unit: str = ""
 
 
 @contextlib.contextmanager
@@ -31,7 +27,8 @@ def tables(path: Path, columns: Columns) -> Iterator[list[Table]]:
     with path.open("rb") as file, _without_warnings():
         with blaming(path, "TDMS"):
             log = nptdms.TdmsFile.open(file)
-            found = [table for group in log.groups() for table in _tables(path, group, columns)]
+            bursts = read_bursts(file)
+            found = [table for group in log.groups() for table in _tables(path, group, columns, bursts)]
         if log.file_status.incomplete_final_segment:
             raise InputError(
                 f"{path} is cut short. Copy it again, or if its logger was stopped so, keep what it has: "
@@ -59,34 +56,29 @@ def _without_warnings() -> Iterator[None]:
         handler.removeFilter(heed)
 
 
-def _tables(path: Path, group: Any, columns: Columns) -> Iterator[Table]:
+def _tables(path: Path, group: Any, columns: Columns, bursts: Mapping[str, list[Burst]]) -> Iterator[Table]:
     channels = [channel for channel in group.channels() if len(channel)]
     named = [(channel.name, f"{group.name}/{channel.name}") for channel in channels]
     timed = {len(channel) for channel, names in zip(channels, named, strict=True) if any(map(columns.is_time, names))}
     by_base: dict[_TimeBase, list[Stored]] = {}
     for channel in channels:
-        base = _TimeBase(len(channel), None, 0, "", None) if len(channel) in timed else _time_base(channel)
+        base = _TimeBase(len(channel)) if len(channel) in timed else _time_base(channel, bursts)
         unit = channel.properties.get("unit_string") or channel.properties.get("NI_UnitDescription") or ""
         by_base.setdefault(base, []).append(Stored(channel.name, str(unit), blaming(path, "TDMS")(channel.read_data)))
     for base, stored in by_base.items():
-        if base.step is None:
+        if not base.bursts:
             yield StoredTable(path, group.name, stored, base.length)
         else:
-            time = Stored("time", base.unit, functools.partial(_times, base.length, base.step, base.offset), base.start)
+            where = f"{path}, group '{group.name}', channel '{stored[0].heading}'"
+            times = functools.partial(burst_times, base.bursts, base.length, base.unit, where)
+            time = Stored("time", base.unit, times, base.bursts[0].start)
             yield StoredTable(path, group.name, [*stored, time], base.length, master=len(stored))
 
 
-def _time_base(channel: Any) -> _TimeBase:
+def _time_base(channel: Any, bursts: Mapping[str, list[Burst]]) -> _TimeBase:
     known = channel.properties
-    start = known.get("wf_start_time")
-    return _TimeBase(
-        len(channel),
-        float(known["wf_increment"]) if known.get("wf_increment") else None,
-        float(known.get("wf_start_offset", 0)),
-        str(known.get("wf_xunit_string", "")),
-        start if isinstance(start, np.datetime64) and start > _NO_START else None,
-    )
-
-
-def _times(length: int, step: float, offset: float) -> Any:
-    return offset + step * np.arange(length)
+    if not known.get("wf_increment"):
+        return _TimeBase(len(channel))
+    own = with_samples(bursts[channel.path], len(channel))
+    alike = tuple(burst._replace(offset=burst.offset or 0.0) for burst in own)
+    return _TimeBase(len(channel), alike, str(known.get("wf_xunit_string", "")))
