@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 import gearfmu
+from support.importer import ROOT, archive
 
 
 def wheel(**options):
@@ -87,3 +88,19 @@ def test_a_drivetrain_made_in_python_is_tuned_between_steps():
     many["size"] = [4, 8]
     many.step(1)
     assert many["motor.speed"] == approx([5, 2.5])
+
+
+@pytest.mark.parametrize("target", ["fmi2", "fmi3"])
+def test_it_takes_a_built_fmu_of_either_version(target):
+    settings = {"solver.start": "balanced", "cycles": [True, False], "control.gain": [2, 5]}
+    many = gearfmu.Instance(archive(str(ROOT / "tests" / "export" / "winder.toml"), target), settings, copies=2)
+    many.step(0.2)
+    state = many.save_state()
+    many.step(1)
+    many.restore_state(state)
+    many.step(0.2)
+    assert many["c.speed"] == approx([1 - 0.92**10, 1 - 0.8**10])
+    assert (many["relay.output"].tolist(), many["solver.start"].tolist()) == ([True, False], [2, 2])
+    with pytest.raises(gearfmu.InputError, match="copy 0 and 1 more: drum.inertia = -1 must be"):
+        many.reset()
+        many["drum.inertia"] = -1

@@ -1,5 +1,6 @@
-/* One FMI 2 call, or a few, for each of a range of instances. Threads take ranges that do not overlap. */
+/* One FMI 2 or 3 call, or a few, for each of a range of instances. Threads take ranges that do not overlap. */
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -12,7 +13,14 @@
 
 enum { OK, WARNING, ERROR = 3, MESSAGE_BYTES = 1024, CO_SIMULATION = 1 };
 enum { MAKE, PREPARE, ENTER, START, STEP, SET, GET, MEASURE, SAVE, RESTORE, FREE };
-enum { REAL, INTEGER, BOOLEAN };
+#define TYPES(X) \
+    X(FLOAT64, double) X(FLOAT32, float) X(INT8, int8_t) X(UINT8, uint8_t) X(INT16, int16_t) X(UINT16, uint16_t) \
+    X(INT32, int32_t) X(UINT32, uint32_t) X(INT64, int64_t) X(UINT64, uint64_t) X(BOOLEAN, bool)
+#define AS_NAME(name, type) name,
+enum { TYPES(AS_NAME) };
+
+typedef void (*Function)(void);
+typedef void (*Log3)(void *, int, const char *, const char *);
 
 typedef struct {
     void (*log)(void *, const char *, int, const char *, const char *, ...);
@@ -27,14 +35,10 @@ typedef struct {
 
 /* The FMU's functions, and the arguments of the call. */
 typedef struct {
-    void *(*instantiate)(const char *, int, const char *, const char *, const Callbacks *, int, int);
+    Function instantiate, enter, step; /* Their arguments differ between the versions */
     int (*reset)(void *);
     int (*set_up)(void *, int, double, double, int, double);
-    int (*enter)(void *);
     int (*leave)(void *);
-    int (*step)(void *, double, double, int);
-    int (*set[3])(void *, const uint32_t *, size_t, void *);
-    int (*get[3])(void *, const uint32_t *, size_t, void *);
     int (*get_state)(void *, void **);
     int (*set_state)(void *, void *);
     int (*free_state)(void *, void **);
@@ -50,8 +54,9 @@ typedef struct {
     char *states;
     size_t state_bytes;
     double time, length;
+    Function set, get; /* of the variable */
     uint32_t reference;
-    int type;
+    int type, version;
 } Fleet;
 
 static void keep_message(void *copy, const char *name, int status, const char *category, const char *text, ...) {
@@ -63,17 +68,45 @@ static void keep_message(void *copy, const char *name, int status, const char *c
     va_end(arguments);
 }
 
+static void keep_message3(void *copy, int status, const char *category, const char *text) {
+    keep_message(copy, NULL, status, category, "%s", text);
+}
+
 static int make(const Fleet *f, Copy *copy) {
+    typedef void *Make2(const char *, int, const char *, const char *, const Callbacks *, int, int);
+    typedef void *Make3(const char *, const char *, const char *, bool, bool, bool, bool, const uint32_t *, size_t,
+                        void *, Log3, Function);
     copy->callbacks = (Callbacks){keep_message, f->allocate, f->release, NULL, copy};
-    copy->instance = f->instantiate("copy", CO_SIMULATION, f->guid, f->resources, &copy->callbacks, 0, 1);
+    copy->instance = f->version == 2
+        ? ((Make2 *)f->instantiate)("copy", CO_SIMULATION, f->guid, f->resources, &copy->callbacks, 0, 1)
+        : ((Make3 *)f->instantiate)("copy", f->guid, f->resources, false, true, false, false, NULL, 0, copy,
+                                    keep_message3, NULL);
     return copy->instance ? OK : ERROR;
 }
 
+static int step(const Fleet *f, Copy *copy) {
+    typedef int Step3(void *, double, double, bool, bool *, bool *, bool *, double *);
+    bool has_event = false, ends = false, is_early = false;
+    double reached = 0.0;
+    if (f->version == 2) return ((int (*)(void *, double, double, int))f->step)(copy->instance, f->time, f->length, 0);
+    const int status = ((Step3 *)f->step)(copy->instance, f->time, f->length, false, &has_event, &ends, &is_early, &reached);
+    if (status > WARNING || !ends) return status;
+    snprintf(copy->message, MESSAGE_BYTES, "it has ended the run, at t = %.9g s.", reached);
+    return ERROR;
+}
+
+#define AS_MEMBER(name, type) type as_##name;
+#define AS_WRITE(name, type) case name: held.as_##name = (type)*value; break;
+#define AS_READ(name, type) case name: *value = (double)held.as_##name; break;
+
 static int transfer(const Fleet *f, void *instance, int action, double *value) {
-    int whole = action == SET && f->type != REAL ? (int)*value : 0;
-    const int status =
-        (action == SET ? f->set : f->get)[f->type](instance, &f->reference, 1, f->type == REAL ? (void *)value : &whole);
-    if (action == GET && f->type != REAL) *value = whole;
+    union { TYPES(AS_MEMBER) } held = {0};
+    const Function call = action == SET ? f->set : f->get;
+    if (action == SET) switch (f->type) { TYPES(AS_WRITE) }
+    const int status = f->version == 2
+        ? ((int (*)(void *, const uint32_t *, size_t, void *))call)(instance, &f->reference, 1, &held)
+        : ((int (*)(void *, const uint32_t *, size_t, void *, size_t))call)(instance, &f->reference, 1, &held, 1);
+    if (action == GET) switch (f->type) { TYPES(AS_READ) }
     return status;
 }
 
@@ -98,10 +131,12 @@ static int act(const Fleet *f, int action, size_t number) {
     case MAKE: return make(f, &f->copies[number]);
     case PREPARE:
         status = f->reset(instance);
-        return status > WARNING ? status : f->set_up(instance, 0, 0.0, f->time, 0, 0.0);
-    case ENTER: return f->enter(instance);
+        return status > WARNING || f->version == 3 ? status : f->set_up(instance, 0, 0.0, f->time, 0, 0.0);
+    case ENTER:
+        if (f->version == 2) return ((int (*)(void *))f->enter)(instance);
+        return ((int (*)(void *, bool, double, double, bool, double))f->enter)(instance, false, 0.0, f->time, false, 0.0);
     case START: return f->leave(instance);
-    case STEP: return f->step(instance, f->time, f->length, 0);
+    case STEP: return step(f, &f->copies[number]);
     case SET:
     case GET: return transfer(f, instance, action, &f->values[number]);
     case FREE:

@@ -1,7 +1,8 @@
-"""Many instances of one FMI 2 FMU, each call to which goes to all of them through the loop of copies.c."""
+"""Many instances of one FMU, each call to which goes to all of them through the loop of copies.c."""
 
 import ctypes
 import functools
+import os
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -19,12 +20,20 @@ from gearfmu.running.stepping import WARNING
 
 Action = IntEnum("Action", "MAKE PREPARE ENTER START STEP SET GET MEASURE SAVE RESTORE FREE", start=0)
 
+# Their names in FMI 2 and in FMI 3, which has no call to set up
 _FUNCTIONS = (
-    *("Instantiate", "Reset", "SetupExperiment", "EnterInitializationMode", "ExitInitializationMode", "DoStep"),
-    *("SetReal", "SetInteger", "SetBoolean", "GetReal", "GetInteger", "GetBoolean"),
-    *("GetFMUstate", "SetFMUstate", "FreeFMUstate"),
-    *("SerializedFMUstateSize", "SerializeFMUstate", "DeSerializeFMUstate", "FreeInstance"),
+    ("Instantiate", "InstantiateCoSimulation"),
+    *((name, name) for name in ("EnterInitializationMode", "DoStep", "Reset")),
+    ("SetupExperiment", "Reset"),
+    ("ExitInitializationMode", "ExitInitializationMode"),
+    *((f"{verb}FMUstate", f"{verb}FMUState") for verb in ("Get", "Set", "Free")),
+    ("SerializedFMUstateSize", "SerializedFMUStateSize"),
+    ("SerializeFMUstate", "SerializeFMUState"),
+    ("DeSerializeFMUstate", "DeserializeFMUState"),
+    ("FreeInstance", "FreeInstance"),
 )
+_TYPES = ("Float64", "Float32", "Int8", "UInt8", "Int16", "UInt16", "Int32", "UInt32", "Int64", "UInt64", "Boolean")
+_FMI2_TYPES = {"Real": "Float64", "Integer": "Int32", "Boolean": "Int32"}
 _WORTH_THREADS = 3e-4  # s of work in one call
 
 
@@ -46,8 +55,11 @@ class _Fleet(ctypes.Structure):
         ("state_bytes", c_size_t),
         ("time", c_double),
         ("length", c_double),
+        ("set", c_void_p),
+        ("get", c_void_p),
         ("reference", c_uint32),
         ("type", c_int),
+        ("version", c_int),
     )
 
 
@@ -71,23 +83,39 @@ class Copies:
         self._pool = ThreadPoolExecutor(self._threads)
         self._work = dict.fromkeys(Action, 0.0) | {Action.START: _WORTH_THREADS, Action.STEP: _WORTH_THREADS}
         self.values = np.zeros(count)
-        functions = (ctypes.cast(getattr(self._library, f"fmi2{name}"), c_void_p) for name in _FUNCTIONS)
+        self._version, self._accessors = fmu.version, dict[str, tuple[c_void_p, c_void_p, int]]()
+        functions, resources = (
+            (self._function(names[fmu.version - 2]) for names in _FUNCTIONS),
+            fmu.folder / "resources",
+        )
         self.call = _Fleet(
             tuple(functions),
             *(ctypes.cast(function, c_void_p) for function in (fmpy.calloc, fmpy.free)),
             fmu.description.guid.encode(),
-            (fmu.folder / "resources").as_uri().encode(),
+            resources.as_uri().encode() if fmu.version == 2 else os.fsencode(f"{resources}{os.sep}"),
             ctypes.addressof(self._copies),
             self._statuses.ctypes.data,
             self.values.ctypes.data,
+            version=fmu.version,
         )
+
+    def _function(self, name: str) -> c_void_p:
+        return ctypes.cast(getattr(self._library, f"fmi{self._version}{name}"), c_void_p)
+
+    def aim_at(self, reference: int, kind: str) -> None:
+        """Choose the variable that is set or got next. Its `kind` is as in the name of its getter."""
+        if kind not in self._accessors:
+            number = _TYPES.index(_FMI2_TYPES[kind] if self._version == 2 else kind)
+            self._accessors[kind] = self._function(f"Set{kind}"), self._function(f"Get{kind}"), number
+        self.call.reference, (self.call.set, self.call.get, self.call.type) = reference, self._accessors[kind]
 
     def do(self, action: Action, blame: type[InputError | SimulationError] = SimulationError) -> None:
         status = self._for_copies(self.call, action, 0, 1) if self._count == 1 else self._do_all(action)
         if status:
             (worst, *others) = np.flatnonzero(self._statuses == status).tolist()
             which = f", copy {worst}" * (self._count > 1) + f" and {len(others)} more" * bool(others)
-            message = self._copies[worst].message.decode(errors="replace").replace("##", "#")
+            message = self._copies[worst].message.decode(errors="replace")
+            message = message.replace("##", "#") if self._version == 2 else message
             if status > WARNING:
                 raise blame(f"{self._name}{which}: {message}")
             warnings.warn(f"{self._name}{which}: {message}", RuntimeWarning, stacklevel=3)

@@ -21,7 +21,6 @@ from gearfmu.traces.trace import Floats
 from gearfmu.traces.variables import Variable, resolved, settable
 
 MOST_COPIES = 100_000
-_TYPES = {"Real": (0, float), "Integer": (1, int), "Enumeration": (1, int), "Boolean": (2, bool)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +55,8 @@ class Instance:
         built = Model(model, given | firsts, ports)
         with contextlib.ExitStack() as stack:
             fmu = stack.enter_context(built.opened("fmi2"))
-            if fmu.version != 2 or not fmu.description.coSimulation.canSerializeFMUstate:
-                raise InputError(
-                    f"{built.label}: an Instance needs an FMI 2 FMU that can save its state. Use `simulate`."
-                )
+            if not fmu.description.coSimulation.canSerializeFMUstate:
+                raise InputError(f"{built.label}: an Instance needs an FMU that can save its state. Use `simulate`.")
             self._variables = fmu.variables
             self._settings: dict[str, Any] = resolved(built.settings, fmu.variables) | own
             self._all = Copies(fmu, int(copies or 1))
@@ -151,11 +148,11 @@ class Instance:
 
     def _aim_at(self, variable: Variable) -> Any:
         """Returns the Python type of its values."""
-        call = self._copies().call
-        if variable.type not in _TYPES:
-            raise InputError(f"{variable.name} is a {variable.type}, but an Instance has only numbers and Booleans.")
-        call.reference, (call.type, kind) = variable.reference, _TYPES[variable.type]
-        return kind
+        copies = self._copies()
+        if not variable.is_signal or variable.array_size > 1:
+            raise InputError(f"{variable.name} is text or of an array, but an Instance has only numbers and Booleans.")
+        copies.aim_at(variable.reference, variable.type)
+        return float if variable.is_real else bool if variable.type == "Boolean" else int
 
     def _use(self, state: SavedState, action: Action) -> None:
         copies = self._copies()
