@@ -72,3 +72,14 @@ def test_a_table_that_is_not_given_has_no_rule_on_its_length():
     gear = block("Planetary", sun="a", ring="ground", carrier="b", sun_efficiency_table=[0.9] * 7, **keys)
     run = Run(system_with({"gear": gear}, inputs={"a": "speed"}))
     assert 0 < run["gear.ring_efficiency_table[7]"] <= 1
+
+
+def test_a_large_map_is_one_node_and_no_part_of_an_instance(tmp_path):
+    """Bilinear interpolation is exact for x y."""
+    rows = "".join(f"{x},{y},{x * y}\n" for x in range(150) for y in range(0, 200, 2))
+    path = lookup(tmp_path, 'values = { file = "t.csv" }\nx = "10 * time"\ny = "7 * time"', f"x,y,z\n{rows}")
+    assert len(assemble(load(path)).equations.graph.nodes) < 1000
+    with gearfmu.Instance(path) as run:
+        run.step(12.34)
+        assert run["curve.output"] == pytest.approx(70 * 12.34**2)
+        assert run.save_state().data.size < 8 * 150 * 100 / 4

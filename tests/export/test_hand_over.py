@@ -88,3 +88,18 @@ def test_a_formula_stays_text_in_the_description_the_page_and_the_messages(tmp_p
     with pytest.raises((gearfmu.InputError, gearfmu.SimulationError)) as caught:
         gearfmu.simulate(path, settings={odd: 0.5})
     assert f"wheel.inertia = -0.5 must be above 0, but is calculated as `{odd}` - (`{odd}` < 1)" in str(caught.value)
+
+
+def test_with_no_sources_no_hidden_name_or_formula_is_in_the_archive(tmp_path):
+    inner = gearfmu.Drivetrain("Kernel", inputs={"hub": "torque"}, parameters={"secret_share": 2})
+    inner.add("secret_wheel", "Inertia", shaft="hub", inertia="secret_share * 1.5")
+    train = gearfmu.Drivetrain("Box", expose="declared", parameters={"size": 1}, outputs={"speed": "secret_axle.speed"})
+    train.add("secret_part", inner, hub="secret_axle", secret_share="size - 0.5")
+    train.add("secret_drive", "TorqueSource", shaft="secret_axle", torque="6 / (2 - time)")
+    (path,) = gearfmu.build(train, tmp_path, "fmi2", sources=False)
+    with zipfile.ZipFile(path) as fmu:
+        content = b"".join(map(fmu.read, fmu.namelist()))
+    assert [words for words in (b"secret", b"Kernel", b"2 - time", b"size - 0.5") if words in content] == []
+    assert gearfmu.simulate(path, stop_time=1)["speed"][-1] == pytest.approx(8 * math.log(2))
+    with pytest.raises(gearfmu.SimulationError, match="'block.2.torque' is not finite"):
+        gearfmu.simulate(path, stop_time=3)

@@ -53,7 +53,8 @@ def add_calculated(joints: Joints, settings: Sequence[Settable]) -> list[tuple[V
             holds, rule = (Symbol(leaf) >= lowest) & (Symbol(leaf) <= highest), variable.rule or "finite"
             if variable.kind != "real":
                 holds &= applied("floor", Symbol(leaf)) == Symbol(leaf)
-            equations.rules.append(Rule(holds.node, name, leaf, f"{rule}, but is calculated as {formula.text}"))
+            source = f"as {formula.text}" if formula.text else "from other parameters"
+            equations.rules.append(Rule(holds.node, name, leaf, f"{rule}, but is calculated {source}"))
         joints.positive.update([leaf] if bounds.extremes[0] > 0 else [])
         equations.calculated[leaf] = Calculated(name, values[name])
         if formula and drivetrain.exposes(name):

@@ -103,7 +103,7 @@ class Signals:
         return acting
 
     def _title(self, name: str) -> str:
-        return f"{name} = {self.formulas[name].text}"
+        return " = ".join(filter(None, (name, self.formulas[name].text)))
 
     def _energies(self, members: Sequence[Member]) -> dict[str, Node]:
         """A block's lost energy is summed up after each step, which is too late if the motion depends on it."""

@@ -20,6 +20,7 @@ from gearfmu.drivetrain import AnyModel
 from gearfmu.drivetrain.netlist import Drivetrain
 from gearfmu.errors import InputError
 from gearfmu.export import cache
+from gearfmu.export.concealing import concealed
 from gearfmu.export.identity import TARGETS, file_stem
 from gearfmu.export.markup import legible
 from gearfmu.export.package import Package
@@ -57,6 +58,8 @@ def build(
     layouts = _layouts(chosen or [target for target in TARGETS if sources or target != "pythonfmu"], platforms)
     named = [models] if isinstance(models, AnyModel) else list(dict.fromkeys(models))
     systems = _checked_systems(named or sorted(CATALOGUE), settings or {}, ports or {})
+    if not sources:  # Only now, so that the author's own faults have their names
+        systems = {model: assemble(concealed(system.drivetrain)) for model, system in systems.items()}
     finder = CaseFinder()
     has_cases = sources and not (settings or ports)  # They assume the defaults
     cases = {model: finder.cases(model) if has_cases and isinstance(model, str | Path) else [] for model in systems}
