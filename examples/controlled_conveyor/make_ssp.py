@@ -25,7 +25,7 @@ def make_ssp(folder=".", *platforms):
             for name, (model, settings) in MODELS.items()
         }
         watched = ["conveyor.drive.current"]
-        return write_ssp(Path(folder, "ControlledConveyor.ssp"), components, SOURCES, watched, stop_time=0.6)
+        return write_ssp(Path(folder, "ControlledConveyor.ssp"), components, SOURCES, watched, stop_time=0.6, step=1e-3)
 
 
 if __name__ == "__main__":

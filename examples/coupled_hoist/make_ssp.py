@@ -31,7 +31,7 @@ def build_parts(folder, platforms=()):
 def make_ssp(folder=".", *platforms):
     with tempfile.TemporaryDirectory() as scratch:
         parts, watched = build_parts(scratch, platforms), ["gear.gear.stuck", "load.drum.angle"]
-        return write_ssp(Path(folder, "CoupledHoist.ssp"), parts, SOURCES, watched, stop_time=0.1)
+        return write_ssp(Path(folder, "CoupledHoist.ssp"), parts, SOURCES, watched, stop_time=0.1, step=1e-5)
 
 
 if __name__ == "__main__":

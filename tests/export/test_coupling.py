@@ -1,6 +1,4 @@
-"""The two coupled examples, under FMPy."""
-
-import importlib
+"""The coupled examples, under FMPy's master and ours."""
 
 import numpy as np
 import pytest
@@ -8,12 +6,14 @@ from fmpy.ssp.simulation import simulate_ssp
 from fmpy.ssp.ssd import Parameter, ParameterSet
 from scipy.integrate import solve_ivp
 
+import gearfmu
 from gearfmu.drivetrain import load
 from gearfmu.drivetrain.reading import from_document
-from gearfmu.errors import InputError
+from gearfmu.errors import InputError, SimulationError
 from gearfmu.export import cached_fmu
 from gearfmu.export.ssp import write_ssp
-from support.archives import EXAMPLES, example_ssp
+from support.archives import example_ssp
+from support.systems import example_system, wave_hoist_ssp, whole_hoist
 from validation.references.hoist import hoist
 
 
@@ -24,15 +24,45 @@ def simulated(ssp, stop, step, parameters=None):
     return result
 
 
-def test_the_cut_hoist_converges_to_the_whole_one(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(EXAMPLES / "coupled_hoist")
-    example = importlib.import_module("converge")
-    whole, parts = example.whole_hoist(tmp_path), example.build_parts(tmp_path)
-    assert whole.max() > 5 and abs(whole[-1]) < 0.01  # It lifts, and stops by itself
-    errors = [np.abs(example.cut_hoist(parts, step) - whole).max() / whole.max() for step in (1e-4, 2e-5, 1e-5, 5e-6)]
-    assert errors[0] > 0.1
-    assert np.log2(errors[1:-1]) - np.log2(errors[2:]) == pytest.approx(1, abs=0.3)  # Held inputs make it first order
-    assert errors[-1] < 0.01
+def test_the_cut_hoist_converges_to_the_whole_one_and_fails_at_a_long_step(tmp_path):
+    ssp, expected = example_ssp("coupled_hoist", tmp_path), hoist(np.full(20, 1.5))["motor.speed"]
+    errors = []
+    for step in (2e-5, 1e-5):
+        result = gearfmu.simulate(ssp, stop_time=0.02, step=step, every=round(1e-3 / step))
+        errors.append(np.abs(result["motor.worm.speed"] - expected).max() / expected.max())
+    assert errors[0] / errors[1] == pytest.approx(2, rel=0.25) and errors[1] < 0.01
+    with pytest.raises(SimulationError, match=r"diverges at steps of 0.001 s: gear.\w+.torque grows to .* wave ports"):
+        gearfmu.simulate(ssp, step=1e-3)
+
+
+def test_the_hoist_cut_by_a_wave_port_is_right_at_a_millisecond_under_fmpy(tmp_path):
+    speeds = simulated(wave_hoist_ssp(tmp_path), 1.2, 1e-3)["drive.motor.speed"]
+    expected = whole_hoist()
+    assert expected.max() > 100 and np.abs(speeds - expected).max() < 0.015 * expected.max()
+
+
+def test_wave_ports_in_a_system_need_a_step_and_one_impedance(tmp_path):
+    system = example_system("coupled_hoist", tmp_path)
+    with pytest.raises(InputError, match="wave ports.* Give --step"):
+        gearfmu.simulate(system)
+    with pytest.raises(InputError, match="have the impedances (300 and 400|400 and 300)"):
+        gearfmu.simulate(system, settings={"drive.drum.impedance": 300}, step=1e-3)
+    apart = gearfmu.simulate(system, step=1e-3, stop_time=0.2)["drive.motor.speed"]
+    for named in ({}, {"drum.incoming": "load.drum.outgoing"}):  # The drive as the file's own blocks
+        train = gearfmu.Drivetrain.read(system.with_name("wave_drive.toml"))
+        train.document["inputs"] |= named
+        train.add("load", "fmus/fmi2/HoistWeight.fmu", **{"drum.incoming": "drum.outgoing"})
+        own = gearfmu.simulate(train, settings={"motor.torque": 1.5}, step=1e-3, stop_time=0.2)["motor.speed"]
+        assert own == pytest.approx(apart, rel=1e-9) and own[-1] > 50
+
+
+def test_the_conveyor_under_a_separate_controller_is_that_in_one_fmu(tmp_path):
+    system = example_system("controlled_conveyor", tmp_path)
+    one_fmu = gearfmu.Drivetrain.read(system)
+    one_fmu.document["blocks"]["control"]["type"] = "controller.toml"
+    apart, whole = (gearfmu.simulate(model, stop_time=0.3) for model in (system, one_fmu))
+    for name in ("drum.speed", "conveyor.drive.current", "control.voltage"):
+        assert apart[name] == pytest.approx(whole[name], abs=3e-3 * np.abs(whole[name]).max())
 
 
 def test_the_cut_hoist_lifts_from_its_ssp_archive(tmp_path):
@@ -102,7 +132,6 @@ def test_the_controlled_conveyor_follows_the_continuous_loop(tmp_path):
         ("fmi2", {"a.shaft.torqe": "a.shaft.speed"}, "no input 'a.shaft.torqe'. Did you mean 'a.shaft.torque'"),
         ("fmi2", {"a.shaft.speed": "a.shaft.torque"}, "no output 'a.shaft.torque'"),
         ("fmi2", {"a.shaft.torque": "a.shaft.speed"}, r"\(rad/s\) cannot feed a.shaft.torque \(N.m\)"),
-        ("fmi3", {}, "not for FMI 2"),
     ],
 )
 def test_wrong_wiring_is_refused(target, sources, message, tmp_path):

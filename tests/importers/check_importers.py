@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from gearfmu import simulate
 from gearfmu.export import build
 from support.archives import example_ssp, members
 from support.importers import EMULATORS, SCENARIOS, STEP, STEPS, WORK, fmu_of, run
+from support.systems import example_system, wave_hoist_ssp, whole_hoist
 from validation.references.hoist import hoist
 
 PYTHONS = {
@@ -97,3 +99,21 @@ def test_libcosim_runs_both_ssp_archives():
     expected = hoist(np.full(50, 1.5))["motor.speed"][1:]
     assert lifted["motor.worm.speed"][99::100] == pytest.approx(expected, abs=0.02 * expected.max())
     assert conveyed["conveyor.drum.speed"][-1] == pytest.approx(8, rel=1e-3)
+
+
+def test_libcosim_runs_the_hoist_cut_by_a_wave_port_and_a_system_that_build_wrote(tmp_path):
+    waves = wave_hoist_ssp(tmp_path, "x86_64-linux")
+    system = example_system("controlled_conveyor", tmp_path, "x86_64-linux")
+    (built,) = build(system, tmp_path, "fmi2", "x86_64-linux", {"control.gain": 3})
+    lifted, conveyed = results(
+        "linux",
+        [
+            ("libcosim", str(waves), {}, {}, 1e-3, 1200, ["drive.motor.speed"]),
+            ("libcosim", str(built), {}, {}, 1e-3, 300, ["ControlledConveyor.drum.speed"]),
+        ],
+    )
+    assert isinstance(lifted, dict) and isinstance(conveyed, dict), (lifted, conveyed)
+    expected = whole_hoist()
+    assert lifted["drive.motor.speed"] == pytest.approx(expected, abs=0.015 * expected.max())
+    ours = simulate(example_system("controlled_conveyor", tmp_path / "here"), settings={"control.gain": 3}, step=1e-3)
+    assert conveyed["ControlledConveyor.drum.speed"] == pytest.approx(ours["drum.speed"][1:301], abs=1e-6)

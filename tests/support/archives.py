@@ -10,7 +10,9 @@ HOIST = EXAMPLES / "hoist" / "hoist.toml"
 
 
 def example_drivetrains():
-    return sorted(path for path in EXAMPLES.glob("*/*.toml") if "[blocks." in path.read_text("utf-8"))
+    """Those that make one FMU. A system needs its FMUs built first."""
+    texts = {path: path.read_text("utf-8") for path in EXAMPLES.glob("*/*.toml")}
+    return sorted(path for path, text in texts.items() if "[blocks." in text and '.fmu"' not in text)
 
 
 def example_models():

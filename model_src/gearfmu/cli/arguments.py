@@ -75,8 +75,8 @@ def _list(arguments: Arguments) -> int:
 
 def _build(arguments: Arguments) -> int:
     settings, ports = settings_of(arguments), named(arguments.port, "--port")
-    where = arguments.out, arguments.target, arguments.platform
-    for path in gearfmu.build(arguments.models, *where, settings, ports, sources=not arguments.no_sources):
+    where, sources = (arguments.out, arguments.target, arguments.platform), not arguments.no_sources
+    for path in gearfmu.build(arguments.models, *where, settings, ports, sources=sources, step=arguments.step):
         print(path)
     return DONE
 
@@ -188,7 +188,7 @@ def _parser() -> argparse.ArgumentParser:
         return subparser.add_argument
 
     add = command("list", _list, "show the catalogue, or a model's ports and parameters")
-    add("model", nargs="?", metavar="MODEL", help=f"{MODEL}, or an FMU")
+    add("model", nargs="?", metavar="MODEL", help=f"{MODEL}, or an FMU or SSP")
     add("--plot", metavar="FILE", help="draw its blocks, shafts and signals: .svg, .png or .html")
     add_port(add)
 
@@ -199,6 +199,7 @@ def _parser() -> argparse.ArgumentParser:
     platforms = "x86_64-linux, aarch64-linux, x86_64-windows, x86_64-darwin, aarch64-darwin or all"
     add("--platform", action="append", metavar="P", help=f"{platforms}; repeat for several; by default this machine")
     add("--no-sources", action="store_true", help="leave out the source, the diagram and the cases; no pythonfmu")
+    add("--step", type=float, metavar="S", help="for a system of FMUs, in DIR/ssp/<Name>.ssp: its master's step")
     add_settings(add)
 
     add = command("validate", _validate, "run cases, and check them against their references")

@@ -8,9 +8,9 @@ from gearfmu.errors import InputError
 
 
 def listing(model: str | None, ports: Mapping[str, str], plot: str | None = None) -> str:
-    if plot and (model is None or model.lower().endswith(".fmu")):
+    if plot and (model is None or model.lower().endswith((".fmu", ".ssp"))):
         raise InputError("--plot draws a drivetrain file or a block. Name one.")
-    if model is not None and model.lower().endswith(".fmu"):
+    if model is not None and model.lower().endswith((".fmu", ".ssp")):
         return _of_fmu(model, ports)
     from gearfmu.assembly.checking import check_signals, load_wired
     from gearfmu.drivetrain.listing import catalogue_text, found_text, model_text

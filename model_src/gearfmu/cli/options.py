@@ -79,7 +79,7 @@ def add_output(add: Adder, what: str) -> None:
 
 
 def _add_start(add: Adder) -> None:
-    add("model", metavar="MODEL", help=f"{MODEL}, or any exporter's FMU")
+    add("model", metavar="MODEL", help=f"{MODEL}, or any exporter's FMU or SSP")
     add("--input", metavar="FILE", help="the inputs over time: CSV, MF4, TDMS, MAT, Parquet or a workbook")
     add_columns(add)
     add_settings(add)

@@ -4,14 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gearfmu.drivetrain.check_values import assignment
 from gearfmu.drivetrain.formulas import Formula
-from gearfmu.drivetrain.netlist import GROUND, Declared, Drivetrain, Nested, Part, Value, left_out
+from gearfmu.drivetrain.netlist import GROUND, Coupling, Declared, Drivetrain, Nested, Part, Value, left_out
 from gearfmu.errors import InputError
 from gearfmu.language import Block, Port
 from gearfmu.language.declarations import Domain, Setting
+
+if TYPE_CHECKING:
+    from gearfmu.traces.descriptions import Described
+    from gearfmu.traces.variables import Variable
 
 MOST_FAULTS = 100
 
@@ -73,6 +77,19 @@ class DraftPart:
         return self.values.get(setting.needs, getattr(self.block, setting.needs).default) in setting.serves
 
 
+@dataclass
+class DraftComponent:
+    """Another tool's FMU."""
+
+    path: Path
+    described: "Described"
+    values: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def variables(self) -> "dict[str, Variable]":
+        return self.described.variables
+
+
 @dataclass(frozen=True)
 class Joint:
     """One port on a node."""
@@ -110,6 +127,9 @@ class Draft:
     parts: dict[str, DraftPart] = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)
     starts: dict[str, float] = field(default_factory=dict)
+    components: dict[str, DraftComponent] = field(default_factory=dict)
+    wave_sources: dict[str, str] = field(default_factory=dict)  # an incoming wave -> the FMU's output that it is
+    coupling: Coupling | None = None
     unread: set[str] = field(default_factory=set)  # names in what could not be read, which may well be right
     faults: list[str] = field(default_factory=list)
     folder: Path = Path()  # where its relative paths start
@@ -162,7 +182,7 @@ class Draft:
             for part in self.parts.values()
         )
         plain = (self.name, parts, self.inputs, self.starts, self.description, self.bare, self.origin)
-        return Drivetrain(*plain, self.declared, self.formulas, self.nested, self.declared_only)
+        return Drivetrain(*plain, self.declared, self.formulas, self.nested, self.declared_only, coupling=self.coupling)
 
     def sound_part(self) -> Drivetrain:
         """With no formula that is refused, nor one whose loop a refused value or a missing block may break."""

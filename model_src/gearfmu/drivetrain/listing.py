@@ -157,6 +157,9 @@ def _own_ports(drivetrain: Drivetrain) -> Iterator[str]:
 def _netlist(drivetrain: Drivetrain) -> Iterator[str]:
     blocks = [(name, f"{nested.name} (file)", _joined(nested.ports)) for name, nested in drivetrain.nested.items()]
     blocks += [(part.name, part.block.__name__, _joined(part.nodes)) for part in drivetrain.parts]
+    blocks += [
+        (name, path.name, "") for name, path in (drivetrain.coupling.fmus if drivetrain.coupling else {}).items()
+    ]
     yield _section(("Block", "Type", "Ports"), blocks)
     nodes: dict[tuple[str, Domain], list[str]] = {}
     for part in drivetrain.parts:

@@ -59,6 +59,7 @@ def _merge(draft: Draft, prefix: str, inner: Draft, nodes: Mapping[str, str]) ->
         draft.deferred |= {} if name.startswith("solver.") else {prefix + name: deferred}
     draft.starts |= {prefix + name: start for name, start in inner.starts.items() if not name.startswith("solver.")}
     draft.written |= {prefix + name: value for name, value in inner.written.items()}
+    draft.components |= {prefix + name: component for name, component in inner.components.items()}
     draft.declared |= {prefix + name: declared for name, declared in inner.declared.items()}
     draft.joined |= {prefix + node: nodes.get(outer, outer) for node, outer in inner.joined.items()}
     draft.joined |= {prefix + node: outer for node, outer in nodes.items() if outer != prefix + node}

@@ -3,13 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 from gearfmu.drivetrain.formulas import Formula
 from gearfmu.drivetrain.interface import Causality
+from gearfmu.errors import InputError
 from gearfmu.language import Block
 from gearfmu.language.declarations import Bounds, Setting
 
 GROUND = "ground"
+TRAIN = ""  # the component of a system that the drivetrain's own blocks make
 WAVE = "wave"  # what the importer may give at a shaft or slide, besides its effort or its speed
 
 # A number, a Boolean, a choice by name, a table, or the rows of a map.
@@ -65,6 +69,26 @@ class Nested:
     ports: Mapping[str, str]  # its node -> the node that this is joined to
 
 
+class End(NamedTuple):
+    """A variable of one of the FMUs of a system."""
+
+    component: str
+    variable: str
+
+    def __str__(self) -> str:
+        return f"{self.component}.{self.variable}"
+
+
+@dataclass(frozen=True)
+class Coupling:
+    """The other tools' FMUs among a drivetrain's blocks, and how they meet the train, which is all the rest."""
+
+    fmus: Mapping[str, Path]
+    values: Mapping[End, object]
+    wires: Mapping[End, End]  # to each input from its output
+    feeds: Mapping[End, str]  # the train's inputs and parameters that give an FMU's variable, with no delay
+
+
 @dataclass(frozen=True)
 class Drivetrain:
     """A checked netlist. A block's own FMU is one with a single part and `bare` names."""
@@ -82,9 +106,19 @@ class Drivetrain:
     nested: Mapping[str, Nested] = field(default_factory=dict)
     declared_only: bool = False  # expose = "declared"
     metered: bool = False  # whether it shows each source's power, for the energy table of `simulate`
+    coupling: Coupling | None = None
+
+    def check_is_one_fmu(self) -> None:
+        if self.coupling:
+            raise InputError(
+                f"{self.origin}: block {next(iter(self.coupling.fmus))!r} is an FMU, so this is a system of FMUs. "
+                "Only simulate, sweep, fit, validate and build take that."
+            )
 
     def exposes(self, name: str) -> bool:
         """Whether the FMU shows this variable."""
+        if self.declared_only and self.coupling and any(name.startswith(f"{fmu}.") for fmu in self.coupling.fmus):
+            return True
         owner, dot, _ = name.rpartition(".")
         is_shown = not self.declared_only or not dot or owner == "solver" or owner in self.inputs
         return is_shown and not self.leaves_out(name)

@@ -13,6 +13,7 @@ from gearfmu.drivetrain import AnyModel, composing, synonyms
 from gearfmu.drivetrain.check_netlist import check_nodes
 from gearfmu.drivetrain.check_settings import check_settings
 from gearfmu.drivetrain.check_values import assignment
+from gearfmu.drivetrain.components import connect, names_fmu, offer_outputs, read_component, set_components
 from gearfmu.drivetrain.draft import Draft, DraftPart, Unsound, ports_of
 from gearfmu.drivetrain.nesting import nest
 from gearfmu.drivetrain.netlist import GROUND, Drivetrain
@@ -23,7 +24,7 @@ from gearfmu.drivetrain.slots import Slot, part_slots, solver_settings
 from gearfmu.drivetrain.tables import give
 from gearfmu.drivetrain.toml_file import read_toml
 from gearfmu.drivetrain.user_blocks import checked_block, find_block, names_python_file
-from gearfmu.drivetrain.waves import give_impedances, split_impedances
+from gearfmu.drivetrain.waves import give_impedances, split_impedances, split_sources
 from gearfmu.errors import InputError, suggestion
 from gearfmu.language import Block, Output
 from gearfmu.language.declarations import HEAT
@@ -71,8 +72,10 @@ def _named_draft(model: str, base: Path) -> Draft:
     path = base / model
     if model in CATALOGUE or names_python_file(model):
         return _own_draft(model, find_block(model, base))
-    if path.suffix.lower() == ".fmu":
-        raise InputError(f"{path} is an FMU. This takes a block's name, a drivetrain file or file.py:Block.")
+    if path.suffix.lower() in (".fmu", ".ssp"):
+        raise InputError(
+            f"{path} is an {path.suffix[1:].upper()}. This takes a block's name, a drivetrain file or file.py:Block."
+        )
     if path.suffix or path.name != model or os.path.isfile(path):
         return _file_draft(read_toml(path), path)
     offer = synonyms.offer(model, (file.name for file in sorted(base.glob("*.toml"))))
@@ -81,8 +84,11 @@ def _named_draft(model: str, base: Path) -> Draft:
 
 def _finished(draft: Draft, settings: Mapping[str, object], ports: Mapping[str, str]) -> Drivetrain:
     apply_ports(draft, ports)
-    apply_settings(draft, settings)
+    apply_settings(draft, set_components(draft, settings))
+    offer_outputs(draft)
     resolve_formulas(draft)
+    if not draft.faults:
+        connect(draft)
     for part in draft.parts.values():
         check_settings(draft, part)
     if draft.faults:
@@ -133,6 +139,8 @@ def _read_file(document: Mapping[str, Any], path: Path, folder: Path, files: _Fi
     for name, keys in blocks.items():
         if isinstance(keys, dict) and _is_drivetrain(keys.get("type")):
             _read_nested(draft, name, keys, files)
+        elif isinstance(keys, dict) and names_fmu(keys.get("type")):
+            read_component(draft, name, keys)
         else:
             _read_block(draft, name, keys, folder)
     solver = {key: Slot(f"solver.{key}", setting) for key, setting in solver_settings().items()}
@@ -140,6 +148,7 @@ def _read_file(document: Mapping[str, Any], path: Path, folder: Path, files: _Fi
         _read_start(draft, "[solver]", solver, key, value)
     inputs = _table(draft, document, "inputs", "[inputs]")
     draft.inputs = {name: kind for name, kind in inputs.items() if not isinstance(kind, dict)}
+    split_sources(draft)
     impedances, parameters = split_impedances(draft, _table(draft, document, "parameters", "[parameters]"))
     read_declared(draft, "parameter", parameters)
     read_declared(draft, "input", {name: keys for name, keys in inputs.items() if isinstance(keys, dict)})

@@ -33,9 +33,9 @@ def schema_text() -> str:
 def _schema() -> Schema:
     forbidden = "".join(f"\\{mark}" if mark in "[]\\" else mark for mark in NOT_IN_NAMES)
     own_block = {
-        "description": "Another drivetrain file, or your own block. Naming that runs its Python file",
+        "description": "Another drivetrain file, an FMU, or your own block. Naming that runs its Python file",
         "type": "object",
-        "properties": {"type": {"type": "string", "pattern": r"\.([pP][yY]:.+|[tT][oO][mM][lL])$"}},
+        "properties": {"type": {"type": "string", "pattern": r"\.([pP][yY]:.+|[tT][oO][mM][lL]|[fF][mM][uU])$"}},
         "required": ["type"],
     }
     return {

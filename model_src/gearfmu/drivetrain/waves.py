@@ -24,6 +24,13 @@ def split_impedances(draft: Draft, parameters: Mapping[str, object]) -> tuple[di
     return impedances, others
 
 
+def split_sources(draft: Draft) -> None:
+    """Take `"drum.incoming" = "other.wave"` out of the draft's inputs."""
+    for name in (f"{node}.incoming" for node in wave_nodes(draft)):
+        if name in draft.inputs:
+            draft.wave_sources[name] = str(draft.inputs.pop(name)).replace("`", "").strip()
+
+
 def give_impedances(draft: Draft, impedances: Mapping[str, object]) -> None:
     """Call it once the nodes have been checked."""
     slots = all_slots(draft) if impedances else {}

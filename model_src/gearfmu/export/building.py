@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import os
 import sys
 import threading
@@ -25,6 +26,7 @@ from gearfmu.export.identity import TARGETS, file_stem
 from gearfmu.export.markup import legible
 from gearfmu.export.package import Package
 from gearfmu.export.platforms import PLATFORMS, Layout, default_layout, host_platform, local_layout, standard_layout
+from gearfmu.export.systems import CoupledSystem, has_train
 from gearfmu.export.tools import stop_tools
 from gearfmu.export.traces import CaseFinder
 
@@ -42,6 +44,7 @@ def build(
     ports: Mapping[str, str] | None = None,
     progress: Callable[[str], object] = to_stderr,
     sources: bool = True,
+    step: float | None = None,
 ) -> list[Path]:
     """Write `out/<target>/<Name>.fmu` for each model and target, on all cores, and return the paths.
 
@@ -49,6 +52,7 @@ def build(
     `settings` changes start values and `ports` what the importer gives at a port. Every model is checked before
     anything is compiled, and an FMU replaces an earlier one only when it is whole. `progress` gets lines to show.
     Without `sources` an FMU has no source, diagram or validation cases, and none is built for pythonfmu.
+    A drivetrain with FMUs among its blocks becomes `out/ssp/<Name>.ssp`, which tells its master to take this `step`.
     """
     chosen = _chosen("target", targets, TARGETS)
     if "pythonfmu" in chosen and not sources:
@@ -60,12 +64,18 @@ def build(
     systems = _checked_systems(named or sorted(CATALOGUE), settings or {}, ports or {})
     if not sources:  # Only now, so that the author's own faults have their names
         systems = {model: assemble(concealed(system.drivetrain)) for model, system in systems.items()}
+    coupled = _checked_couplings(systems, step, runs_here=not platforms)
     finder = CaseFinder()
     has_cases = sources and not (settings or ports)  # They assume the defaults
     cases = {model: finder.cases(model) if has_cases and isinstance(model, str | Path) else [] for model in systems}
-    for line in _notices(layouts):
+    for line in (*_notices(layouts), *(notice for each in coupled.values() for notice in each.notices(step))):
         progress(line)
-    total, counter = len(systems) * len(layouts), itertools.count(1)
+    total, counter = (len(systems) - len(coupled)) * len(layouts) + len(coupled), itertools.count(1)
+
+    def write_ssp(coupling: CoupledSystem, train: Package | None, path: Path) -> Path:
+        files.write_bytes(path, coupling.structure(train.archive(compilers) if train else None, step).archive())
+        progress(f"[{next(counter)}/{total}] Built {path.stem} as an SSP")
+        return path
 
     def write(package: Package, path: Path) -> Path:
         files.write_bytes(path, package.archive(compilers))
@@ -79,16 +89,35 @@ def build(
             )
             for model, system in systems.items()
             for target, layout in layouts.items()
+            if model not in coupled
         ]
+        target = min(layouts)  # fmi2 before fmi3 before pythonfmu, as more masters take it
+        for model, coupling in coupled.items():
+            system, path = systems[model], Path(out, "ssp", _file(systems[model])).with_suffix(".ssp")
+            train = Package.of(system, target, layouts[target], (), sources) if has_train(system.drivetrain) else None
+            jobs.append(packers.submit(write_ssp, coupling, train, path))
         for job in as_completed(jobs):
             job.result()
     return [job.result() for job in jobs]
 
 
+def cached_archive(drivetrain: Drivetrain, target: str = "fmi2") -> Path:
+    """As `cached_fmu`, or the SSP of a drivetrain that has FMUs among its blocks."""
+    if not drivetrain.coupling:
+        return cached_fmu(drivetrain, target)
+    system = _assembled(drivetrain)
+    structure = CoupledSystem(system).structure(_cached(system, target).read_bytes() if has_train(drivetrain) else None)
+    return cache.cached(structure.key, ".ssp", structure.archive)
+
+
 def cached_fmu(drivetrain: Drivetrain, target: str = "fmi2") -> Path:
     """An FMU of `drivetrain` for this machine alone, built only if the cache lacks it. Do not change the file."""
+    drivetrain.check_is_one_fmu()
+    return _cached(_assembled(drivetrain), target)
+
+
+def _cached(system: System, target: str) -> Path:
     _chosen("target", target, TARGETS)
-    system = _assembled(drivetrain)
     package = Package.of(system, target, local_layout(TARGETS[target], host_platform()))
 
     def make() -> bytes:
@@ -149,8 +178,9 @@ def _checked_systems(
     claims: dict[str, AnyModel] = {}
     faults: list[str] = []
     for model in models:
-        if str(model).lower().endswith(".fmu"):
-            faults.append(f"{model} is an FMU already. Build takes a block's name, a drivetrain file or file.py:Block.")
+        if (kind := str(model)[-4:].upper()) in (".FMU", ".SSP"):
+            takes = "Build takes a block's name, a drivetrain file or file.py:Block."
+            faults.append(f"{model} is an {kind[1:]} already. {takes}")
             continue
         try:
             system = systems[model] = _assembled(load_wired(model, settings, ports))
@@ -164,6 +194,19 @@ def _checked_systems(
     if faults:
         raise InputError(*faults)
     return systems
+
+
+def _checked_couplings(
+    systems: Mapping[AnyModel, System], step: float | None, runs_here: bool
+) -> dict[AnyModel, CoupledSystem]:
+    coupled = {model: CoupledSystem(system) for model, system in systems.items() if system.drivetrain.coupling}
+    for each in coupled.values():
+        each.check_complete(runs_here)
+    if step is not None and not coupled:
+        raise InputError("--step is for the SSP of a drivetrain that has FMUs among its blocks. Leave it out.")
+    if step is not None and not 0 < step < math.inf:
+        raise InputError(f"The step is {step:g} s, but must be finite and above 0.")
+    return coupled
 
 
 def _file(system: System) -> str:

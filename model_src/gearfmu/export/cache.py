@@ -62,7 +62,7 @@ def cached(key: str, suffix: str, make: Callable[[], bytes]) -> Path:
     content = make()
     path = folder / f"{digest(content)}{suffix}"
     try:
-        files.write_bytes(path, content, executable=suffix != ".fmu")
+        files.write_bytes(path, content, executable=suffix not in (".fmu", ".ssp"))
     except InputError as error:
         if not _is_whole(path, suffix):  # Otherwise another process was quicker, and Windows keeps us off its open file
             raise InputError(f"{error} GEARFMU_CACHE names the folder of the cache.") from error

@@ -104,7 +104,9 @@ def diagram(drivetrain: Drivetrain) -> Diagram:
 
 def _blocks(drivetrain: Drivetrain) -> Iterator[tuple[str, Box, Mapping[str, str]]]:
     """Each with its name and its ports."""
-    for name in dict.fromkeys(outermost(part.name) for part in drivetrain.parts if "." in part.name):
+    fmus = drivetrain.coupling.fmus if drivetrain.coupling else {}
+    yield from ((name, Box("file", [name, path.name]), {}) for name, path in fmus.items() if "." not in name)
+    for name in dict.fromkeys(outermost(name) for name in (*(p.name for p in drivetrain.parts), *fmus) if "." in name):
         yield name, Box("file", [name, drivetrain.nested[name].name]), drivetrain.nested[name].ports
     for part in (part for part in drivetrain.parts if "." not in part.name):
         yield part.name, Box("block", [part.name] * (not drivetrain.bare) + [part.block.__name__]), part.nodes

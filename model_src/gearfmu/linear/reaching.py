@@ -46,6 +46,7 @@ class _Solver:
 def assembled(model: Model) -> System:
     """The System that like models share, if the model is sound without its settings."""
     shared, full = model.drivetrains
+    full.check_is_one_fmu()
     try:
         return assemble(shared)
     except InputError:

@@ -102,6 +102,8 @@ def subject_of(
     at: float | None,
     as_is: bool,
 ) -> Iterator[Subject]:
+    if str(model).lower().endswith(".ssp"):
+        raise InputError(f"{model} is a system of FMUs. Only simulate, sweep, fit and validate take that.")
     loaded = Model(model, settings, ports)
     with scratch_folder() as folder:
         source: System | Foreign

@@ -42,6 +42,7 @@ class Instance:
         if fmu.folder in SPOILT:
             raise SimulationError(f"{fmu.name} returned Fatal in an earlier run, so it cannot be run again.")
         self._fmu, self._loop = fmu, loaded_loop(library)
+        self.ender = fmu.name  # who ended the run, if any did
         self.real = "Real" if fmu.version == 2 else "Float64"
         self._stride = 1  # steps in one call of the loop
         self._fmpy = self._load()
@@ -49,6 +50,18 @@ class Instance:
 
     def rows(self, variables: Sequence[Variable], length: int = 1, moving: bool = False) -> Rows:
         return Rows(self._fmu.version, self._function, variables, length, moving)
+
+    input_rows = rows
+
+    def keepers(self, outputs: Sequence[Variable]) -> Iterator[tuple["Instance", list[Variable]]]:
+        """Who can keep statistics of these outputs between the steps."""
+        if self._fmu.extras.keeps_statistics:
+            yield self, list(outputs)
+
+    def messages(self, kind: str) -> list[str]:
+        """What it has logged: its "notes", "warnings" or "errors"."""
+        found: list[str] = getattr(self.slave, kind)()
+        return found
 
     def instantiate(self, moving: Sequence[Variable]) -> None:
         """`moving` are the inputs that will be given slopes."""
@@ -76,9 +89,19 @@ class Instance:
             self._apply({name: value for name, value in settings.items() if name not in structural})
 
     def initialise(self, inputs: Rows, values: Mapping[str, Floats]) -> None:
-        with self._calling(self._blame, "could not start"):
+        self.enter(inputs, values)
+        self.leave()
+
+    def starting(self) -> contextlib.AbstractContextManager[None]:
+        return self._calling(self._blame, "could not start")
+
+    def enter(self, inputs: Rows, values: Mapping[str, Floats]) -> None:
+        with self.starting():
             self._fmpy.enterInitializationMode(**(self._experiment if self._fmu.version == 3 else {}))
             self.set(inputs, values)
+
+    def leave(self) -> None:
+        with self.starting():
             self._fmpy.exitInitializationMode()
 
     def set(self, rows: Rows, values: Mapping[str, Any]) -> None:
@@ -96,9 +119,21 @@ class Instance:
 
     def step(self, times: Floats, inputs: Rows, outputs: Rows, advance: Callable[[int], None]) -> Stepped:
         """Step through `times`, with a row of inputs for each step, and fill a row of outputs after each."""
+        self.attach(inputs, outputs)
+        reached, status = self.run_loop(times, advance)
+        if status == DISCARD and (end := self.own_end()) is not None:
+            self._access(outputs, False, len(reached))
+            return Stepped(np.append(reached, end), ended=True)
+        return Stepped(reached, status == TERMINATED, self.cause(status) if status > 0 else None)
+
+    def attach(self, inputs: Rows, outputs: Rows) -> None:
         slave = self.slave
         slave.inputs, slave.input_count = ctypes.addressof(inputs.groups), len(inputs.groups)
         slave.outputs, slave.output_count = ctypes.addressof(outputs.groups), len(outputs.groups)
+
+    def run_loop(self, times: Floats, advance: Callable[[int], None]) -> tuple[Floats, int]:
+        """Step it, and the members that follow it. Returns the times that were reached, and the last status."""
+        slave = self.slave
         reached, done, status = np.empty(len(times) - 1), ctypes.c_size_t(), 0
         while done.value < len(reached) and not status:
             first, begun = done.value, time.perf_counter()
@@ -107,11 +142,7 @@ class Instance:
             pace = (done.value - first) / max(time.perf_counter() - begun, 1e-9)
             self._stride = max(1, min(16 * self._stride, int(pace * _SECONDS_AT_ONCE)))
             advance(done.value - first)
-        if status == DISCARD and self._fmu.version == 2 and (end := self._own_end()) is not None:
-            reached[done.value] = end
-            self._access(outputs, False, done.value)
-            return Stepped(reached[: done.value + 1], ended=True)
-        return Stepped(reached[: done.value], status == TERMINATED, self._cause(status) if status > 0 else None)
+        return reached[: done.value], status
 
     def asked(self, question: Callable[[Any], None], what: str) -> None:
         """Make other calls on FMPy's instance. `what` words their failure."""
@@ -180,16 +211,16 @@ class Instance:
 
     def _access(self, rows: Rows, is_set: bool, row: int) -> None:
         if status := self._loop.access_row(self.slave, is_set, rows.groups, len(rows.groups), row):
-            raise SimulationError(self._cause(status))
+            raise SimulationError(self.cause(status))
 
-    def _own_end(self) -> float | None:
+    def own_end(self) -> float | None:
         """When an FMI 2 FMU that discarded a step ended the run, if it did."""
         with contextlib.suppress(fmpy.fmi1.FMICallException):
-            if self._fmpy.getBooleanStatus(fmpy.fmi2.fmi2Terminated):
+            if self._fmu.version == 2 and self._fmpy.getBooleanStatus(fmpy.fmi2.fmi2Terminated):
                 return float(self._fmpy.getRealStatus(fmpy.fmi2.fmi2LastSuccessfulTime))
         return None
 
-    def _cause(self, status: int) -> str:
+    def cause(self, status: int) -> str:
         if status == FATAL:
             SPOILT[self._fmu.folder] = self.slave
         word = {DISCARD: "Discard", FATAL: "Fatal"}.get(status, "Error")
@@ -205,7 +236,7 @@ class Instance:
         except Exception as error:  # FMPy raises a bare Exception for some failures
             status = getattr(error, "status", 0)
             unexplained = not isinstance(error, SimulationError) and self.slave.errors()
-            cause = self._cause(status) if status or unexplained else error
+            cause = self.cause(status) if status or unexplained else error
             kind = SimulationError if self._fmu.folder in SPOILT else kind
             raise kind(f"{self._fmu.name} {what}: {cause}") from None
 

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 
 def is_fmu(model: AnyModel) -> bool:
-    return isinstance(model, str | Path) and str(model).lower().endswith(".fmu")
+    """Whether it is built already, as an FMU or as a system of them."""
+    return isinstance(model, str | Path) and str(model).lower().endswith((".fmu", ".ssp"))
 
 
 class Model:
@@ -75,20 +76,20 @@ class Model:
         """The archive that serves every model with this key, if the model is sound without its settings."""
         if self._shared is None:
             return self._path
-        from gearfmu.export import cached_fmu
+        from gearfmu.export.building import cached_archive
 
         try:
-            return cached_fmu(self._shared, target)
+            return cached_archive(self._shared, target)
         except InputError:
             return None
 
     def archive(self, target: str) -> Path:
         archive = self.shared_archive(target)
         if archive is None:
-            from gearfmu.export import cached_fmu
+            from gearfmu.export.building import cached_archive
 
             assert self._full is not None
-            return cached_fmu(self._full, target)
+            return cached_archive(self._full, target)
         return archive
 
     @contextlib.contextmanager
@@ -145,7 +146,12 @@ def _split(full: "Drivetrain", plain: "Drivetrain") -> tuple["Drivetrain", dict[
             elif values.get(name) != value:
                 settings[variable] = unmistakable(value, getattr(part.block, name).unit)
         parts.append(dataclasses.replace(part, values=dict(sorted(values.items()))))
-    return dataclasses.replace(full, parts=tuple(parts), starts={**plain.starts, **built_in}), settings
+    if full.coupling and plain.coupling:
+        given = full.coupling.values.items()
+        settings |= {str(end): value for end, value in given if plain.coupling.values.get(end) != value}
+    return dataclasses.replace(
+        full, coupling=plain.coupling, parts=tuple(parts), starts={**plain.starts, **built_in}
+    ), settings
 
 
 def _adds_an_option(plain: "Part", name: str) -> bool:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from gearfmu.errors import InputError
 from gearfmu.running.instance import Instance
-from gearfmu.running.rows import Rows
 from gearfmu.traces.trace import Floats, Trace
 from gearfmu.traces.variables import Variable
 
@@ -69,7 +68,9 @@ class Given:
 class Record:
     """The rows that are `kept`, which has a flag for each, and the last; and sums over all of them."""
 
-    def __init__(self, variables: Sequence[Variable], kept: NDArray[np.bool_]) -> None:
+    def __init__(self, variables: Sequence[Variable], kept: NDArray[np.bool_], first: int = 0) -> None:
+        """Among the variables of the rows that it is given, its own begin at `first`."""
+        self._own = range(first, first + len(variables))
         width, length = len(variables), int(np.count_nonzero(kept[:-1])) + 1
         if length * (width + 1) > MAX_KEPT_VALUES:
             raise InputError(
@@ -86,12 +87,12 @@ class Record:
         self._last, self._sum, self._squares = np.zeros((3, width))
         self._min, self._max = np.full(width, np.inf), np.full(width, -np.inf)
 
-    def add(self, times: Floats, outputs: Rows) -> None:
-        """The first rows of `outputs`, which are of these times."""
+    def add(self, times: Floats, values: Floats, wide: Mapping[int, NDArray[Any]]) -> None:
+        """The columns and the wide columns of some rows, which are of these times."""
         if not len(times):
             return
-        values = outputs.columns(len(times))
-        self._keep(times, values, outputs.wide_columns(len(times)))
+        values = values[self._own.start : self._own.stop]
+        self._keep(times, values, {place - self._own.start: wide[place] for place in wide if place in self._own})
         self._min, self._max = np.minimum(self._min, values.min(axis=1)), np.maximum(self._max, values.max(axis=1))
         if np.isfinite([self._min, self._max]).all():
             halves = np.diff(times, prepend=self.time if self.count else times[0], append=times[-1]) / 2

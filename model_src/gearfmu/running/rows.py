@@ -68,6 +68,11 @@ class Rows:
                 if slopes and part.slopes is not None:
                     part.slopes[: len(slopes[name]), column] = slopes[name]
 
+    def first_of(self, name: str) -> NDArray[Any]:
+        """A view of that variable's value in the first row."""
+        cells = ((part, *cell) for part in self._parts for cell in zip(part.places, part.columns, strict=True))
+        return next(part.rows[0, at : at + 1] for part, place, at in cells if self._variables[place].name == name)
+
     def columns(self, length: int) -> Floats:
         """The first rows, as an array with one line for each variable."""
         values = np.empty((len(self._variables), length))

@@ -1,21 +1,28 @@
 """The one way in which the workbench runs an FMU."""
 
 import math
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.running.archive import Fmu, fmpy
+from gearfmu.running.ensemble import coupled
+from gearfmu.running.halving import run_system
 from gearfmu.running.instance import Instance, Stepped, instantiated
 from gearfmu.running.recording import Given, Motion, Record, Statistics
 from gearfmu.running.schedule import Schedule, check_span
 from gearfmu.running.stepping import stepping_library
+from gearfmu.running.systems import System
 from gearfmu.traces.trace import Columns, Floats, Trace, TraceSource, read_trace
 from gearfmu.traces.variables import resolved
 
+_PROBED_ROWS = 20_000
 _VALUES_AT_ONCE = 2**17  # a block of rows stays in the processor's cache while it is summed up
 
 
@@ -28,7 +35,8 @@ class Experiment:
     settings: Mapping[str, object]  # by variable name
     followed: bool = False  # whether each row of the inputs counts, or they are sampled each step and held
     marks: Floats | None = None  # more times at which a result is wanted
-    steps: int = 0
+    steps: int = 0  # 0 where that is not known beforehand
+    parts: int = 0  # of each step, between which a system's FMUs exchange values. 0 leaves that to the master
     notices: tuple[str, ...] = ()
 
     def check_not_driven(self, names: Iterable[str]) -> None:
@@ -54,6 +62,7 @@ class Experiment:
             followed=self.followed,
             marks=self.marks,
             fixed=fmu.fixed_step,
+            parts=self.parts,
         )
 
 
@@ -81,10 +90,7 @@ def plan(
                 f"{fmu.name}, whose inputs are {known or 'none'}."
             )
 
-    def default(name: str) -> float | None:
-        value = getattr(fmu.description.defaultExperiment, name, None)
-        return None if value is None else float(value)
-
+    default = fmu.default
     if start is None:
         firsts = [*inputs.time[: bool(inputs.signals)], *(() if compared is None else compared[:1])]
         start = min(firsts, default=default("startTime") or 0.0)
@@ -100,7 +106,11 @@ def plan(
     )
     schedule = experiment.schedule(fmu)
     notices = tuple(_notices(fmu, experiment, schedule))
-    return replace(experiment, steps=len(schedule.times) - 1, notices=notices).changed(fmu, settings)
+    experiment = replace(experiment, steps=len(schedule.times) - 1, notices=notices).changed(fmu, settings)
+    if isinstance(fmu, System):
+        fmu.check_run([*inputs.signals, *experiment.settings], has_step=not followed)
+        return replace(experiment, steps=0 if followed else experiment.steps, notices=(*fmu.notices, *notices))
+    return experiment
 
 
 def _default_step(fmu: Fmu, declared: float | None, span: float) -> float:
@@ -131,6 +141,8 @@ class Run:
     early_end: str | None = None  # a sentence, if the FMU chose to end the run before the stop time
     warnings: list[str] = field(default_factory=list)  # the FMU's, and `early_end`
     log: list[str] = field(default_factory=list)  # its other messages
+    coupling_step: float | None = None  # of a system of FMUs
+    probe: Trace | None = None  # what the master of a system judges its step by
 
     def checked(self) -> "Run":
         if self.failure:
@@ -152,46 +164,83 @@ def run(
 
     Of the signals that are `measured`, our FMUs keep statistics between the steps, which costs them time.
     """
-    schedule = experiment.schedule(fmu)
+
+    def attempt(experiment: Experiment, probed: Sequence[str]) -> Run:
+        return _run(fmu, experiment, signals, every, advance, library or stepping_library(), measured, at_end, probed)
+
+    return run_system(fmu, experiment, attempt) if isinstance(fmu, System) else attempt(experiment, ())
+
+
+def _run(
+    fmu: Fmu,
+    experiment: Experiment,
+    signals: Sequence[str],
+    every: int,
+    advance: Callable[[int], None],
+    library: Path,
+    measured: Sequence[str],
+    at_end: Callable[[Instance], None],
+    probed: Sequence[str],
+) -> Run:
+    schedule, step = experiment.schedule(fmu), experiment.step / (experiment.parts or 1)
     times = schedule.times
     driven, recorded = ([fmu.variables[name] for name in names] for names in (experiment.inputs.signals, signals))
     moving = [variable for variable in driven if experiment.followed and variable.interpolated]
-    watched = [fmu.variables[name] for name in measured] if fmu.extras.keeps_statistics else []
-    record = Record(recorded, schedule.kept(every))
+    watched = [fmu.variables[name] for name in measured if fmu.variables[name].causality == "output"]
+    records = [record := Record(recorded, schedule.kept(every))]
+    if probed:
+        thinning = math.ceil(np.count_nonzero(schedule.kept(1)) / _PROBED_ROWS)
+        records.append(Record([fmu.variables[name] for name in probed], schedule.kept(thinning), len(recorded)))
+        recorded = [fmu.variables[name] for name in (*signals, *probed)]
     arrays = {variable.reference: variable.array_size for variable in (*driven, *recorded)}
     longest = min(len(times), max(16, _VALUES_AT_ONCE // (1 + sum(arrays.values()))))
-    with instantiated(fmu, library or stepping_library(), moving) as instance:
-        inputs, outputs = instance.rows(driven, longest, bool(moving)), instance.rows(recorded, longest)
+    instance: Any  # An Instance and an Ensemble have the same methods, each with its own kind of rows
+    opened: AbstractContextManager[object]
+    if isinstance(fmu, System):
+        opened = coupled(fmu, library, moving, step, is_given=not experiment.followed)
+    else:
+        opened = instantiated(fmu, library, moving)
+    with opened as instance:
+        inputs, outputs = instance.input_rows(driven, longest, bool(moving)), instance.rows(recorded, longest)
+
+        def keep(times: Floats) -> None:
+            columns = outputs.columns(len(times)), outputs.wide_columns(len(times))
+            for each in records:
+                each.add(times, *columns)
+
         instance.prepare(times[0], max(times[-1], experiment.stop), experiment.settings)
         instance.initialise(inputs, schedule.initial_inputs())
         instance.get(outputs)
-        record.add(times[:1], outputs)
-        motion = Motion(instance, [variable for variable in watched if variable.causality == "output"])
+        keep(times[:1])
+        motions = [Motion(*keeper) for keeper in instance.keepers(watched)]
         given = Given(name for name in measured if name in experiment.inputs.signals)
         stepped = Stepped(times[:1])
-        while record.count < len(times) and not (stepped.failure or stepped.ended or record.first_bad):
+        while record.count < len(times) and not (stepped.failure or stepped.ended or any(r.first_bad for r in records)):
             block = times[record.count - 1 : record.count + longest]
             slopes = schedule.slopes(block, (variable.name for variable in moving)) if moving else {}
             values = schedule.inputs(block[:-1])
             inputs.fill(values, slopes)
             stepped = instance.step(block, inputs, outputs, advance)
             given.add(np.append(record.time, stepped.reached), values, slopes)
-            record.add(stepped.reached, outputs)
-        sums = {} if stepped.failure else motion.sums() | given.sums
+            keep(stepped.reached)
+        sums = {} if stepped.failure else dict(ChainMap(given.sums, *(motion.sums() for motion in motions)))
         if not stepped.failure:
             at_end(instance)
             instance.terminate()
 
-    result = Run(record.trace(), record.statistics(sums), None, None, instance.slave.warnings(), instance.slave.notes())
+    result = Run(record.trace(), record.statistics(sums), None, None, instance.messages("warnings"))
+    result.log = instance.messages("notes")
+    result.coupling_step = step if isinstance(fmu, System) else None
+    result.probe = records[-1].trace() if probed else None
     where = f"at {record.time:.9g} s of {experiment.stop:.9g} s"
-    is_short = record.time < min(experiment.stop, times[-1]) - 1e-3 * experiment.step
-    if record.first_bad:
-        signal, time, value = record.first_bad
+    is_short = record.time < min(experiment.stop, times[-1]) - 1e-3 * step
+    if first_bad := record.first_bad or records[-1].first_bad:
+        signal, time, value = first_bad
         result.failure = f"{fmu.name} gave {value} for {signal} at {time:.9g} s."
     elif stepped.failure or (is_short and not stepped.ended):
         cause = stepped.failure or "It says that it got no further. Choose a stop time that is a multiple of its step."
         result.failure = f"{fmu.name} stopped {where}: {cause}"
     else:
-        result.early_end = f"{fmu.name} ended the run itself {where}." if is_short else None
-        result.warnings += [*instance.slave.errors(), *filter(None, [result.early_end])]
+        result.early_end = f"{instance.ender} ended the run itself {where}." if is_short else None
+        result.warnings += [*instance.messages("errors"), *filter(None, [result.early_end])]
     return result

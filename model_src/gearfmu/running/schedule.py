@@ -18,6 +18,7 @@ class Schedule:
 
     By FMPy's rules they are cut at each jump of the inputs. If those are `followed`, it is at each of their rows, and
     at the `marks`, where results are wanted too. An FMU with a `fixed` internal step can stop only at its multiples.
+    For the members of a system each step is taken in `parts`, which add no rows to the result.
     """
 
     def __init__(
@@ -32,6 +33,7 @@ class Schedule:
         followed: bool = False,
         marks: Floats | None = None,
         fixed: float | None = None,
+        parts: int = 1,
     ) -> None:
         self._inputs, self._fixed = inputs, fixed
         self._holds = {name: variables[name].holds for name in inputs.signals}
@@ -47,6 +49,16 @@ class Schedule:
             self._cut(self._table if followed and inputs.signals else self._jump_points, shown=not followed)
         if uneven and marks is not None:
             self._cut(snapped(marks, self.times), shown=True)
+        if parts > 1:
+            self._divide(step / parts)
+
+    def _divide(self, longest: float) -> None:
+        spans = np.diff(self.times)
+        counts = np.maximum(1, np.ceil(spans / longest - 1e-3)).astype(np.intp)
+        firsts = np.append(0, np.cumsum(counts))
+        times, shown = np.interp(np.arange(firsts[-1] + 1), firsts, self.times), np.zeros(firsts[-1] + 1, bool)
+        times[firsts], shown[firsts] = self.times, self._shown
+        self.times, self._shown = times, shown
 
     def _cut(self, at: Floats, shown: bool) -> None:
         start = self.times[0]

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 #ifdef _WIN32
 #define EXPORT __declspec(dllexport)
@@ -40,8 +41,20 @@ typedef struct {
     char latest[MESSAGE_BYTES];
 } Log;
 
-/* One instance, which is also the environment of its callbacks. */
+/* One value in a row. Its kind is NumPy's f, i or u, or b for a Boolean. */
 typedef struct {
+    void *address;
+    char kind, bytes;
+} Cell;
+
+/* From what one member of a system has given to what another will be set to. */
+typedef struct {
+    Cell source, sink;
+    double factor, offset;
+} Wire;
+
+/* One instance, which is also the environment of its callbacks. */
+typedef struct Slave {
     int version;
     void *instance;
     Function *step, *set_slopes;
@@ -51,6 +64,16 @@ typedef struct {
     size_t row;      /* the step that is under way, and when it began */
     double time;
     int update_status;
+    int status; /* why the loop ended, if this was the cause */
+
+    /* Of a member of a system. The first has all the wires. */
+    struct Slave *next;
+    const Wire *wires;
+    const Group *sources, *sinks; /* one row each, of the variables at the ends of wires */
+    size_t wire_count, source_count, sink_count;
+    double period, start;      /* the step that it keeps whatever the master's, or 0, and when the first began */
+    size_t periods, last_row;  /* how many it has taken, and which row has its latest outputs */
+    bool is_ahead;             /* of the master, which has not seen that step's outputs yet */
     Log log;
 } Slave;
 
@@ -72,6 +95,7 @@ EXPORT int access_row(const Slave *slave, bool set, const Group *groups, size_t 
 
 static int set_inputs(const Slave *slave, size_t row) {
     int status = access_row(slave, true, slave->inputs, slave->input_count, row);
+    if (!status) status = access_row(slave, true, slave->sinks, slave->sink_count, 0);
     if (slave->version != 2) return status;
     for (const Group *group = slave->inputs; group < slave->inputs + slave->input_count && !status; group++) {
         if (!group->slopes) continue;
@@ -115,17 +139,92 @@ static int do_step(Slave *slave, size_t row, double time, double end, double *re
     return status ? status : slave->update_status ? slave->update_status : terminated ? TERMINATED : OK;
 }
 
-/* Steps from times[*done] to times[steps], counting whole rows. Returns OK, TERMINATED or the failed call's status. */
-EXPORT int run_steps(Slave *slave, const double *times, double *reached, size_t steps, size_t *done) {
+static int get_outputs(Slave *slave, size_t row) {
+    int status = access_row(slave, false, slave->outputs, slave->output_count, row);
+    slave->last_row = row;
+    return status ? status : access_row(slave, false, slave->sources, slave->source_count, 0);
+}
+
+static int take_step(Slave *slave, size_t row, double time, double end, double *reached) {
+    int ending, status = set_inputs(slave, row);
+    if (status) return status;
+    ending = do_step(slave, row, time, end, reached);
+    if (ending > OK) return ending;
+    status = get_outputs(slave, row);
+    return status ? status : ending;
+}
+
+/* Takes the member's own steps that begin before `end`. The outputs of each are seen once the master is at its end. */
+static int keep_period(Slave *slave, size_t row, double end) {
+    const double leeway = 1e-7 * slave->period + 1e-14 * fabs(end);
+    int status = OK, ending = OK;
+    for (const Group *group = slave->outputs; group < slave->outputs + slave->output_count; group++)
+        memmove(group->rows + row * group->row_bytes, group->rows + slave->last_row * group->row_bytes,
+                group->row_bytes);
+    slave->last_row = row;
+    for (;;) {
+        double reached, time = slave->start + (double)slave->periods * slave->period;
+        if (time > end + leeway) return ending;
+        if (slave->is_ahead) status = get_outputs(slave, row);
+        slave->is_ahead = false;
+        if (status || ending || time >= end - leeway) return status ? status : ending;
+        if ((status = set_inputs(slave, row))) return status;
+        slave->periods++;
+        ending = do_step(slave, row, time, slave->start + (double)slave->periods * slave->period, &reached);
+        if (ending > OK) return ending;
+        slave->is_ahead = true;
+    }
+}
+
+#define EACH_INTEGER(ACT)                                                                                        \
+    ACT('i', 1, int8_t) ACT('i', 2, int16_t) ACT('i', 4, int32_t) ACT('i', 8, int64_t) ACT('u', 1, uint8_t)       \
+    ACT('u', 2, uint16_t) ACT('u', 4, uint32_t) ACT('u', 8, uint64_t) ACT('b', 1, bool) ACT('b', 4, int32_t)
+
+static double read_cell(const Cell *cell) {
+#define READ(letter, size, Type) if (cell->kind == letter && cell->bytes == size) value = (double)*(Type *)cell->address;
+    double value = 0.0;
+    if (cell->kind == 'f') return cell->bytes == 8 ? *(double *)cell->address : *(float *)cell->address;
+    EACH_INTEGER(READ)
+    return cell->kind == 'b' ? value != 0.0 : value;
+}
+
+/* An integer gets the nearest value that it can hold. */
+static void write_cell(const Cell *cell, double value) {
+#define WRITE(letter, size, Type) if (cell->kind == letter && cell->bytes == size) *(Type *)cell->address = (Type)value;
+    double beyond;
+    if (cell->kind == 'f') {
+        if (cell->bytes == 8) *(double *)cell->address = value; else *(float *)cell->address = (float)value;
+        return;
+    }
+    beyond = ldexp(1.0, 8 * cell->bytes - (cell->kind == 'i'));
+    if (cell->kind == 'b')
+        value = value != 0.0;
+    else
+        value = fmin(fmax(round(value), cell->kind == 'i' ? -beyond : 0.0), floor(nextafter(beyond, 0.0)));
+    EACH_INTEGER(WRITE)
+}
+
+static void carry(const Wire *wire) {
+    const Cell *source = &wire->source, *sink = &wire->sink;
+    if (source->kind == sink->kind && source->bytes == sink->bytes && wire->factor == 1.0 && wire->offset == 0.0)
+        memcpy(sink->address, source->address, (size_t)sink->bytes);
+    else
+        write_cell(sink, wire->factor * read_cell(source) + wire->offset);
+}
+
+/* Steps an FMU, or all the members of a system from the same instant, from times[*done] to times[steps]. It counts
+   whole rows, and returns OK, TERMINATED or the failed call's status. */
+EXPORT int run_steps(Slave *first, const double *times, double *reached, size_t steps, size_t *done) {
     int ending = OK;
     for (; *done < steps && !ending; ++*done) {
-        size_t row = *done;
-        int status = set_inputs(slave, row);
-        if (status) return status;
-        ending = do_step(slave, row, times[row], times[row + 1], reached + row);
-        if (ending > OK) return ending;
-        status = access_row(slave, false, slave->outputs, slave->output_count, row);
-        if (status) return status;
+        const size_t row = *done;
+        for (size_t wire = 0; wire < first->wire_count; wire++) carry(&first->wires[wire]);
+        for (Slave *slave = first; slave; slave = slave->next) {
+            slave->status = slave->period ? keep_period(slave, row, times[row + 1])
+                                          : take_step(slave, row, times[row], times[row + 1], reached + row);
+            if (slave->status > OK) return slave->status;
+            if (slave->status) ending = slave->status;
+        }
     }
     return ending;
 }

@@ -24,6 +24,14 @@ class Group(ctypes.Structure):
     )
 
 
+class Cell(ctypes.Structure):
+    _fields_ = (("address", c_void_p), ("kind", c_char), ("bytes", ctypes.c_byte))
+
+
+class CompiledWire(ctypes.Structure):
+    _fields_ = (("source", Cell), ("sink", Cell), ("factor", c_double), ("offset", c_double))
+
+
 class Slave(ctypes.Structure):
     _fields_ = (
         ("version", c_int),
@@ -38,6 +46,14 @@ class Slave(ctypes.Structure):
         ("row", c_size_t),
         ("time", c_double),
         ("update_status", c_int),
+        ("status", c_int),
+        *((name, c_void_p) for name in ("next", "wires", "sources", "sinks")),
+        *((name, c_size_t) for name in ("wire_count", "source_count", "sink_count")),
+        ("period", c_double),
+        ("start", c_double),
+        ("periods", c_size_t),
+        ("last_row", c_size_t),
+        ("is_ahead", c_bool),
         ("message_counts", c_size_t * 3),
         ("messages", c_char * _MESSAGE_BYTES * _KEPT_MESSAGES * 3),
         ("latest_message", c_char * _MESSAGE_BYTES),

@@ -23,7 +23,9 @@ def slave_class(
     ports: Mapping[str, str] | None = None,
 ) -> type[GearSlave]:
     """The slave of a block or a drivetrain file. `settings` and `ports` are `gearfmu build`'s --set and --port."""
-    return system_slave(assemble(drivetrain.load(model, settings or {}, ports or {})))
+    loaded = drivetrain.load(model, settings or {}, ports or {})
+    loaded.check_is_one_fmu()
+    return system_slave(assemble(loaded))
 
 
 def __getattr__(name: str) -> type[GearSlave]:

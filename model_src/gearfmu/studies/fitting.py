@@ -148,6 +148,7 @@ class _Problem:
             raise SimulationError(
                 f"The model ran at none of the values that were tried. The last said: {self._failure}"
             )
+        held = self._trials.hold_step(_as_settings(self._fmu, self._values(best.point)))
         for _ in range(2):  # weight each signal by the noise that the fit finds in it
             noise = self._noise(best, noise)
             best = estimation.refine(self._residuals(noise), best.point)
@@ -172,6 +173,7 @@ class _Problem:
             inseparable=[tuple(names[index] for index in group) for group in known.inseparable],
             warnings=[
                 *self._experiment.notices,
+                *held,
                 *self._run_warnings,
                 *_warnings(names, best, known, np.array(list(self._measured.signals))[systematic[:, 0]].tolist()),
             ],

@@ -29,6 +29,7 @@ class Simulation(Trace, Shown):
         super().__init__(trace.time, {signal: trace[signal] for signal in chosen}, trace.units)
         self.name = name
         self.warnings = [*notices, *result.warnings]
+        self.coupling_step = result.coupling_step  # of a system of FMUs, and else None
         self.log = result.log  # the FMU's other messages
         self.statistics = {signal: result.statistics[signal] for signal in chosen}  # of the whole run
         self.losses = {  # J, by block
@@ -45,8 +46,9 @@ class Simulation(Trace, Shown):
         for name, of in self.statistics.items():
             peak = of.min if -of.min > of.max else of.max
             rows.append([name, figure(of.final, peak), figure(peak), unit_label(self.units[name])])
+        coupled = f", coupled at steps of {self.coupling_step:.6g} s" if self.coupling_step else ""
         return [
-            f"{self.name}: {self.time[0]:.12g} s to {self.time[-1]:.12g} s, {len(self.time):,} rows",
+            f"{self.name}: {self.time[0]:.12g} s to {self.time[-1]:.12g} s, {len(self.time):,} rows{coupled}",
             Table(["Signal", "Final", "Peak", "Unit"], rows, "<>><"),
             *(self.energy.summary() if self.energy else ()),
         ]
@@ -109,7 +111,7 @@ def simulate(
         extra = [name for suffix in ("energy_lost", "stuck") for name in _of_blocks(fmu.outputs, suffix).values()]
         recorded = list(dict.fromkeys(chosen + extra + energy_signals(fmu.outputs)))
         measured = chosen + list(filter(is_meter, recorded))
-        with progress("Simulating", experiment.steps) as advance:
+        with progress("Simulating", experiment.steps or None) as advance:
             result = run(fmu, experiment, recorded, every, advance, measured=measured).checked()
     simulation = Simulation(fmu.name, result, chosen, experiment.notices)
     if output is not None:

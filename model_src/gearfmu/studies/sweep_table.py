@@ -28,6 +28,7 @@ class Row(NamedTuple):
     status: str
     measures: Sequence[float] = ()  # if it is OK
     warnings: Sequence[str] = ()
+    coupling_step: float | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Design:
 class Sweep(Mapping[str, NDArray[Any]], Shown):
     """The table's columns as NumPy arrays: the varied names, `status`, then `NAME.final`, `.min`, and so on.
 
-    If any run gave a warning, the last is `warnings`.
+    A system of FMUs adds `coupling_step`. If any run gave a warning, the last is `warnings`.
     """
 
     def __init__(self, design: Design, runs: list[tuple[Values, Row]], planned: int, notices: Iterable[str]) -> None:
@@ -59,10 +60,12 @@ class Sweep(Mapping[str, NDArray[Any]], Shown):
         self.interrupted = len(runs) < planned  # by Ctrl-C; the rows are those that were finished
         names = [f"{signal}.{measure}" for signal in self.signals for measure in MEASURES]
         measures = np.array([row.measures or [math.nan] * len(names) for _, row in runs]).reshape(len(runs), len(names))
+        steps = np.array([row.coupling_step or math.nan for _, row in runs])
         self._columns: dict[str, NDArray[Any]] = {
             **{name: _column([values[place] for values, _ in runs]) for place, name in enumerate(self.varied)},
             "status": np.array([row.status for _, row in runs], dtype=str),
             **dict(zip(names, measures.T, strict=True)),
+            **({} if np.isnan(steps).all() else {"coupling_step": steps}),
             **({"warnings": np.array(self.warnings)} if any(self.warnings) else {}),
         }
 

@@ -240,7 +240,7 @@ def _row(study: _Study, fmu: Fmu, values: Mapping[str, object]) -> Row:
     if result.failure:
         return Row(f"failed: {result.failure}", (), result.warnings)
     measures = [getattr(result.statistics[name], measure) for name in signals for measure in MEASURES]
-    return Row(OK, measures, result.warnings)
+    return Row(OK, measures, result.warnings, result.coupling_step)
 
 
 @functools.lru_cache(maxsize=1)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from gearfmu.running.archive import Fmu
 from gearfmu.running.instance import SPOILT
 from gearfmu.running.runner import Experiment, run
 from gearfmu.running.stepping import stepping_library
+from gearfmu.running.systems import System
 from gearfmu.running.workers import CRASHED, Processes
 from gearfmu.studies.sweeping import opened
 from gearfmu.traces.trace import Floats, Trace
@@ -57,6 +58,16 @@ class Trials:
             trials[done + index] = trial or Trial(None, (), CRASHED, is_fatal=True)
             advance(1)
         return [trials[index] for index in range(len(wanted))]
+
+    def hold_step(self, settings: Settings) -> list[str]:
+        """Keep to the step that a system of FMUs takes at these values, so that slopes are smooth. Says which."""
+        experiment = self._task.experiment
+        if not isinstance(self._fmu, System) or not experiment.followed:
+            return []
+        step = run(self._fmu, experiment.changed(self._fmu, settings), self._task.signals).checked().coupling_step
+        assert step
+        self._task = replace(self._task, experiment=replace(experiment, parts=round(experiment.step / step)))
+        return [f"The FMUs were coupled at steps of {step:.6g} s."]
 
     def _shares(self, count: int) -> bool:
         timed = self._seconds[1:]  # The first run loads what the others need too

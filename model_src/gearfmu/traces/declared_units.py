@@ -1,6 +1,7 @@
 """Units as an FMU defines them for itself, which come before what their names usually mean."""
 
 import contextlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
@@ -48,6 +49,11 @@ class DeclaredUnits:
         """Some exporters leave the radian out. By their definition Hz would pass for rad/s."""
         base = self.bases.get(name)
         return None if base and "rad" not in base[0] and is_unit(name) and "rad" in si_unit(name) else base
+
+
+def powers_of(si: str) -> dict[str, float]:
+    """The exponents in one of the SI units of `DeclaredUnits.bases`."""
+    return {symbol: int(power or 1) for symbol, power in re.findall(r"([A-Za-z]+)(-?\d*)", si)}
 
 
 def _conversion(element: Element) -> Conversion:
