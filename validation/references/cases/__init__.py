@@ -10,10 +10,11 @@ from . import (
     rigid_gears,
     signal_blocks,
     small_blocks,
+    vehicles,
 )
 
 CASES = [*contacts.CASES, *planet_planet.CASES, *rigid_gears.CASES, *small_blocks.CASES, *drivetrains.CASES]
 CASES += signal_blocks.CASES
-CASES += parts.CASES
+CASES += parts.CASES + vehicles.CASES
 CASES += meshes.CASES
 CASES += geared_machines.CASES
