@@ -4,10 +4,11 @@ from math import log, pi, sqrt
 
 import pytest
 
+from gearfmu import codegen
 from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
 from support.parts import inertia, own, refusal, train
-from support.runs import Run, Stopped, block
+from support.runs import Run, Stopped, block, system_of
 
 DISC = {"outer_radius": 0.1, "inner_radius": 0.07, "piston_area": 0.01}
 
@@ -82,6 +83,15 @@ def test_plain_teeth_wait_for_the_next_gap(speed):
     assert run.step(0.02 / 4)["dog.engaged"]
     assert run["shaft.speed"] == speed
     assert run.step(0.0001 / 4 + pi * sqrt(0.05 / 1e5))["shaft.speed"] == pytest.approx(-speed, rel=1e-6)
+
+
+def test_a_balanced_start_is_in_gear_if_the_clutch_is_on():
+    dog = block("DogClutch", base="motor", follower="load")
+    system = system_of({"motor": "torque"}, rotor=inertia("motor", 1, 80), dog=dog, drum=inertia("load", 3))
+    model = codegen.load(system)
+    for on, expected in ((1, [80, 30]), (0, [0, 0])):
+        run = Run(system, {"solver.start": 2, "motor.torque": 40, "dog.engagement": on}, model)
+        assert [run["load.speed"], run["dog.follower.torque"]] == pytest.approx(expected)
 
 
 def test_teeth_that_pass_too_fast_never_engage():

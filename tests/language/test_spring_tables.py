@@ -1,5 +1,6 @@
 """A spring's table, its integral, and hysteresis."""
 
+import numpy as np
 import pytest
 from scipy.integrate import quad
 from scipy.interpolate import make_interp_spline
@@ -49,6 +50,15 @@ def test_the_end_slopes_go_on_and_the_integral_starts_at_zero(angles, torques):
         angle = run.step(0.09, {"shaft.speed": speed})["shaft.angle"]
         assert -run["shaft.torque"] == pytest.approx(float(line(angle)), rel=1e-11, abs=1e-11)
         assert run["energy_held"] == pytest.approx(quad(line, 0, angle, points=angles)[0], rel=1e-9, abs=1e-11)
+
+
+def test_the_integral_of_a_long_table():
+    angles = np.sinh(np.linspace(-1, 1.3, 50))
+    area = make_interp_spline(angles, np.exp(angles), k=1).antiderivative()
+    run = Run(assemble(load(Rubber, {"angles": angles, "torques": np.exp(angles)})))
+    for speed in [1] * 5 + [-1] * 9:
+        angle = run.step(0.43, {"shaft.speed": speed})["shaft.angle"]
+        assert run["energy_held"] == pytest.approx(area(angle) - area(0), abs=1e-11)
 
 
 def test_a_cycle_of_hysteresis_loses_the_area_of_its_loop():

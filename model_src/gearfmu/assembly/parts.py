@@ -239,10 +239,10 @@ class Member:
             unknown.winding = Winding.WOUND if state.crosses_gaps else Winding.WOUND_IF_TOUCHING
         unknown.has_backlash = state.is_backlash or (state.crosses_gaps and not state.is_position)
         if state.is_position:
-            unknown.winding = Winding.KEPT
+            unknown.winding = Winding.PLACED
         elif state.starts_still is not None or (is_spring and state.crosses_gaps):
             still = next(motion for motion in (state.starts_still, state.spring_on, state.rate) if motion is not None)
-            self.equations.links[unknown] = self._link(cast(Motion, still))
+            self.equations.links[unknown] = self._link(cast(Motion, still) * self._at_start(unknown, state.is_joined))
 
     def _is_spring(self, state: State) -> bool:
         """Whether it is the travel of a motion, and holds energy."""
@@ -251,11 +251,15 @@ class Member:
         return is_travel and state.node in leaves(*map(self._node, self.record.stored))
 
     def _start_at(self, unknown: Unknown, initial: Scalar) -> None:
-        unknown.initial = self._node(initial)
-        if unknown.initial.pace > Pace.PARAMETER:
-            guess = self.graph.leaf(Store.GUESS, len(self.equations.starts))
-            self.equations.starts.append(Start(unknown, guess, unknown.initial))
-            unknown.initial = guess
+        unknown.initial = self._at_start(unknown, initial).node
+
+    def _at_start(self, unknown: Unknown, value: Scalar) -> Symbol:
+        """What a signal is at the start, as a parameter."""
+        if (node := self._node(value)).pace <= Pace.PARAMETER:
+            return Symbol(node)
+        guess = self.graph.leaf(Store.GUESS, len(self.equations.starts))
+        self.equations.starts.append(Start(unknown, guess, node))
+        return Symbol(guess)
 
     def _add_driven(self, shaft: DrivenShaft) -> None:
         if shaft.rate is None:

@@ -8,6 +8,7 @@ from gearfmu.language.graph import Pace
 from gearfmu.language.symbols import Scalar, Symbol, applied, where
 
 FAR = 1e12  # times a table's span: where its last slope ends
+LONGEST_SUM = 16
 
 
 def interpolate(x: Scalar, xs: Sequence[Scalar], ys: Sequence[Scalar], *, hold: Scalar = False) -> Symbol:
@@ -50,8 +51,22 @@ def table_integral(x: Scalar, xs: Sequence[Scalar], ys: Sequence[Scalar]) -> Sym
         return value * x
     # What the integral has beyond x f(x) / 2 is linear between the same points.
     steps = ((y0 * x1 - y1 * x0) / 2 for (x0, y0), (x1, y1) in pairwise(zip(xs, ys, strict=True)))
-    rests: list[Scalar] = [0.0, *accumulate(steps)]
-    return value * x / 2 + (extrapolate(x, xs, rests) - extrapolate(0.0, xs, rests))
+    rests = (extrapolate(x, *table) - extrapolate(0.0, *table) for table in _summed(xs, list(steps)))
+    return sum(rests, start=value * x / 2)
+
+
+def _summed(xs: Sequence[Scalar], steps: Sequence[Scalar]) -> list[tuple[Sequence[Scalar], Sequence[Scalar]]]:
+    """Tables whose sum rises by these steps. In a single one, each entry would be a formula in all before it."""
+    if len(steps) <= LONGEST_SUM:
+        return [(xs, [0.0, *accumulate(steps)])]
+    totals, details = [], []
+    for start in range(0, len(steps), LONGEST_SUM):
+        *sums, total = 0.0, *accumulate(steps[start : start + LONGEST_SUM])
+        *points, end = xs[start : start + LONGEST_SUM + 1]
+        slope = total / (end - points[0])
+        details += [value - slope * (point - points[0]) for point, value in zip(points, sums, strict=True)]
+        totals.append(total)
+    return [(xs, [*details, 0.0]), *_summed([*xs[:-1:LONGEST_SUM], xs[-1]], totals)]
 
 
 def interpolate_map(

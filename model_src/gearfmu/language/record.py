@@ -24,7 +24,8 @@ class State(Symbol):
         self.starts_still: Motion | None = None  # the speeds start so that this is 0, if nothing else binds them
         self.spring_on: Motion | None = None  # a balanced start winds it as a spring on this, whatever its rate
         self.is_backlash = False  # whether analysis takes its gap as closed even though it does not cross gaps
-        self.is_position = False  # a balanced or steady start leaves it where it is, as it does an angle
+        self.is_joined: Scalar = True  # and passes a speed through it, if this is 1 at the start
+        self.is_position = False  # a balanced or steady start treats it as an angle
 
 
 class Memory(Symbol):

@@ -33,20 +33,21 @@ class DogClutch(LossyBlock):
         self.engaged = engaged = self.memory("engaged")
 
         # The turns made while open are kept apart, where they cannot swamp the digits of the twist.
-        spun, offset = self.state("spun", "rad"), self.memory("offset")
+        spun, offset, wound_before = self.state("spun", "rad"), self.memory("offset"), self.memory("wound_before")
         spun.rate, spun.is_position = slip * where(engaged, 0, 1), True
         wound = travel_of(self, "travel", slip * engaged, "rad", self.stiffness)
-        wound.spring_on, wound.crosses_gaps, wound.is_backlash = slip, False, True
+        wound.spring_on, wound.is_joined = slip, is_on
         law = contact(wound + offset, slip, -half_gap, half_gap, self.stiffness, self.damping, half_gap == 0)
         spring, damper, energy = (where(engaged, term, 0) for term in law)
         cone = dry(self, slip, where(engaged, 0, self.synchronizer_torque * clip(self.engagement, 0, 1)))
 
-        angle = spun + wound
+        angle = spun + wound_before
         misfit = where(has_cone, 0, angle - pitch * floor(angle / pitch + 0.5))
         engages = ~engaged & is_on & _is_within(slip, self.max_slip) & _is_within(misfit, half_gap)
         opens = engaged & ~is_on & _is_within(spring + damper, self.release_torque)
         engaged.next = where(engaged, ~opens, engages)
-        offset.next = where(engages, misfit - wound, offset)
+        offset.next = where(engages, misfit - wound_before, offset)
+        wound_before.next = where(opens, wound, wound_before)
 
         self.resist(slip, spring + damper)
         self.store(energy)
