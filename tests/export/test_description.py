@@ -91,7 +91,7 @@ def test_model_exchange_points_at_the_right_variables(target, tmp_path):
     assert [one.variable.derivative.valueReference for one in model.derivatives] == list(interface.states)
     assert model.numberOfEventIndicators == len(interface.indicators) > 0
     claims = etree.parse(tmp_path / "modelDescription.xml").xpath("/*/*[@*[contains(name(), 'Directional')] = 'true']")
-    assert [kind.tag for kind in claims] == ["ModelExchange"]
+    assert [kind.tag for kind in claims] == ["ModelExchange", "CoSimulation"]
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -100,8 +100,8 @@ def test_statistics_are_announced_and_in_fmi3_inputs_may_be_updated(target, tmp_
     root = etree.parse(tmp_path / "modelDescription.xml")
     marks = root.xpath("Annotations/Annotation/@type" if target == "fmi3" else "VendorAnnotations/Tool/@name")
     assert marks == ["gearfmu statistics"]
-    inputs = [variable.name for variable in model.modelVariables if variable.causality == "input"]
-    assert root.xpath("//*[@intermediateUpdate = 'true']/@name") == (inputs if target == "fmi3" else [])
+    ports = [variable.name for variable in model.modelVariables if variable.causality in ("input", "output")]
+    assert root.xpath("//*[@intermediateUpdate = 'true']/@name") == (ports if target == "fmi3" else [])
 
 
 def test_a_slave_offers_co_simulation_alone(tmp_path):

@@ -138,6 +138,7 @@ CALLS = {
     "exit": (lambda fmu: fmu.calls.exitInitializationMode(), {"initialising"}),
     "step": (lambda fmu: fmu.step(0.1), {"stepping"}),
     "terminate": (lambda fmu: fmu.calls.terminate(), {"stepping"}),
+    "rate": (lambda fmu: fmu.rate("axle.speed"), {"initialising", "stepping", "terminated"}),
     "set": (lambda fmu: fmu.update({"axle.torque": 1.0}), {"instantiated", "initialising", "stepping"}),
 }
 
@@ -171,9 +172,22 @@ def test_what_the_flags_deny(wheel):
     wheel.start()
     speed, torque = wheel.reference("axle.speed"), wheel.reference("axle.torque")
     with wheel.refusing("not supported"):
-        (wheel.calls.getOutputDerivatives if wheel.is_fmi3 else wheel.calls.getRealOutputDerivatives)([speed], [1])
-    with wheel.refusing("GetDirectionalDerivative"):
-        wheel.calls.getDirectionalDerivative([speed], [torque], [1.0])
+        if wheel.is_fmi3:
+            wheel.calls.getAdjointDerivative([speed], [torque], [1.0])
+        elif wheel.description.coSimulation.providesDirectionalDerivative:
+            wheel.calls.cancelStep()
+        else:
+            wheel.calls.getDirectionalDerivative([speed], [torque], [1.0])
+
+
+@pytest.mark.parametrize(
+    ("name", "order", "phrase"),
+    [("axle.torque", 1, "not an output"), ("brake.stuck", 1, "wrong call"), ("axle.speed", 2, "is 2, but must be 1")],
+)
+def test_an_output_derivative_that_cannot_be(wheel, name, order, phrase):
+    wheel.start()
+    with wheel.refusing(name, phrase):
+        wheel.rate(name, order)
 
 
 def test_log_categories(wheel):

@@ -1,7 +1,5 @@
 """What only the FMI 3 layer has."""
 
-import pytest
-
 from support.importer import Importer
 
 
@@ -24,8 +22,8 @@ def test_there_must_be_one_value_for_each_reference():
             fmu.calls.getFloat64([fmu.reference("ratio")] * 2, nValues=1)
 
 
-def test_co_simulation_with_event_mode_is_refused():
-    fmu = Importer("PlanetPlanet", "fmi3")
-    with pytest.raises(Exception, match="Failed to instantiate"):
-        fmu.instantiate(eventModeUsed=True)
-    fmu.assert_logged("eventModeUsed")
+def test_event_mode_must_be_asked_for():
+    with Importer("PlanetPlanet", "fmi3") as fmu:
+        fmu.start()
+        with fmu.refusing("without eventModeUsed"):
+            fmu.calls.enterEventMode()

@@ -129,7 +129,7 @@ def test_an_input_moves_to_what_the_update_sets_and_stays_there():
         assert fmu.asked == [(1.0, True, False, False, False), (2.0, True, False, False, False)]
 
 
-@pytest.mark.parametrize(("listed", "calls"), [(["motor.torque"], 3), ([], 0), (["motor.speed"], 0)])
+@pytest.mark.parametrize(("listed", "calls"), [(["motor.torque"], 3), ([], 0), (["time"], 0)])
 def test_a_callback_that_sets_nothing_changes_no_digit(listed, calls):
     def run(fmu):
         fmu.start()

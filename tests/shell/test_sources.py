@@ -10,7 +10,16 @@ from gearfmu import drivetrain, shell
 from gearfmu.assembly.assemble import assemble
 from gearfmu.export import compiler
 from support.hosts import FULL_SIZE, host_source, needs_posix, references, run
-from support.importer import BRAKED_WHEEL, HOIST, NATIVE_TARGETS, TARGETS, Importer, unpacked
+from support.importer import (
+    BRAKED_WHEEL,
+    COUPLED_CLUTCHES,
+    HOIST,
+    NATIVE_TARGETS,
+    TARGETS,
+    WAVE_END,
+    Importer,
+    unpacked,
+)
 
 STRICT = ("-std=c99", "-Wall", "-Wextra")
 SYSTEM_COMPILER = shutil.which("gcc") or shutil.which("clang")
@@ -105,7 +114,8 @@ def test_no_warning_on_any_system(target, platform, tmp_path):
 @needs_system_compiler
 @pytest.mark.parametrize(
     ("model", "target"),
-    [(HOIST, "fmi2"), ("PlanetPlanet", "fmi3"), (BRAKED_WHEEL, "pythonfmu")]
+    [(HOIST, "fmi2"), ("PlanetPlanet", "fmi3"), (BRAKED_WHEEL, "pythonfmu"), (WAVE_END, "fmi3")]
+    + [(COUPLED_CLUTCHES, "fmi3"), (WAVE_END, "fmi2")] * FULL_SIZE
     + [(HOIST, "fmi3"), ("PlanetPlanet", "fmi2"), (BRAKED_WHEEL, "fmi2"), ("PlanetPlanet", "pythonfmu")] * FULL_SIZE,
     ids=lambda value: getattr(value, "stem", value),
 )
@@ -118,10 +128,11 @@ def test_random_calls_under_the_sanitizers(model, target, tmp_path):
     # The program counts its own bytes. The leak checker takes seconds on ARM, and would count all that Python holds.
     done = run(program, seeds, 500, resources, target=target, ASAN_OPTIONS="detect_leaks=0")
     assert (done.returncode, done.stderr) == (0, "")
-    steps, events, refusals, slopes, statistics = (int(count) for count in done.stdout.split())
+    steps, events, refusals, slopes, statistics, rates, early_returns = (int(count) for count in done.stdout.split())
     assert min(steps, refusals) > 10 * seeds
     assert slopes > seeds and statistics > 0
-    assert (events > seeds) == (target != "pythonfmu")
+    assert rates > seeds and (early_returns > seeds) == (target == "fmi3" and model != WAVE_END)
+    assert (events > seeds) == (target == "fmi3" or (target == "fmi2" and model != WAVE_END))
 
 
 @pytest.mark.parametrize("target", TARGETS)

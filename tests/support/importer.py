@@ -92,15 +92,19 @@ class Importer:
         for name, value in values.items():
             self[name] = value
 
+    def rate(self, name, order=1):
+        get = self.calls.getOutputDerivatives if self.is_fmi3 else self.calls.getRealOutputDerivatives
+        return get([self.reference(name)], [order])[0]
+
     def outputs(self):
         return {name: self[name] for name, variable in self.variables.items() if variable.causality == "output"}
 
-    def enter(self, start=0.0, stop=None):
+    def enter(self, start=0.0, stop=None, tolerance=None):
         self.time = start
         if self.is_fmi3:
-            self.calls.enterInitializationMode(startTime=start, stopTime=stop)
+            self.calls.enterInitializationMode(tolerance=tolerance, startTime=start, stopTime=stop)
         else:
-            self.calls.setupExperiment(startTime=start, stopTime=stop)
+            self.calls.setupExperiment(tolerance=tolerance, startTime=start, stopTime=stop)
             self.calls.enterInitializationMode()
 
     def start(self, values=None, **times):

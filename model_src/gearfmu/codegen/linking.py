@@ -24,6 +24,7 @@ SOLVER_MODULES = (
     "memories",
     "table_rows",
     "impasses",
+    "interruptions",
     "modes",
     "errors",
     "ladders",
@@ -49,6 +50,7 @@ SOLVER_MODULES = (
     "tuning",
     "calls",
     "exchange_calls",
+    "master_calls",
 )
 
 

@@ -48,7 +48,10 @@ def model_description(interface: Interface, identity: Identity) -> bytes:
     categories = element(root, "LogCategories")
     for name, meaning in LOG_CATEGORIES.items():
         element(categories, "Category", name=name, description=meaning)
-    element(root, "DefaultExperiment", **DEFAULT_EXPERIMENT)
+    # Importers hand this tolerance back, and it must not overrule a looser one that the model was built with.
+    own = [variable.start or 0 for variable in variables if variable.name == "solver.tolerance"]
+    experiment = DEFAULT_EXPERIMENT | {"tolerance": max([DEFAULT_EXPERIMENT["tolerance"], *own])}
+    element(root, "DefaultExperiment", **experiment)
     if not fmi3:
         element(element(root, "VendorAnnotations"), "Tool", name=STATISTICS)
     listed = element(root, "ModelVariables")
@@ -76,6 +79,8 @@ def _fmi2_capabilities(root: Element, identity: Identity, has_waves: bool) -> No
     stepping: dict[str, Attribute] = {
         "canHandleVariableCommunicationStepSize": not has_waves,
         "canInterpolateInputs": True,
+        "maxOutputDerivativeOrder": 1,
+        "providesDirectionalDerivative": identity.native,
     }
     element(root, "CoSimulation", **shared, **stepping)
     if identity.native and identity.has_sources:
@@ -94,6 +99,11 @@ def _fmi3_capabilities(root: Element, identity: Identity, has_waves: bool) -> No
     stepping: dict[str, Attribute] = {
         "canHandleVariableCommunicationStepSize": not has_waves,
         "providesIntermediateUpdate": True,
+        "maxOutputDerivativeOrder": 1,
+        "providesDirectionalDerivatives": True,
+        "hasEventMode": True,
+        "mightReturnEarlyFromDoStep": not has_waves,
+        "canReturnEarlyAfterIntermediateUpdate": not has_waves,
     }
     element(root, "CoSimulation", **shared, **stepping)
 
@@ -122,6 +132,7 @@ def _type_definitions(root: Element, variables: Sequence[Variable], fmi3: bool) 
 def _variable(parent: Element, reference: int, variable: Variable, enumerations: Enumerations, fmi3: bool) -> Element:
     """Returns the element that has the type's attributes."""
     real = variable.kind == "real"
+    is_updated = variable.causality == "output" or (variable.causality, variable.variability) == ("input", "continuous")
     rule = f" ({variable.rule})" if variable.rule and real else ""
     common: dict[str, Attribute] = {
         "name": variable.name,
@@ -130,6 +141,7 @@ def _variable(parent: Element, reference: int, variable: Variable, enumerations:
         "causality": variable.causality,
         "variability": variable.variability,
         "initial": _INITIAL.get(variable.causality),
+        "intermediateUpdate": True if fmi3 and is_updated else None,
     }
     start = variable.start if variable.causality in ("input", "parameter") else None
     typed: dict[str, Attribute]
@@ -143,7 +155,6 @@ def _variable(parent: Element, reference: int, variable: Variable, enumerations:
             "nominal": variable.nominal,
             "start": start,
             "derivative": None if state is None else _pointer(state, fmi3),
-            "intermediateUpdate": True if fmi3 and variable.causality == "input" and not variable.discrete else None,
         }
     elif variable.kind == "boolean":
         tag, typed = "Boolean", {"start": None if start is None else bool(start)}

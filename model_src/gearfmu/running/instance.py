@@ -74,8 +74,8 @@ class Instance:
 
     def prepare(self, start: float, stop: float, settings: Mapping[str, object]) -> None:
         """All that comes before initialisation, in FMPy's order."""
-        tolerance = getattr(self._fmu.description.defaultExperiment, "tolerance", None)
-        self._experiment = {"tolerance": tolerance and float(tolerance), "startTime": start, "stopTime": stop}
+        tolerance = None if self._fmu.is_ours else self._fmu.default("tolerance")  # Ours have a parameter for it
+        self._experiment = {"tolerance": tolerance, "startTime": start, "stopTime": stop}
         self._blame = InputError if settings else SimulationError
         self.slave.earliest = -math.inf if self._fmu.fixed_step else math.nextafter(start, math.inf)
         structural = {name: settings[name] for name in settings if self._fmu.variables[name].is_structural}

@@ -9,7 +9,7 @@ from gearfmu.codegen import c_source, python_source
 from gearfmu.codegen.c_text import c_string
 from gearfmu.drivetrain.interface import Interface, Variable
 
-_CORE = ("instance", "life_cycle", "statistics", "values", "state")
+_CORE = ("instance", "life_cycle", "statistics", "values", "derivatives", "state")
 _LAYERS = {2: ("fmi2",), 3: ("fmi3_update", "fmi3", "fmi3_unsupported")}
 _BRIDGE = ("python_api", "system_posix", "system_windows", "python_start", "bridge")
 

@@ -88,8 +88,8 @@ class Driver:
         self.setters = (slave.set_real, slave.set_boolean, slave.set_integer)
         self.getters = (slave.get_real, slave.get_boolean, slave.get_integer)
 
-    def begin(self, time: float) -> None:
-        self.slave.setup_experiment(time, None, None)
+    def begin(self, time: float, tolerance: float) -> None:
+        self.slave.setup_experiment(time, None, tolerance)
         self.slave.enter_initialization_mode()
 
     def start(self) -> None:
@@ -113,6 +113,9 @@ class Driver:
     def set_slopes(self, references: list[int], slopes: list[float]) -> None:
         for reference, slope in zip(references, slopes, strict=True):
             self.slave.set_slope(self.slave.vars[reference].name, slope)
+
+    def rates(self, references: list[int]) -> Any:
+        return self.slave.get_derivatives([self.slave.vars[reference].name for reference in references])
 
     def follow(self, output: int) -> None:
         self.slave.start_statistics(self.slave.vars[output].name)

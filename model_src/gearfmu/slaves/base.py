@@ -177,6 +177,15 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
         if self.model.model_set_slope(self._memory, variable.value_reference, float(slope)):
             raise ValueError(self._memory.message)
 
+    def get_derivatives(self, names: Sequence[str]) -> list[float]:
+        """Of these outputs, by time."""
+        references = [self.variable(name).value_reference for name in names]
+        for name, reference in zip(names, references, strict=True):
+            if reference in self._settable or not reference:
+                raise ValueError(f"{name} is not an output, so it has no derivative to get.")
+        self._settle(self.model.model_find_rates(self._memory))
+        return [self._memory.work.derivative[reference] for reference in references]
+
     def start_statistics(self, name: str) -> None:
         """Keep the statistics of an output from now on."""
         variable = self.variable(name)
@@ -256,6 +265,7 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
         self, start_time: float, stop_time: float | None = None, tolerance: float | None = None
     ) -> None:
         self._start_time = float(start_time)
+        self._memory.importer_tolerance = float(tolerance or 0)
 
     def enter_initialization_mode(self) -> None:
         if self._stage != _NEW:
@@ -271,7 +281,7 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
     def do_step(self, current_time: float, step_size: float) -> bool:
         """Advance the model. In plain Python the first step also initialises it, if nothing has."""
         if self._stage != _RUNNING:
-            self.setup_experiment(current_time)
+            self._start_time = float(current_time)
             self.exit_initialization_mode()
         if status := self.model.model_step(self._memory, float(current_time), float(step_size)):
             self._stage = _FAILED if status == _ERROR else _RUNNING

@@ -31,6 +31,7 @@ _MODEL_NAMES = (
     "model_step",
     "model_resume",
     "model_set_slope",
+    "model_find_rates",
     "model_follow",
     "model_statistic",
 )

@@ -1,11 +1,11 @@
-"""What the FMI shell calls for Model Exchange alone."""
+"""What the FMI shell calls for Model Exchange, and for directional derivatives."""
 
 from gearfmu.solver.balance import respond, update_jacobian
 from gearfmu.solver.calls import model_refresh
-from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HAS_FREEWHEELS, HUGE, OK
+from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HAS_FREEWHEELS, HUGE, INTEGRAL_COUNT, OK
 from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rates, write_states
 from gearfmu.solver.freewheels import watch_unloaded
-from gearfmu.solver.instance import Instance, clear_y, complain
+from gearfmu.solver.instance import Instance, clear_y, complain, copy_point
 from gearfmu.solver.kinematics import project
 from gearfmu.solver.memories import NO_DEADLINE, is_due, take_back_samples
 from gearfmu.solver.model import (
@@ -129,16 +129,29 @@ def model_seed(m: Instance, reference: int, value: float) -> int:
 def model_unseed(m: Instance) -> None:
     for known in range(KNOWN_COUNT):
         m.seeds[known] = 0.0
+    for integral in range(INTEGRAL_COUNT):
+        m.integral_change[integral] = 0.0
 
 
 def reference_of(known: int) -> int:
     return known + 1 if known < INPUT_COUNT else STATE_REFERENCES[known - INPUT_COUNT]
 
 
+def is_between_curved_springs(m: Instance) -> bool:
+    """The speed of a massless shaft between springs hangs on their slopes, so its derivative takes their curvature."""
+    return m.iterates and m.work.direction_count > 0 and m.nonlinear_springs > 0.0
+
+
 @cold
 def take_differences(m: Instance) -> int:
-    """The speed of a massless shaft between springs hangs on their slopes, so its derivative takes their curvature."""
     w = m.work
+    is_exchange = m.is_exchange
+    is_started = m.is_started
+    if not is_exchange:
+        write_states(m)
+        copy_point(m.now, w.event)
+    m.is_exchange = True
+    m.is_started = True
     largest = 1e-300
     for known in range(KNOWN_COUNT):
         w.known[known] = m.values[reference_of(known)]
@@ -152,7 +165,14 @@ def take_differences(m: Instance) -> int:
     for reference in range(VARIABLE_COUNT):
         w.derivative[reference] = (w.derivative[reference] - m.values[reference]) * 0.5 * largest / SEED_SHARE
     model_unseed(m)
-    return max(status, move_knowns(m, 0.0))
+    status = max(status, move_knowns(m, 0.0))
+    m.is_exchange = is_exchange
+    m.is_started = is_started
+    if not is_exchange:
+        copy_point(w.event, m.now)
+        update_jacobian(m, m.now.y)
+        m.is_fresh = False
+    return status
 
 
 def move_knowns(m: Instance, distance: float) -> int:
@@ -169,7 +189,7 @@ def model_differentiate(m: Instance) -> int:
     y = m.now.y
     if model_refresh(m) == ERROR:
         return ERROR
-    if MASSLESS_COUNT > 0 and m.iterates and w.direction_count > 0 and m.nonlinear_springs > 0.0:
+    if MASSLESS_COUNT > 0 and is_between_curved_springs(m):
         return take_differences(m)
     update_jacobian(m, y)
     clear_y(w.change)

@@ -316,6 +316,7 @@ class Instance:
         self.integral_peak = floats(INTEGRAL_COUNT)
 
         # The control of the step.
+        self.importer_tolerance = 0.0  # 0 if it gave none
         self.given_tolerance = 0.0
         self.tolerance = 0.0
         self.spent = 0.0
@@ -370,6 +371,13 @@ class Instance:
         # The seeds of a directional derivative.
         self.seeds = floats(INPUT_COUNT + STATE_COUNT)
         self.integral_change = floats(INTEGRAL_COUNT + 1 + 2 * WAVE_COUNT)
+
+        # For a master that is told of events, or lets a step end at one.
+        self.watches_events = False
+        self.has_stopped = False
+        self.stop_before = 0.0
+        self.event_time = 0.0  # of the last in this step
+        self.hurried = 0
 
         # Wave ports: the one step that they take, and their travels as it began.
         self.wave_step = 0.0

@@ -24,6 +24,7 @@ from gearfmu.solver.friction import (
 )
 from gearfmu.solver.impasses import report_chatter, report_jam
 from gearfmu.solver.instance import Instance
+from gearfmu.solver.interruptions import look_before_event, stops_at_event
 from gearfmu.solver.jumps import NO_JUMP, find_jump, has_memory, mark_yielding, take_jump
 from gearfmu.solver.kinematics import expand, gather
 from gearfmu.solver.memories import CHANGED, MOST_ROUNDS, open_instant, update_memories
@@ -68,6 +69,16 @@ MOST_MEMORY_ROUNDS = 8 + 2 * (FLAG_COUNT - FIRST_MEMORY) + (MOST_ROUNDS * (RANK_
 
 @cold
 def settle(m: Instance) -> int:
+    """To stop the importer's step here, it unwinds as an error would, with `has_stopped` set."""
+    is_watched = m.watches_events and m.elapsed > 0.0
+    if is_watched:
+        look_before_event(m)
+    status = find_modes(m)
+    return ERROR if is_watched and status == OK and stops_at_event(m) else status
+
+
+@cold
+def find_modes(m: Instance) -> int:
     y = m.now.y
     for slot in range(UNKNOWN_COUNT):
         if LIMIT[slot] > 0.0:

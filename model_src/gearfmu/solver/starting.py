@@ -30,6 +30,7 @@ from gearfmu.solver.model import (
     LINK_ROW,
     LINK_START,
     LOADED_SLOT,
+    LOWEST,
     MASSLESS_COUNT,
     MESH_COUNT,
     MESH_SLOT,
@@ -103,7 +104,8 @@ def clear_run(m: Instance) -> None:
     w.stiff.is_full = False
     w.direction_count = 0
     m.fixed_step = m.values[FIXED_STEP]
-    m.given_tolerance = m.values[TOLERANCE] * (FIXED_TOLERANCE if m.fixed_step > 0.0 else 1.0)
+    asked = max(m.importer_tolerance, LOWEST[TOLERANCE]) if m.importer_tolerance > 0.0 else HUGE
+    m.given_tolerance = min(m.values[TOLERANCE], asked) * (FIXED_TOLERANCE if m.fixed_step > 0.0 else 1.0)
     m.step_size = HUGE
     m.first_step = HUGE
     m.stiff_wait = STIFF_WAIT

@@ -50,6 +50,10 @@ class Described:
         return int(self.description.fmiVersion[0])
 
     @property
+    def is_ours(self) -> bool:
+        return str(self.description.generationTool).startswith("gearfmu ")
+
+    @property
     def constant_step(self) -> bool:
         return not self.description.coSimulation.canHandleVariableCommunicationStepSize
 
@@ -61,8 +65,8 @@ class Described:
 
     def needs_source(self, name: str) -> bool:
         """Whether it is an input that a system must give. One of our FMUs may have been built with its value."""
-        variable, is_ours = self.variables[name], str(self.description.generationTool).startswith("gearfmu ")
-        is_given = is_ours and variable.start not in ("0", "false")
+        variable = self.variables[name]
+        is_given = self.is_ours and variable.start not in ("0", "false")
         return variable.causality == "input" and variable.is_signal and not is_given
 
     def default(self, name: str) -> float | None:

@@ -1,7 +1,7 @@
 /* Appended to an FMU's source: a careless importer. It makes seeded random calls, in and out of order, with null
    pointers, wrong sizes, wild values and damaged states. Arrays are on the heap at their stated size, so a sanitizer
    sees any access beyond. Usage: program SEEDS CALLS RESOURCES.
-   Prints how many steps, events, refusals, slopes and statistics it saw. */
+   Prints how many steps, events, refusals, slopes, statistics, derivatives and early returns it saw. */
 
 #if FMI_VERSION == 2
 #define FMI(name) fmi2##name
@@ -18,9 +18,9 @@
 size_t __sanitizer_get_current_allocated_bytes(void);
 
 static int test_seed, test_call, test_errors_logged;
-static long test_steps, test_events, test_refusals, test_slopes, test_statistics;
+static long test_steps, test_events, test_refusals, test_slopes, test_statistics, test_rates, test_returns;
 static uint64_t test_random_state;
-static void *test_heap[8];
+static void *test_heap[4096];
 static int test_heap_count;
 
 static unsigned below(size_t bound) {
@@ -110,6 +110,18 @@ static int access_statistics(void *c) {
     return status;
 }
 
+static int get_rates(void *c) {
+    const size_t count = below(3), size = EITHER(count, about(count));
+    const uint32_t *chosen = references(count, SHELL_REAL, SHELL_OUTPUT);
+    int *orders = memory(count, sizeof *orders), status;
+    double *rates = numbers(size);
+    for (size_t i = 0; orders && i < count; i++) orders[i] = rarely() ? (int)below(5) - 2 : 1;
+    status = EITHER(fmi2GetRealOutputDerivatives(c, chosen, count, orders, rates),
+                    fmi3GetOutputDerivatives(c, chosen, count, orders, rates, size));
+    test_rates += status == SHELL_OK && count > 0;
+    return finite_unless_refused(status, rates, count);
+}
+
 #define STATE_CALL(two, three) EITHER(fmi2##two, fmi3##three)
 
 static int pass_through_bytes(void *c, void **state) {
@@ -156,18 +168,21 @@ static int set_slopes(void *c) {
 #else
 static int random_call(Shell *c, void **state);
 
-/* Makes one call, so that the step logs one error at most. The environment holds the instance and its state. */
+/* Makes one call, whose error ends the step, so that it logs one at most. The environment holds the instance and its state. */
 static void update(void *environment, double time, bool set_requested, bool get_allowed, bool step_finished,
                    bool can_return_early, bool *returns_early, double *return_time) {
     void **held = environment;
     const size_t count = below(3);
-    REQUIRE(isfinite(time) && set_requested && !get_allowed && !step_finished && !can_return_early);
-    *returns_early = below(2);
-    *return_time = number();
+    REQUIRE(isfinite(time) && !(set_requested && get_allowed) && step_finished == get_allowed);
+    REQUIRE(!can_return_early || ((Shell *)held[0])->plan.returns_early);
+    *returns_early = below(4) == 0;
+    *return_time = rarely() ? number() : time + 1e-3 * number();
     if (rarely())
         fmi3FreeInstance(held[0]);
     else if (below(8) == 0)
         random_call(held[0], held[1]);
+    else if (get_allowed)
+        GET(held[0], references(count, SHELL_REAL, SHELL_OUTPUT), count, numbers(count));
     else
         test_slopes += SET(held[0], references(count, SHELL_REAL, SHELL_INPUT), count, numbers(count)) == 0 && count;
 }
@@ -177,25 +192,50 @@ static Shell *instantiate_with_updates(void **state) {
     uint32_t listed[SHELL_VARIABLE_COUNT];
     for (uint32_t i = 0; i < SHELL_VARIABLE_COUNT; i++) listed[i] = rarely() ? UINT32_MAX : i;
     held[1] = state;
-    return held[0] = fmi3InstantiateCoSimulation("hosted", SHELL_GUID, NULL, 0, 0, 0, 0, listed, SHELL_VARIABLE_COUNT,
-                                                 held, forward_message, update);
+    return held[0] = fmi3InstantiateCoSimulation("hosted", SHELL_GUID, NULL, 0, 0, below(2), below(2), listed,
+                                                 below(2) ? SHELL_VARIABLE_COUNT : below(INPUT_COUNT + 2), held,
+                                                 forward_message, update);
+}
+
+static int step_fmi3(Shell *c, double time, double size) {
+    bool event = false, terminate = false, early = false;
+    double reached = NAN;
+    const int status = fmi3DoStep(c, time, size, true, &event, &terminate, &early, &reached);
+    if (status == SHELL_ERROR) return status;
+    REQUIRE(!terminate && (!event || c->plan.uses_event_mode) && (!early || c->plan.returns_early));
+    REQUIRE(early ? reached < time + size : reached == time + size);
+    test_returns += early;
+    return event || (c->plan.uses_event_mode && below(4) == 0) ? (int)fmi3EnterEventMode(c) : status;
 }
 #endif
 
 #if SHELL_HAS_EXCHANGE
-static int settle_event(void *c) {
+static int settle_event(Shell *c) {
     int status =
         EITHER(fmi2NewDiscreteStates(c, memory(1, sizeof(fmi2EventInfo))),
                fmi3UpdateDiscreteStates(c, memory(1, 1), &(bool){0}, &(bool){0}, &(bool){0}, &(bool){0}, numbers(1)));
     test_events += status == SHELL_OK;
+#if FMI_VERSION == 3
+    if (status == SHELL_OK && c->run.exchange == rarely()) return fmi3EnterStepMode(c);
+#endif
     return status == SHELL_OK ? (int)FMI(EnterContinuousTimeMode)(c) : status;
 }
 
-static int exchange_call(void *c) {
-    const size_t size = about(STATE_COUNT), indicator_count = about(INDICATOR_COUNT), knowns = below(3),
-                 unknowns = below(3);
+static int differentiate(void *c) {
+    const size_t knowns = below(3), unknowns = below(3);
     const size_t seeds = EITHER(knowns, about(knowns)), slopes = EITHER(unknowns, about(unknowns));
-    double *states = numbers(size), *indicators = numbers(indicator_count), *results = numbers(slopes);
+    const uint32_t *of = references(unknowns, SHELL_REAL, below(2) ? SHELL_LOCAL : SHELL_OUTPUT),
+                   *by = references(knowns, SHELL_REAL, below(2) ? SHELL_STATE : SHELL_INPUT);
+    double *results = numbers(slopes);
+    return finite_unless_refused(
+        EITHER(fmi2GetDirectionalDerivative(c, of, unknowns, by, knowns, numbers(seeds), results),
+               fmi3GetDirectionalDerivative(c, of, unknowns, by, knowns, numbers(seeds), seeds, results, slopes)),
+        results, unknowns);
+}
+
+static int exchange_call(void *c) {
+    const size_t size = about(STATE_COUNT), indicator_count = about(INDICATOR_COUNT);
+    double *states = numbers(size), *indicators = numbers(indicator_count);
     switch (below(9)) {
     case 0: return FMI(EnterEventMode)(c);
     case 1: return FMI(SetTime)(c, number());
@@ -209,29 +249,26 @@ static int exchange_call(void *c) {
                                      indicator_count);
     case 6: return FMI(GetNominalsOfContinuousStates)(c, states, size);
     case 7: return FMI(CompletedIntegratorStep)(c, 1, memory(1, sizeof(ShellBoolean)), memory(1, sizeof(ShellBoolean)));
-    default: {
-        const uint32_t *of = references(unknowns, SHELL_REAL, SHELL_LOCAL),
-                       *by = references(knowns, SHELL_REAL, below(2) ? SHELL_STATE : SHELL_INPUT);
-        return finite_unless_refused(
-            EITHER(fmi2GetDirectionalDerivative(c, of, unknowns, by, knowns, numbers(seeds), results),
-                   fmi3GetDirectionalDerivative(c, of, unknowns, by, knowns, numbers(seeds), seeds, results, slopes)),
-            results, unknowns);
-    }
+    default: return differentiate(c);
     }
 }
 #endif
 
 /* What a sound importer would do next in `mode`. A careless one passes the wrong mode. */
 static int go_on(Shell *c, uint32_t mode, double time) {
+    double size;
     int status;
     switch (mode) {
-    case SHELL_INSTANTIATED: return ENTER(c, number());
+    case SHELL_INSTANTIATED: return ENTER_WITH(c, below(2), rarely() ? number() : 1e-8, number());
     case SHELL_INITIALISING: return FMI(ExitInitializationMode)(c);
     case SHELL_STEPPING:
-        status = STEP(c, rarely() ? number() : time, rarely() ? fmin(number(), 0.0) : 1e-3 * (1 + below(5)));
+        time = rarely() ? number() : time;
+        size = rarely() ? fmin(number(), 0.0) : 1e-3 * (SHELL_HAS_WAVES && !rarely() ? 1 : 1 + below(5));
+        status = EITHER(STEP(c, time, size), step_fmi3(c, time, size));
         test_steps += status == SHELL_OK;
         return status;
 #if SHELL_HAS_EXCHANGE
+    case SHELL_AT_STEP_EVENT:
     case SHELL_AT_EVENT: return settle_event(c);
     case SHELL_INTEGRATING: return exchange_call(c);
 #endif
@@ -242,11 +279,15 @@ static int go_on(Shell *c, uint32_t mode, double time) {
 static int random_call(Shell *c, void **state) {
     static const char *const categories[] = {"logStatusWarning", "logAll", "unknown %s %n #", NULL};
     const unsigned choice = below(100);
-    if (choice < 50) return go_on(c, c && !rarely() ? c->run.mode : 1u << below(7), c ? c->run.time : 0.0);
+    if (choice < 50) return go_on(c, c && !rarely() ? c->run.mode : 1u << below(10), c ? c->run.time : 0.0);
     if (choice < 54) return access_statistics(c);
 #if FMI_VERSION == 2
     if (choice < 60) return set_slopes(c);
 #endif
+#if SHELL_HAS_EXCHANGE
+    if (choice >= 86 && choice < 88) return differentiate(c);
+#endif
+    if (choice >= 83 && choice < 86) return get_rates(c);
     if (choice < 88) return access_variables(c);
     if (choice < 98) return use_states(c, state);
     if (choice < 99) return FMI(Terminate)(c);
@@ -274,7 +315,7 @@ int main(int count, char **arguments) {
         Shell *instance;
         void *state = NULL;
         test_random_state = (uint64_t)test_seed;
-        instance = instantiate(arguments[3], SHELL_HAS_EXCHANGE && test_seed % 2, &state);
+        instance = instantiate(arguments[3], SHELL_HAS_EXCHANGE && !SHELL_HAS_WAVES && test_seed % 2, &state);
         REQUIRE(instance);
         for (test_call = 0; test_call < atoi(arguments[2]); test_call++) {
             Shell *c = below(100) ? instance : NULL;
@@ -292,6 +333,7 @@ int main(int count, char **arguments) {
         FMI(FreeInstance)(instance);
         if (SHELL_HAS_EXCHANGE) REQUIRE(__sanitizer_get_current_allocated_bytes() == bytes_before); /* native */
     }
-    printf("%ld %ld %ld %ld %ld\n", test_steps, test_events, test_refusals, test_slopes, test_statistics);
+    printf("%ld %ld %ld %ld %ld %ld %ld\n", test_steps, test_events, test_refusals, test_slopes, test_statistics,
+           test_rates, test_returns);
     return 0;
 }

@@ -12,6 +12,7 @@ enum {
     SHELL_CALL_WRITE,
     SHELL_CALL_READ,
     SHELL_CALL_SET_SLOPES,
+    SHELL_CALL_RATES,
     SHELL_CALL_FOLLOW,
     SHELL_CALL_STATISTIC,
     SHELL_CALL_SAVE,
@@ -20,8 +21,8 @@ enum {
 };
 
 static const char *const SHELL_METHOD_NAMES[SHELL_CALL_COUNT] = {
-    "reset", "begin", "start", "step", "terminate", "write", "read", "set_slopes", "follow", "statistic", "save",
-    "restore"};
+    "reset", "begin", "start", "step", "terminate", "write", "read", "set_slopes", "rates", "follow", "statistic",
+    "save", "restore"};
 
 enum { SHELL_FILE_INPUT = 257 }; /* Py_file_input */
 
@@ -121,11 +122,13 @@ static void shell_model_close(ShellModel *model) {
 
 static int shell_model_reset(ShellModel *model) { return shell_call_plainly(model, SHELL_CALL_RESET); }
 
-static int shell_model_begin(ShellModel *model, double time, bool exchange) {
+static int shell_model_begin(ShellModel *model, double time, double tolerance, bool exchange) {
     (void)exchange;
     if (!shell_enter_python(model)) return SHELL_ERROR;
-    return shell_leave_python(
-        model, shell_call(model, SHELL_CALL_BEGIN, shell_python.PyFloat_FromDouble(time), NULL, NULL), SHELL_OK);
+    return shell_leave_python(model,
+                              shell_call(model, SHELL_CALL_BEGIN, shell_python.PyFloat_FromDouble(time),
+                                         shell_python.PyFloat_FromDouble(tolerance), NULL),
+                              SHELL_OK);
 }
 
 static int shell_model_start(ShellModel *model) { return shell_call_plainly(model, SHELL_CALL_START); }
@@ -165,15 +168,25 @@ static int shell_model_write(ShellModel *model, ShellType type, const uint32_t r
                               SHELL_OK);
 }
 
+static int shell_leave_with_values(ShellModel *model, ShellObject *list, size_t count, double values[]) {
+    for (size_t i = 0; list && i < count; i++)
+        values[i] = shell_python.PyFloat_AsDouble(shell_python.PyList_GetItem(list, (intptr_t)i));
+    return shell_leave_python(model, list, SHELL_OK);
+}
+
+static int shell_model_rates(ShellModel *model, const uint32_t references[], size_t count, double rates[]) {
+    if (!shell_enter_python(model)) return SHELL_ERROR;
+    return shell_leave_with_values(
+        model, shell_call(model, SHELL_CALL_RATES, shell_list_references(references, count), NULL, NULL), count, rates);
+}
+
 static int shell_model_read(ShellModel *model, ShellType type, const uint32_t references[], size_t count,
                             double values[]) {
     ShellObject *list;
     if (!shell_enter_python(model)) return SHELL_ERROR;
     list = shell_call(model, SHELL_CALL_READ, shell_python.PyLong_FromLong(type),
                       shell_list_references(references, count), NULL);
-    for (size_t i = 0; list && i < count; i++)
-        values[i] = shell_python.PyFloat_AsDouble(shell_python.PyList_GetItem(list, (intptr_t)i));
-    return shell_leave_python(model, list, SHELL_OK);
+    return shell_leave_with_values(model, list, count, values);
 }
 
 static int shell_model_set_slopes(ShellModel *model, const uint32_t references[], size_t count, const double slopes[]) {

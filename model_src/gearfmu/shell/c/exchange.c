@@ -1,4 +1,4 @@
-/* ---- Shell: Model Exchange, which only the generated C model has ---- */
+/* ---- Shell: Model Exchange and directional derivatives, which only the generated C model has ---- */
 
 static bool shell_is_exchange(Shell *shell, const char *call) {
     if (shell && !shell->run.exchange)
@@ -26,9 +26,10 @@ static int shell_change_mode(Shell *shell, const char *call, uint32_t from, uint
 
 static int shell_settle_event(Shell *shell, const char *call, ShellBoolean *has_next_time, double *next_time) {
     int status;
-    if (!shell_allows(shell, call, SHELL_AT_EVENT)) return SHELL_ERROR;
-    status = shell_outcome(shell, model_event(&shell->model));
-    *has_next_time = model_next_event(&shell->model) < VAST;
+    if (!shell_allows(shell, call, SHELL_AT_EVENT | SHELL_AT_STEP_EVENT)) return SHELL_ERROR;
+    status = shell_outcome(shell, SHELL_HAS_UPDATES && !shell->run.exchange ? model_take_event(&shell->model)
+                                                                            : model_event(&shell->model));
+    *has_next_time = !SHELL_HAS_WAVES && model_next_event(&shell->model) < VAST;
     if (*has_next_time) *next_time = model_next_event(&shell->model);
     return status;
 }
@@ -83,7 +84,8 @@ static int shell_get_nominals(Shell *shell, const char *call, double nominals[],
 static int shell_differentiate(Shell *shell, const char *call, const uint32_t unknowns[], size_t unknown_count,
                                const uint32_t knowns[], size_t known_count, const double seeds[], double slopes[]) {
     int status = SHELL_OK;
-    if (!shell_is_exchange(shell, call) || !shell_allows(shell, call, SHELL_ANY_MODE & ~SHELL_INSTANTIATED) ||
+    if (!shell_is_idle(shell, call) || !shell_may_get(shell, call) ||
+        !shell_allows(shell, call, SHELL_ANY_MODE & ~SHELL_INSTANTIATED) ||
         !shell_given(shell, call, (unknowns && slopes) || unknown_count == 0) ||
         !shell_knows(shell, call, SHELL_REAL, knowns, known_count, seeds))
         return SHELL_ERROR;

@@ -27,8 +27,7 @@ void fmi2FreeInstance(fmi2Component c) { shell_free(c, __func__); }
 
 fmi2Status fmi2SetupExperiment(fmi2Component c, fmi2Boolean has_tolerance, fmi2Real tolerance, fmi2Real start,
                                fmi2Boolean has_stop, fmi2Real stop) {
-    (void)has_tolerance, (void)tolerance; /* the parameter solver.tolerance rules */
-    return shell_set_experiment(c, __func__, start, has_stop, stop);
+    return shell_set_experiment(c, __func__, has_tolerance ? tolerance : 0.0, start, has_stop, stop);
 }
 
 fmi2Status fmi2EnterInitializationMode(fmi2Component c) { return shell_enter_initialisation(c, __func__); }
@@ -128,8 +127,7 @@ fmi2Status fmi2SetRealInputDerivatives(fmi2Component c, const fmi2ValueReference
 
 fmi2Status fmi2GetRealOutputDerivatives(fmi2Component c, const fmi2ValueReference references[], size_t count,
                                         const fmi2Integer orders[], fmi2Real values[]) {
-    (void)references, (void)orders, (void)values;
-    return c && count == 0 ? SHELL_OK : shell_unsupported(c, __func__);
+    return shell_get_rates(c, __func__, references, count, orders, values);
 }
 
 /* The standard's answer for a status that the slave does not have is Discard. */

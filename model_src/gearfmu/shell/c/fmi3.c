@@ -25,11 +25,9 @@ fmi3Instance fmi3InstantiateCoSimulation(fmi3String name, fmi3String token, fmi3
                                          fmi3LogMessageCallback logger, fmi3IntermediateUpdateCallback update) {
     const ShellLog log = {logger, environment, name};
     Shell *shell;
-    (void)visible, (void)allows_early_return;
-    if (uses_event_mode)
-        return shell_refuse_instance(&log, "its co-simulation has no event mode, so eventModeUsed must be false.");
+    (void)visible;
     shell = shell_instantiate(log, token, resources, false, logging);
-    if (shell) shell_plan_updates(shell, update, intermediates, intermediate_count);
+    if (shell) shell_plan_steps(shell, uses_event_mode, allows_early_return, update, intermediates, intermediate_count);
     return shell;
 }
 
@@ -37,8 +35,7 @@ void fmi3FreeInstance(fmi3Instance c) { shell_free(c, __func__); }
 
 fmi3Status fmi3EnterInitializationMode(fmi3Instance c, fmi3Boolean has_tolerance, fmi3Float64 tolerance,
                                        fmi3Float64 start, fmi3Boolean has_stop, fmi3Float64 stop) {
-    (void)has_tolerance, (void)tolerance; /* the parameter solver.tolerance rules */
-    return shell_set_experiment(c, __func__, start, has_stop, stop) == SHELL_OK
+    return shell_set_experiment(c, __func__, has_tolerance ? tolerance : 0.0, start, has_stop, stop) == SHELL_OK
                ? shell_enter_initialisation(c, __func__)
                : SHELL_ERROR;
 }
@@ -193,16 +190,27 @@ fmi3Status fmi3DoStep(fmi3Instance c, fmi3Float64 time, fmi3Float64 step, fmi3Bo
     int status;
     (void)no_rollback;
     if (!c || !shell_given(c, __func__, event && terminate && early_return && reached)) return fmi3Error;
-    status = shell->update.callback ? shell_step_with_update(shell, __func__, time, step)
-                                    : shell_step(shell, __func__, time, step);
     *event = *terminate = *early_return = fmi3False;
+    status = shell->plan.is_plain ? shell_step(shell, __func__, time, step)
+                                  : shell_step_as_planned(shell, __func__, time, step, event, early_return);
     *reached = shell->run.time;
     return status;
 }
 
-/* Model Exchange */
+fmi3Status fmi3GetOutputDerivatives(fmi3Instance c, const fmi3ValueReference references[], size_t count,
+                                    const fmi3Int32 orders[], fmi3Float64 values[], size_t size) {
+    return shell_one_each(c, __func__, count, size) ? shell_get_rates(c, __func__, references, count, orders, values)
+                                                    : SHELL_ERROR;
+}
+
+fmi3Status fmi3EnterStepMode(fmi3Instance c) {
+    return shell_change_mode(c, __func__, SHELL_AT_STEP_EVENT, SHELL_STEPPING);
+}
+
+/* Event mode, and Model Exchange */
 
 fmi3Status fmi3EnterEventMode(fmi3Instance c) {
+    if (c && !((Shell *)c)->run.exchange) return shell_enter_step_event(c, __func__);
     return shell_change_mode(c, __func__, SHELL_EXCHANGING, SHELL_AT_EVENT);
 }
 
@@ -213,14 +221,14 @@ fmi3Status fmi3UpdateDiscreteStates(fmi3Instance c, fmi3Boolean *again, fmi3Bool
                            again && terminate && nominals_changed && states_changed && has_next_time && next_time))
         return fmi3Error;
     *again = *terminate = *nominals_changed = *has_next_time = fmi3False;
-    *states_changed = fmi3True;
+    *states_changed = ((Shell *)c)->run.exchange;
     *next_time = 0.0;
     return shell_settle_event(c, __func__, has_next_time, next_time);
 }
 
 /* The standard has this call ignored where providesEvaluateDiscreteStates is false. */
 fmi3Status fmi3EvaluateDiscreteStates(fmi3Instance c) {
-    return shell_allows(c, __func__, SHELL_INITIALISING | SHELL_AT_EVENT) ? fmi3OK : fmi3Error;
+    return shell_allows(c, __func__, SHELL_INITIALISING | SHELL_AT_EVENT | SHELL_AT_STEP_EVENT) ? fmi3OK : fmi3Error;
 }
 
 fmi3Status fmi3EnterContinuousTimeMode(fmi3Instance c) {

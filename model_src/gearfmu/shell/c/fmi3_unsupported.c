@@ -19,14 +19,6 @@ fmi3Status fmi3EnterConfigurationMode(fmi3Instance c) { return shell_unsupported
 
 fmi3Status fmi3ExitConfigurationMode(fmi3Instance c) { return shell_unsupported(c, __func__); }
 
-fmi3Status fmi3EnterStepMode(fmi3Instance c) { return shell_unsupported(c, __func__); }
-
-fmi3Status fmi3GetOutputDerivatives(fmi3Instance c, const fmi3ValueReference references[], size_t count,
-                                    const fmi3Int32 orders[], fmi3Float64 values[], size_t size) {
-    (void)references, (void)orders, (void)values, (void)size;
-    return c && count == 0 ? SHELL_OK : shell_unsupported(c, __func__);
-}
-
 fmi3Status fmi3GetNumberOfVariableDependencies(fmi3Instance c, fmi3ValueReference reference, size_t *count) {
     (void)reference, (void)count;
     return shell_unsupported(c, __func__);

@@ -9,16 +9,19 @@ enum {
     SHELL_INTEGRATING = 16,
     SHELL_TERMINATED = 32,
     SHELL_FAILED = 64,
-    SHELL_UPDATING = 128, /* FMI 3's Intermediate Update Mode */
+    SHELL_UPDATING = 128, /* FMI 3's Intermediate Update Mode, in which the importer sets inputs */
+    SHELL_SHOWING = 256,  /* and in which it gets outputs */
+    SHELL_AT_STEP_EVENT = 512,
     SHELL_EXCHANGING = SHELL_AT_EVENT | SHELL_INTEGRATING,
-    SHELL_RUNNING = SHELL_STEPPING | SHELL_EXCHANGING,
-    SHELL_ANY_MODE = 255
+    SHELL_RUNNING = SHELL_STEPPING | SHELL_AT_STEP_EVENT | SHELL_EXCHANGING,
+    SHELL_ANY_MODE = 1023
 };
 
 /* What the shell adds to the model's own state when that is saved. */
 typedef struct {
     double time;      /* the start, then the end of the last step */
     double stop_time; /* infinite if the importer gave none */
+    double tolerance; /* 0 if it gave none */
     uint32_t mode;
     uint32_t exchange;
 } ShellRun;
@@ -29,16 +32,23 @@ typedef struct {
     const char *instance_name;
 } ShellLog;
 
+#if SHELL_HAS_UPDATES
+/* What the importer of a co-simulation has asked for. */
+typedef struct {
+    fmi3IntermediateUpdateCallback callback;
+    bool is_plain; /* none of these */
+    bool uses_event_mode, returns_early, shows_outputs, takes_inputs;
+    bool is_listed[INPUT_COUNT + 1]; /* by reference: the inputs that the callback may set */
+} ShellPlan;
+#endif
+
 typedef struct {
     ShellRun run;
     ShellLog log;
     bool logs_warnings;
     bool is_calling_back; /* unlike the mode SHELL_UPDATING, this outlasts an error */
 #if SHELL_HAS_UPDATES
-    struct {
-        fmi3IntermediateUpdateCallback callback;
-        bool is_listed[INPUT_COUNT + 1]; /* by reference: the inputs that the callback may set */
-    } update;
+    ShellPlan plan;
 #endif
     ShellModel model;
     char name[];
@@ -110,13 +120,15 @@ static inline int shell_outcome(Shell *shell, int status) {
 
 SHELL_COLD static void shell_refuse_order(Shell *shell, const char *call) {
     const char *when = "after an error. Reset the instance, or restore a saved state";
-    switch (shell->is_calling_back ? (uint32_t)SHELL_UPDATING : shell->run.mode) {
+    switch (shell->is_calling_back && shell->run.mode == SHELL_FAILED ? (uint32_t)SHELL_UPDATING : shell->run.mode) {
     case SHELL_INSTANTIATED: when = "before initialisation. Enter and exit initialisation mode first"; break;
     case SHELL_INITIALISING: when = "in initialisation mode. Exit that mode first"; break;
     case SHELL_STEPPING: when = "in a co-simulation that has been initialised"; break;
     case SHELL_AT_EVENT: when = "in Model Exchange's event mode"; break;
     case SHELL_INTEGRATING: when = "in Model Exchange's continuous-time mode"; break;
     case SHELL_UPDATING: when = "in an intermediate update, where the importer may only set inputs"; break;
+    case SHELL_SHOWING: when = "in an intermediate update, where the importer may only get outputs"; break;
+    case SHELL_AT_STEP_EVENT: when = "in co-simulation's event mode. Enter step mode first"; break;
     case SHELL_TERMINATED: when = "after termination. Reset the instance first"; break;
     }
     shell_fail(shell, "%s is not allowed %s.", call, when);
@@ -135,6 +147,19 @@ static inline bool shell_is_idle(Shell *shell, const char *call) {
     if (!SHELL_HAS_UPDATES || !shell->is_calling_back) return true;
     shell_refuse_order(shell, call);
     return false;
+}
+
+#if SHELL_HAS_UPDATES
+static bool shell_prepare_get(Shell *shell, const char *call);
+#endif
+
+static inline bool shell_may_get(Shell *shell, const char *call) {
+#if SHELL_HAS_UPDATES
+    if (shell && (shell->is_calling_back | (shell->run.mode == SHELL_AT_STEP_EVENT)))
+        return shell_prepare_get(shell, call);
+#endif
+    (void)call;
+    return shell != NULL;
 }
 
 /* For a pointer that the call needs. An array of no elements may be NULL. */

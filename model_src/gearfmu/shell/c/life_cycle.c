@@ -1,7 +1,7 @@
 /* ---- Shell: from instantiation to the end of a run ---- */
 
 static void shell_rewind(Shell *shell) {
-    shell->run.time = 0.0;
+    shell->run.time = shell->run.tolerance = 0.0;
     shell->run.stop_time = HUGE_VAL;
     shell->run.mode = SHELL_INSTANTIATED;
 }
@@ -51,13 +51,16 @@ static int shell_reset(Shell *shell, const char *call) {
     return shell_outcome(shell, shell_model_reset(&shell->model));
 }
 
-static int shell_set_experiment(Shell *shell, const char *call, double start_time, bool has_stop, double stop_time) {
+/* A tolerance that is not above 0 is none. */
+static int shell_set_experiment(Shell *shell, const char *call, double tolerance, double start_time, bool has_stop,
+                                double stop_time) {
     if (!shell_allows(shell, call, SHELL_INSTANTIATED)) return SHELL_ERROR;
     if (!isfinite(start_time))
         return shell_fail(shell, "%s: the start time is %g, but must be finite.", call, start_time);
     if (has_stop && !(stop_time >= start_time))
         return shell_fail(shell, "%s: the stop time is %.15g, but must be at least the start time, %.15g.", call,
                           stop_time, start_time);
+    shell->run.tolerance = tolerance > 0.0 ? fmin(tolerance, 1.0) : 0.0;
     shell->run.time = start_time;
     shell->run.stop_time = has_stop ? stop_time : HUGE_VAL;
     return SHELL_OK;
@@ -66,12 +69,16 @@ static int shell_set_experiment(Shell *shell, const char *call, double start_tim
 static int shell_enter_initialisation(Shell *shell, const char *call) {
     if (!shell_allows(shell, call, SHELL_INSTANTIATED)) return SHELL_ERROR;
     shell->run.mode = SHELL_INITIALISING;
-    return shell_outcome(shell, shell_model_begin(&shell->model, shell->run.time, shell->run.exchange));
+    return shell_outcome(shell,
+                         shell_model_begin(&shell->model, shell->run.time, shell->run.tolerance, shell->run.exchange));
 }
 
 static int shell_exit_initialisation(Shell *shell, const char *call) {
     if (!shell_allows(shell, call, SHELL_INITIALISING)) return SHELL_ERROR;
     shell->run.mode = shell->run.exchange ? SHELL_AT_EVENT : SHELL_STEPPING;
+#if SHELL_HAS_UPDATES
+    if (shell->plan.uses_event_mode) shell->run.mode = SHELL_AT_STEP_EVENT;
+#endif
     return shell_outcome(shell, shell_model_start(&shell->model));
 }
 

@@ -15,12 +15,14 @@ static int shell_model_reset(ShellModel *model) {
 
 static int shell_model_open(ShellModel *model, const char *instance_name, const char *resources) {
     (void)instance_name, (void)resources;
+    (void)model_step_to_event; /* FMI 2 has no use for it */
     return shell_model_reset(model);
 }
 
 static void shell_model_close(ShellModel *model) { (void)model; }
 
-static int shell_model_begin(ShellModel *model, double time, bool exchange) {
+static int shell_model_begin(ShellModel *model, double time, double tolerance, bool exchange) {
+    model->importer_tolerance = tolerance;
     model_begin(model, time, exchange);
     return SHELL_OK;
 }
@@ -71,6 +73,12 @@ static int shell_model_set_slopes(ShellModel *model, const uint32_t references[]
     return status;
 }
 #endif
+
+static int shell_model_rates(ShellModel *model, const uint32_t references[], size_t count, double rates[]) {
+    const int status = model_find_rates(model);
+    for (size_t i = 0; i < count; i++) rates[i] = model->work.derivative[references[i]];
+    return status;
+}
 
 static int shell_model_follow(ShellModel *model, uint32_t output) { return model_follow(model, (int)output); }
 

@@ -15,7 +15,7 @@ static bool shell_is_statistic(uint32_t reference) {
 
 static int shell_start_statistics(Shell *shell, const char *call, uint32_t reference) {
     const uint32_t output = shell_subject(reference), kind = reference % SHELL_STATISTIC_KINDS;
-    if (shell->run.mode != SHELL_STEPPING)
+    if (!(shell->run.mode & (SHELL_STEPPING | SHELL_AT_STEP_EVENT)))
         return shell_fail(shell, "%s: the statistics of %s can start only in co-simulation, after initialisation.",
                           call, SHELL_VARIABLES[output].name);
     if (kind != 0)

@@ -116,7 +116,7 @@ static inline int shell_set_reals(Shell *shell, const char *call, const uint32_t
 
 static inline int shell_get_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
                                   double values[]) {
-    if (!shell_is_idle(shell, call)) return SHELL_ERROR;
+    if (!shell_may_get(shell, call)) return SHELL_ERROR;
     if (count == 0) return SHELL_OK;
     if (!shell_all_are_reals(references, count, values))
         return shell_get_unusual_reals(shell, call, references, count, values);
@@ -140,7 +140,7 @@ static int shell_set_discrete(Shell *shell, const char *call, ShellType type, co
 
 static int shell_get_discrete(Shell *shell, const char *call, ShellType type, const uint32_t references[], size_t count,
                               void *values) {
-    if (!shell_is_idle(shell, call) || !shell_knows(shell, call, type, references, count, values)) return SHELL_ERROR;
+    if (!shell_may_get(shell, call) || !shell_knows(shell, call, type, references, count, values)) return SHELL_ERROR;
     for (size_t i = 0; i < count; i++) {
         double value = 0.0;
         const int status = shell_read(shell, type, &references[i], 1, &value);
