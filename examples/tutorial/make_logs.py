@@ -1,4 +1,4 @@
-"""Write the tutorial's two logs. There is no rig: they are the hoist's reference program, plus seeded noise.
+"""Write the tutorial's two logs. There is no rig: they are a reference program, plus seeded noise.
 
 Run from the project's root: python -m examples.tutorial.make_logs
 """
@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from validation.references.hoist import hoist
+from validation.references.geared_machines import Winch
+from validation.references.stepping import run
 
-TRUTH = {"gear.coulomb_friction": 0.115, "load.inertia": 0.62}
-AS_IN_THE_FILE = {"gear.contact_damping": 3e4, "gear.cap_friction": True}
+TRUTH = {"gear.efficiency": 0.45, "load.inertia": 0.62}
 STEP = 0.002
 SPEED_NOISE, ANGLE_NOISE = 1.0, 0.0018  # rad/s and rad, one standard deviation
 # The load on the drum, and the motor's torque with how long it lasts.
@@ -23,7 +23,7 @@ RUNS = {
 def log(name: str) -> str:
     load, phases = RUNS[name]
     torque = np.concatenate([np.full(round(seconds / STEP), value) for value, seconds in phases])
-    trace = hoist(torque, load, STEP, TRUTH | AS_IN_THE_FILE)
+    trace = run(Winch(*TRUTH.values(), load), {"motor.torque": torque}, STEP)
     noise = np.random.default_rng(list(RUNS).index(name)).standard_normal((2, len(torque) + 1))
     speed = (trace["motor.speed"] + SPEED_NOISE * noise[0]) * 30 / np.pi
     angle = np.degrees(trace["drum.angle"] + ANGLE_NOISE * noise[1])
@@ -34,5 +34,5 @@ def log(name: str) -> str:
 
 
 if __name__ == "__main__":
-    for run in RUNS:
-        (Path(__file__).parent / run / "log.csv").write_text(log(run), encoding="utf-8", newline="\n")
+    for folder in RUNS:
+        (Path(__file__).parent / folder / "log.csv").write_text(log(folder), encoding="utf-8", newline="\n")

@@ -21,8 +21,8 @@ def case(lag, tmp_path):
     return write_case(tmp_path / "case", lag, {"time": TIME, "y": measured}, step=0.005)
 
 
-def test_the_hoist_s_friction_and_inertia_are_recovered_from_an_independent_noisy_trace(tmp_path):
-    free = {"gear.coulomb_friction": (0.02, 0.3), "load.inertia": (0.1, 2)}  # above 0.14 the friction is refused
+def test_the_winch_s_efficiency_and_inertia_are_recovered_from_an_independent_noisy_trace(tmp_path):
+    free = {"gear.efficiency": (0.2, 0.9), "load.inertia": (0.1, 2)}  # below 0.4 the efficiency is refused
     fit = gearfmu.fit(EXAMPLES / "tutorial" / "lift", free, output=tmp_path / "fitted.toml")
     assert fit.values == pytest.approx(make_logs.TRUTH, rel=0.02)
     assert all(abs(fit.values[name] - true) < 4 * fit.uncertainties[name] for name, true in make_logs.TRUTH.items())

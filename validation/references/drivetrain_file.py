@@ -7,7 +7,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 FACTORS = {"kg": 1, "N.m": 1, "degC": 1, "ms": 1e-3, "mm": 1e-3, "rpm": math.pi / 30}
-FACTORS |= {"deg": math.pi / 180, "arcmin": math.pi / 180 / 60}
+FACTORS |= {"deg": math.pi / 180, "arcmin": math.pi / 180 / 60, "kg.cm2": 1e-4, "N.m/arcmin": 180 * 60 / math.pi}
 
 
 def parameters(path: str) -> dict[str, dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""The mains hoist, the gate valve and the robot joint: a motor, a compliant mesh that sticks, and a load.
+"""A hoist, a valve, a robot's joint and a winch: a motor, a compliant mesh that sticks, and a load.
 
 The state of each begins with the time, the motor's angle and speed, and the same of the gear's output.
 """
@@ -257,3 +257,38 @@ class RobotJoint(Sticking):
             "servo.shaft.torque": y[5],
             "servo.energy_lost": y[6],
         }
+
+
+class Winch(Sticking):
+    """The tutorial's, under a constant load, with another efficiency and inertia than its file has."""
+
+    def __init__(self, efficiency: float, inertia: float, load: float) -> None:
+        blocks = quantities("examples/tutorial/winch.toml")
+        self.gear = blocks["gear"] | {
+            "efficiency": efficiency,
+            "lead_angle": math.degrees(blocks["gear"]["lead_angle"]),
+        }
+        self.inertias, self.load = (blocks["rotor"]["inertia"], inertia), load
+
+    def wheel_torque(self, y: Vector) -> float:
+        wind_up, winding = y[1:3] / self.gear["ratio"] - y[3:5]
+        return float(self.gear["stiffness"] * (wind_up + 1e-3 * winding))
+
+    def surplus(self, place: int, y: Vector, way: int, at_rest: bool) -> float:
+        load = self.wheel_torque(y) / self.gear["ratio"]
+        return float(self.torque - load - way * dry_loss(self.gear, self.gear["ratio"], load, way, at_rest=at_rest))
+
+    def start(self, u: Inputs) -> Vector:
+        self.ways = {MOTOR: 0}
+        return np.zeros(5)
+
+    def settle(self, y: Vector, u: Inputs) -> None:
+        self.torque = u["motor.torque"]
+        super().settle(y, u)
+
+    def rates(self, y: Vector, u: Inputs) -> list[float]:
+        motor, drum = self.net_torque(MOTOR, y), self.wheel_torque(y) + self.load
+        return [1, y[MOTOR], motor / self.inertias[0], y[OUTPUT], drum / self.inertias[1]]
+
+    def outputs(self, y: Vector, u: Inputs) -> Mapping[str, float]:
+        return {"motor.speed": y[MOTOR], "drum.angle": y[3]}

@@ -23,7 +23,8 @@ CASES = [
         "robot_joint",
         "Raises the link at the limits of its speed and torque, holds it, and lowers it a little",
         RobotJoint(),
-        stairs(["target"], (0.025, 0), (0.98, 1.4), (0.495, 1.2)),
+        # On these targets no sample falls within 2e-6 rad of a count's edge, where its rounding could go either way.
+        stairs(["target"], (0.025, 0), (0.78, 1.55), (0.395, 1.35)),
         0.005,
     ),
 ]
