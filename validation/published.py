@@ -42,6 +42,23 @@ def shigley_worm() -> list[Figure]:
     ]
 
 
+def shigley_by_agma() -> list[Figure]:
+    settings = dict(next(case for case in CASES if case.folder == "blocks/WormGear/shigley").settings)
+    del settings["coulomb_friction"]
+    settings |= {"friction_model": "agma", "static_friction": 0.15, "worm.speed": "1800 rpm", "wheel.torque": -435}
+    steady = at(gearfmu.simulate("WormGear", settings=settings, ports={"wheel": "torque"}, stop_time=0.1), 0.1)
+    return [
+        Figure("sliding speed, m/s", "7.207", steady["power_loss"] / steady["friction_force"]),
+        Figure("coefficient of friction", "0.0178", steady["friction_force"] / steady["normal_force"]),
+        Figure("efficiency", "0.818", -435 / (24 * steady["worm.torque"])),
+    ]
+
+
+def harmonic_drive() -> list[Figure]:
+    wound = gearfmu.simulate("HarmonicDrive", settings={"flexspline.torque": 60}, stop_time=0.1)
+    return [Figure("wind-up at 60 N.m, mrad", "0.715", 1000 * wound["flexspline.angle"][-1])]
+
+
 def shigley_screw() -> list[Figure]:
     result = simulate("blocks/Leadscrew/shigley")
     raising, lowering = at(result, 0.2), at(result, 0.4)
@@ -78,6 +95,8 @@ def prius() -> list[Figure]:
 SOURCES = {
     "Shigley 15-3, worm": shigley_worm,
     "Shigley 8-1, screw": shigley_screw,
+    "Shigley 15-3, by AGMA's friction": shigley_by_agma,
+    "Harmonic Drive HFUC-32-100": harmonic_drive,
     "ZF 6HP26": zf_6hp26,
     "Toyota Prius": prius,
 }

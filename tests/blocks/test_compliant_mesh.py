@@ -4,17 +4,12 @@ import math
 
 import pytest
 
-from gearfmu.assembly.assemble import assemble
-from gearfmu.drivetrain import load
 from support.drivetrains import faults, written
+from support.parts import own
 from support.power_balance import assert_power_balances
 from support.runs import Run, Stopped, block, system_of
 
 UNDAMPED = {"compliant": True, "ratio": 2, "stiffness": 1e5, "damping_time": 0}
-
-
-def own(name, settings=None, values=None, ports=None):
-    return Run(assemble(load(name, settings, ports)), values)
 
 
 def loaded(values, initial_speed=None, **keys):
@@ -52,7 +47,7 @@ def test_a_cycle_of_hysteresis_loses_its_loop():
 @pytest.mark.parametrize("origin", [[], [0]])
 def test_a_spring_s_table_is_odd_and_extends_its_last_slope(origin):
     table = {"wind_up_table": [*origin, 1e-3, 2e-3], "spring_table": [*origin, 10, 50], "damping_time": 0}
-    run = own("SimpleGear", {"compliant": True} | table, {"follower.speed": 1e-3}, {"follower": "speed"})
+    run = own("SimpleGear", {"compliant": True} | table, values={"follower.speed": 1e-3}, ports={"follower": "speed"})
     assert [run.step(time)["follower.torque"] for time in (0.25, 1.25, 1.5)] == pytest.approx([-2.5, -30, -90])
     assert run["energy.stored"] == pytest.approx(5e-3 + 30e-3 + 70e-3)
     assert run.step(4.5, {"follower.speed": -1e-3})["follower.torque"] == pytest.approx(30)
@@ -61,7 +56,7 @@ def test_a_spring_s_table_is_odd_and_extends_its_last_slope(origin):
 @pytest.mark.parametrize("damping_time", [0, 1e-3])
 def test_it_slips_at_its_slip_torque(damping_time):
     settings = UNDAMPED | {"slip_torque": 30, "damping_time": damping_time}
-    run = own("SimpleGear", settings, {"base.speed": 2e-3}, {"follower": "speed"})
+    run = own("SimpleGear", settings, values={"base.speed": 2e-3}, ports={"follower": "speed"})
     assert run.step(0.1)["follower.torque"] == pytest.approx(10 + 100 * damping_time)
     assert (run.step(0.9)["follower.torque"], run["wind_up"]) == pytest.approx((30, 3e-4))
     assert run["energy_lost"] == pytest.approx(30 * 7e-4, rel=0.01)
@@ -69,7 +64,7 @@ def test_it_slips_at_its_slip_torque(damping_time):
 
 def test_a_softening_fault_frees_energy_as_heat():
     fault = {"fault_time": 1, "fault_ramp": 0.5, "fault_softening": 0.4}
-    run = own("SimpleGear", UNDAMPED | fault, {"base.speed": 2e-3}, {"follower": "speed"})
+    run = own("SimpleGear", UNDAMPED | fault, values={"base.speed": 2e-3}, ports={"follower": "speed"})
     run.step(1).step(1, {"base.speed": 0})
     assert (run["follower.torque"], run["energy_lost"]) == pytest.approx((60, 0.4 * 0.05))
 
@@ -82,7 +77,7 @@ def test_a_set_s_spring_and_gap_are_referred_to_member_1():
         "ring_backlash": 2e-3,
         "ring_damping_time": 0,
     }
-    run = own("Planetary", settings, {"ring.speed": 3e-3}, {"carrier": "speed"}).step(1)
+    run = own("Planetary", settings, values={"ring.speed": 3e-3}, ports={"carrier": "speed"}).step(1)
     assert (run["ring_wind_up"], run["ring.torque"], run["sun.torque"]) == pytest.approx((3e-3, -40, -40 / 3))
 
 

@@ -1,12 +1,15 @@
 """A data sheet's losses on a rigid mesh, against their closed forms."""
 
 import math
+from functools import cache
 
 import pytest
 
+from gearfmu import codegen
 from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
 from support.drivetrains import faults
+from support.parts import own
 from support.power_balance import assert_power_balances
 from support.runs import Run, Stopped, block, system_of
 
@@ -19,8 +22,17 @@ RATED = SHEET | {"friction_model": "rated", "efficiency": 0.8, "rated_torque": 5
 BREAKAWAY = BOTH_WAYS | {"breakaway": True, "static_efficiency": 0.7, "starting_torque": 0.5}
 
 
-def own(name, settings, values=None):
-    return Run(assemble(load(name, settings)), values)
+@cache
+def with_every_loss():
+    system = assemble(load("SimpleGear", {"friction_model": "none", "breakaway": False}))
+    return system, codegen.load(system)
+
+
+def set_to(settings):
+    """As an importer would set them, which spares a build for each."""
+    system, model = with_every_loss()
+    choices = {variable.name: variable.choices for variable in system.interface.variables}
+    return Run(system, {k: choices[k].index(v) + 1 if choices[k] else v for k, v in settings.items()}, model)
 
 
 def taken(run, speed, torque):
@@ -55,11 +67,11 @@ def test_a_map_interpolates_the_loss_and_not_the_efficiency():
     ],
 )
 def test_each_reverse_model(keys, reverse):
-    assert taken(own("SimpleGear", SHEET | CONSTANT | keys), -5, 100) == pytest.approx(10 * reverse - 0.2)
+    assert taken(set_to(SHEET | CONSTANT | keys), -5, 100) == pytest.approx(10 * reverse - 0.2)
 
 
 def test_a_rated_efficiency_is_the_whole_gear_s_at_its_rated_point():
-    run = own("SimpleGear", RATED | {"rated_speed": 120, "viscous_friction": 2e-3})
+    run = set_to(RATED | {"rated_speed": 120, "viscous_friction": 2e-3})
     assert 5 / taken(run, 120, 50) == pytest.approx(0.8)
     assert taken(run, 60, 25) == pytest.approx((5 / 0.8 - 0.2) / 2 + 0.2)
 
@@ -69,7 +81,7 @@ def test_an_efficiency_may_be_an_input_where_the_build_chose_that():
     assert taken(run, 5, 100) == pytest.approx(10)
     run.set({"efficiency_input": 0.5})
     assert (taken(run, 5, 100), taken(run, -5, 100)) == pytest.approx((20, 5))
-    assert "efficiency_input" not in own("SimpleGear", BOTH_WAYS).references
+    assert "efficiency_input" not in set_to(BOTH_WAYS).references
     with pytest.raises(Stopped, match="efficiency_input"):
         run.set({"efficiency_input": 1.2})
 
@@ -101,7 +113,7 @@ def test_a_fault_adds_its_own_friction_from_its_time():
 @pytest.mark.parametrize(("member", "turns"), [(1, 4), (2, 1)])
 def test_a_narrow_fault_comes_once_a_turn_of_its_member(member, turns):
     fault = {"fault_time": -1, "fault_efficiency": 0.5, "fault_width": 0.2, "fault_angle": 2, "fault_member": member}
-    run = own("SimpleGear", {"ratio": -4} | fault, {"base.speed": 8 * math.pi, "follower.torque": 40})
+    run = own("SimpleGear", {"ratio": -4} | fault, values={"base.speed": 8 * math.pi, "follower.torque": 40})
     # Each pass loses the load of 10 N.m over half the width, at that member.
     assert run.step(1)["energy_lost"] == pytest.approx(turns * 10 * 0.1 * 4 / turns, rel=1e-5)
     first_at = 2 / (8 * math.pi) if member == 1 else 1 - 2 / math.tau
@@ -122,7 +134,7 @@ def test_the_new_form_of_the_law_gives_what_the_plain_one_does():
 def test_a_set_s_rating_is_referred_to_member_1():
     rating = {f"{mesh}_{key}": value for mesh in ("sun", "ring") for key, value in {"efficiency": 1}.items()}
     rating |= {"friction_model": "rated", "ring_efficiency": 0.8, "ring_rated_torque": 40, "ring_no_load_torque": 3}
-    run = own("Planetary", rating | {"ratio": 4}, {"ring.speed": 10, "sun.speed": 0, "carrier.torque": -60})
+    run = own("Planetary", rating | {"ratio": 4}, values={"ring.speed": 10, "sun.speed": 0, "carrier.torque": -60})
     # The ring delivers 40 N.m of its own to the planets, and the sun takes a quarter of that.
     assert (run["ring.torque"], run["sun.torque"]) == pytest.approx((-40 / 0.8, -10))
 
@@ -156,7 +168,7 @@ def test_power_balances(settings):
 )
 def test_a_data_sheet_that_contradicts_itself_is_refused_with_the_rule(settings, expected):
     with pytest.raises(Stopped, match=expected):
-        own("SimpleGear", settings)
+        own("SimpleGear", settings) if "efficiency_map" in settings else set_to(settings)
 
 
 @pytest.mark.parametrize(
@@ -182,8 +194,8 @@ def test_no_given_value_is_ignored(settings, expected):
 
 def test_nor_is_one_that_an_importer_sets():
     with pytest.raises(Stopped, match="friction_model = 4 must be none of rated, map, input, unless the FMU is built"):
-        own("SimpleGear", {}, {"friction_model": 4})
+        own("SimpleGear", {}, values={"friction_model": 4})
     with pytest.raises(Stopped, match="static_efficiency = 0.5 must be left at .* while breakaway is false"):
-        own("SimpleGear", SHEET, {"static_efficiency": 0.5})
+        own("SimpleGear", SHEET, values={"static_efficiency": 0.5})
     with pytest.raises(Stopped, match="compliant = 0 must be true, as it is fixed at build time"):
-        own("HarmonicDrive", {}, {"compliant": 0})
+        own("HarmonicDrive", {}, values={"compliant": 0})

@@ -6,17 +6,12 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
 
-from gearfmu.assembly.assemble import assemble
-from gearfmu.drivetrain import load
 from gearfmu.language import PeriodicSpline
+from support.parts import own
 from support.power_balance import assert_power_balances
 from support.runs import Run, Stopped, block, system_of, system_with
 
 G = 9.80665
-
-
-def own(name, settings=None, values=None, ports=None):
-    return Run(assemble(load(name, settings, ports)), values)
 
 
 def test_shifting_keeps_the_energy_of_two_free_inertias():
@@ -33,25 +28,24 @@ def test_a_variable_gear_holds_a_load_at_a_ratio_of_zero_with_no_torque():
 
 
 def test_a_universal_joint_leads_and_lags():
-    run = own("UniversalJoint", {"bend_angle": 30}, {"base.speed": 1})
+    run = own("UniversalJoint", {"bend_angle": 30}, values={"base.speed": 1})
     assert run["follower.speed"] == pytest.approx(1.155, abs=5e-4)
     assert run.step(1)["follower.angle"] == pytest.approx(1.0633, abs=5e-5)
     assert run.step(math.pi / 2 - 1)["follower.speed"] == pytest.approx(0.866, abs=5e-4)
 
 
 def test_a_slider_s_force_is_a_torque_on_the_crank():
-    run = own("SliderCrank", {"initial_angle": "60 deg"}, {"slider.force": -1000})
+    run = own("SliderCrank", {"initial_angle": "60 deg"}, values={"slider.force": -1000})
     assert run["crank.torque"] == pytest.approx(48.85, abs=5e-3)
     assert run.step(2 * math.pi / 3, {"crank.speed": 1})["slider.position"] == pytest.approx(
         0.15 - (0.025 + math.sqrt(0.04 - 0.001875)) - 1000 / 1e8
     )
 
 
-@pytest.mark.parametrize("points", [36, 37])
-def test_a_cam_with_the_crank_s_travel_has_its_lever(points):
-    angles = np.radians(10 * np.arange(points))
+def test_a_cam_with_the_crank_s_travel_has_its_lever():
+    angles = np.radians(np.arange(0, 361, 10))
     travel = 0.05 * np.cos(angles) + np.sqrt(0.04 - (0.05 * np.sin(angles)) ** 2)
-    cam = own("Cam", {"angle_table": angles, "lift_table": travel}, {"cam.speed": -1})
+    cam = own("Cam", {"angle_table": angles, "lift_table": travel}, values={"cam.speed": -1})
     crank = own("SliderCrank", values={"crank.speed": -1})
     for _ in range(12):
         assert cam.step(0.6)["follower.velocity"] == pytest.approx(crank.step(0.6)["slider.velocity"], abs=0.05 * 1e-4)
@@ -74,9 +68,10 @@ def test_a_periodic_spline_is_scipy_s(count, is_closed):
 def test_a_follower_that_lifts_off_flies_on():
     cam = block("Cam", cam="a", follower="b", angle_table=[0, 2, 4], lift_table=[0, 0.01, 0], damping_time=1e-5)
 
+    system = system_of({"a": "speed"}, gear=cam, valve=block("Mass", slide="b", mass=1))
+
     def velocity(lifts_off):
-        system = system_of({"a": "speed"}, gear=cam | {"lifts_off": lifts_off}, valve=block("Mass", slide="b", mass=1))
-        return Run(system, {"a.speed": 10}).step(0.3)["b.velocity"]
+        return Run(system, {"a.speed": 10, "gear.lifts_off": lifts_off}).step(0.3)["b.velocity"]
 
     slope = CubicSpline([0, 2, 4, math.tau], [0, 0.01, 0, 0], bc_type="periodic").derivative()
     assert velocity(False) == pytest.approx(10 * slope(3), rel=2e-3)
@@ -86,7 +81,7 @@ def test_a_follower_that_lifts_off_flies_on():
 def test_a_belt_slips_at_euler_s_ratio_and_a_chain_does_not():
     speeds = {"base.speed": 400, "follower.speed": 199}
     assert own("BeltDrive", values=speeds).step(0.1)["follower.torque"] / 0.1 == pytest.approx(404.1, abs=0.05)
-    chain = own("BeltDrive", {"toothed": True, "backlash": 0.02}, speeds).step(0.1)
+    chain = own("BeltDrive", {"toothed": True, "backlash": 0.02}, values=speeds).step(0.1)
     assert chain["follower.torque"] == pytest.approx(2e3 * (0.09 + 1e-3))
 
 

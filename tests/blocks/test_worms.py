@@ -1,12 +1,14 @@
 """The worm from its data sheet, the options of the worm's contact, and differentials that hold a wheel."""
 
 import math
+from functools import cache
 
 import pytest
 
-from gearfmu.assembly.assemble import assemble
-from gearfmu.drivetrain import load
+import gearfmu
+from gearfmu import codegen
 from support.drivetrains import faults
+from support.parts import own
 from support.power_balance import assert_power_balances
 from support.runs import Run, Stopped, block, system_of, system_with
 
@@ -18,15 +20,18 @@ SHIGLEY = CONTACT | {"ratio": 24, "worm_diameter": 3 * INCH, "wheel_diameter": 6
 SHIGLEY |= {"right_handed": True, "static_friction": 0.15}
 
 
-def own(name, settings=None, values=None, ports=None):
-    return Run(assemble(load(name, settings, ports)), values)
+@cache
+def hoist():
+    gear, drum = block("WormReducer", **UNIT), block("Inertia", shaft="drum", inertia=0.05)
+    system = system_of({"motor": "torque", "drum": "torque"}, gear=gear, rotor=ROTOR, drum_inertia=drum)
+    return system, codegen.load(system)
 
 
 def hanging(**keys):
-    """At rest under 300 N.m."""
-    gear, drum = block("WormReducer", **UNIT | keys), block("Inertia", shaft="drum", inertia=0.05)
-    system = system_of({"motor": "torque", "drum": "torque"}, gear=gear, rotor=ROTOR, drum_inertia=drum)
-    return Run(system, {"drum.torque": -300, "solver.start": 2})
+    """At rest under 300 N.m. The keys are set as by an importer."""
+    system, model = hoist()
+    values = {f"gear.{key}": value for key, value in keys.items()}
+    return Run(system, values | {"drum.torque": -300, "solver.start": 2}, model)
 
 
 def acceleration(run, torque):
@@ -36,7 +41,7 @@ def acceleration(run, torque):
 
 @pytest.mark.parametrize(("keys", "running", "static"), [({"lead_angle": 5}, 0.574, -0.467), ({}, 0.571, -0.5)])
 def test_the_reverse_efficiencies_follow_from_the_lead_angle_or_from_equal_loss(keys, running, static):
-    run = own("WormReducer", keys, {"worm.speed": -10, "wheel.torque": -300}).step(0.1)
+    run = own("WormReducer", keys, values={"worm.speed": -10, "wheel.torque": -300}).step(0.1)
     assert -run["worm.torque"] / 7.5 == pytest.approx(running, abs=5e-4)
     held = hanging(**keys)
     assert held.step(1, {"motor.torque": 7.5 * (static + 5e-4)})["motor.angle"] == 0
@@ -68,14 +73,12 @@ def test_the_lead_angle_gives_the_steady_law_of_the_worm_gear():
     lead, flank, friction = math.radians(7), math.cos(math.radians(20)), 0.06
     forward = (flank - friction * math.tan(lead)) / (flank + friction / math.tan(lead))
     backward = (flank - friction / math.tan(lead)) / (flank + friction * math.tan(lead))
-    run = own("WormReducer", {"efficiency": forward, "lead_angle": 7}, {"worm.speed": -10, "wheel.torque": -40})
+    run = own("WormReducer", {"efficiency": forward, "lead_angle": 7}, values={"worm.speed": -10, "wheel.torque": -40})
     assert run.step(0.1)["worm.torque"] == pytest.approx(-backward)
 
 
 @pytest.mark.usefixtures("optimised")
 def test_it_holds_for_an_hour_under_a_pulsating_load():
-    import gearfmu
-
     train = gearfmu.Drivetrain("Held")
     train.add("gear", "WormReducer", **UNIT, lead_angle=5)
     train.add("rotor", "Inertia", shaft="motor", inertia=2e-3)
@@ -151,14 +154,14 @@ def test_a_spinning_worm_crosses_its_backlash_and_lands_sliding():
 
 
 def test_a_nut_has_its_backlash_in_metres():
-    run = own("Leadscrew", {"backlash": 2e-3}, {"nut.velocity": 1e-3})
+    run = own("Leadscrew", {"backlash": 2e-3}, values={"nut.velocity": 1e-3})
     assert run.step(0.999)["nut.force"] == 0
     assert run.step(0.002)["nut.force"] < 0
 
 
 def test_a_wheel_that_slips_leaves_the_other_its_bias_and_the_preload():
     settings = {"preload": 50, "ratio": 1}
-    run = own("LimitedSlipDifferential", settings, {"left.speed": 30, "right.speed": 20, "drive.torque": 500})
+    run = own("LimitedSlipDifferential", settings, values={"left.speed": 30, "right.speed": 20, "drive.torque": 500})
     assert (run["left.torque"], run["right.torque"], run["power_loss"]) == pytest.approx((100, 400, 1500))
     assert not run["locked"]
 
@@ -182,7 +185,7 @@ def test_two_orbiting_worms_make_a_torsen_with_the_bias_of_their_efficiencies():
     run = Run(system, {"l.speed": 30, "r.speed": 20, "cage.torque": 100})
     assert run["r.torque"] / run["l.torque"] == pytest.approx(2.25, abs=5e-3)
     settings = {"friction_model": "constant", "crown_efficiency": 1, "side_efficiency": 1 / 2.25}
-    plain = own("Differential", settings, {"left.speed": 30, "right.speed": 20, "drive.torque": 25})
+    plain = own("Differential", settings, values={"left.speed": 30, "right.speed": 20, "drive.torque": 25})
     assert plain["right.torque"] == pytest.approx(run["r.torque"], rel=1e-3)
 
 

@@ -14,8 +14,8 @@ CONVERTER = {
 }
 
 
-def own(kind, settings=None, ports=None):
-    return Run(assemble(load(kind, settings, ports)))
+def own(kind, settings=None, ports=None, *, values=None):
+    return Run(assemble(load(kind, settings, ports)), values)
 
 
 def train(inputs=None, values=None, **blocks):

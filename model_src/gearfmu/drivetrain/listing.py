@@ -132,6 +132,7 @@ def _parameter(name: str, value: object, setting: Setting[Any]) -> Row:
         value = setting.choices[int(value) - 1]
     value = value.text if isinstance(value, Formula) else value
     shown = f"{len(value)} points" if isinstance(value, tuple) and len(value) > 5 else spelled(value)
+    shown = "follows the others" if value == setting.follows and len(shown) > 30 else shown
     shown = "none" if setting.optional and value is setting.default else shown
     return name, shown, unit_text(setting), rule_text(setting), setting.description
 

@@ -36,12 +36,13 @@ class BlockWithOptions(LossyBlock):
     def __init_subclass__(cls) -> None:
         ours = {key: declaration for declared in cls._offered.values() for key, declaration in declared.items()}
         taken = {key for key, declaration in ours.items() if getattr(cls, key) is not declaration}
-        for option, declared in cls._offered.items():
-            if not taken.isdisjoint(option.keys + option.needs):
-                cls._offered = {other: rest for other, rest in cls._offered.items() if other != option}
-                for key in declared.keys() - taken:
-                    setattr(cls, key, None)
-                taken.update(declared)
+        while option := next((o for o in cls._offered if not taken.isdisjoint(o.keys + o.needs)), None):
+            cls._offered = {other: declared for other, declared in cls._offered.items() if other != option}
+            for key in (key for key in option.keys if getattr(cls, key) is ours[key]):
+                setattr(cls, key, None)
+            taken.update(option.keys)
+            if option.standard and len(option.needs) == 1:  # That flag would switch nothing on
+                taken.update(option.needs)
 
     @classmethod
     def left_out(cls, given: Mapping[str, object]) -> Mapping[str, str]:
