@@ -202,3 +202,8 @@ def test_a_unit_that_does_not_fit_its_signal_is_refused(logic, words):
         system_with(driven(1, logic=logic, body=oil), parameters=parameters)
     cold = block("Relay", input="oil.temperature", on_above="80 degC", off_below="77 K")
     assert Run(system_with(driven(1, logic=cold, body=oil)))["logic.on_above"] == pytest.approx(353.15)
+
+
+def test_a_bare_number_is_not_taken_for_kelvin_on_its_way_to_a_parameter_in_celsius():
+    with pytest.raises(InputError, match="looks like Celsius"):
+        system_with(driven(1), parameters={"bare": 50, "oil": {"value": "bare", "unit": "degC"}})

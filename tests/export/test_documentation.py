@@ -32,6 +32,10 @@ def test_the_page_lists_ports_and_parameters():
     assert choice[1:3] == ["none", "1 none, 2 constant, 3 temperature, 4 rated, 5 map, 6 input"]
 
 
+def test_a_table_has_one_row():
+    assert rows(documents("Lookup")["documentation/index.html"])["x_table[1] to [2]"][1] == "0, 1"
+
+
 @pytest.mark.parametrize("target", ["pythonfmu", "fmi3"])
 def test_every_link_and_licence_is_there(target):
     inside = documents("Inertia", target, ["x86_64-windows"])

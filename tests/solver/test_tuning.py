@@ -1,5 +1,6 @@
 """Tunable parameters keep speeds and twists, and the energy that they add is supplied."""
 
+import math
 from pathlib import Path
 
 import pytest
@@ -61,3 +62,29 @@ def test_a_table_and_a_period_follow():
 def test_a_value_that_breaks_a_rule_is_an_error():
     with pytest.raises(Stopped, match="wheel.inertia = -1 must be"):
         tunable(1, wheel=block("Inertia", shaft="a", inertia="k")).step(1).step(1, {"k": -1})
+
+
+def tuned(logic, first, then):
+    """A signal block, 5 s after the start, whose `x` has just been changed."""
+    return (
+        Run(system_with({"logic": logic}, parameters={"x": {"value": first, "tunable": True}}))
+        .step(5, {})
+        .step(0, then)
+    )
+
+
+def test_a_derivative_that_is_tuned_in_starts_at_the_measured_value():
+    run = tuned(block("PID", measured="time", derivative_time="x"), 0, {"x": 1})
+    assert run["logic.output"] == pytest.approx(-5)
+    assert run.step(0.1)["logic.output"] == pytest.approx(-5.1 - (1 - math.exp(-1)))
+
+
+@pytest.mark.parametrize(("first", "then", "output"), [(0, 0.25, 1 + 5 + 5 * 0.25), (0.4, 0, 1 + 13 * 0.4 + 1)])
+def test_the_integral_is_kept_when_a_controller_is_tuned_to_sample_or_not_to(first, then, output):
+    run = tuned(block("PID", target=1, integral_time=1, sample_time="x"), first, {"x": then})
+    assert run.step(1)["logic.output"] == pytest.approx(output)
+
+
+def test_a_limit_that_is_tuned_past_an_integral_takes_it_along():
+    run = tuned(block("Integrator", input="1 if time < 6 else -1", upper="x"), 10, {"x": 2})
+    assert run.step(2)["logic.output"] == pytest.approx(1)

@@ -57,10 +57,10 @@ def add_calculated(joints: Joints, settings: Sequence[Settable]) -> list[tuple[V
             equations.rules.append(Rule(holds.node, name, leaf, f"{rule}, but is calculated {source}"))
         joints.positive.update([leaf] if bounds.extremes[0] > 0 else [])
         equations.calculated[leaf] = Calculated(name, values[name])
+        joints.tunable.update([] if tunable.isdisjoint(leaves(values[name])) else [name])
         if formula and drivetrain.exposes(name):
             text = described(variable.description, "" if drivetrain.declared_only else formula.text)
-            is_tunable = not tunable.isdisjoint(leaves(values[name]))
-            variable = replace(variable, description=text, start=None, tunable=is_tunable)
+            variable = replace(variable, description=text, start=None, tunable=name in joints.tunable)
             shown.append((replace(variable, causality="calculatedParameter"), leaf))
     return shown
 

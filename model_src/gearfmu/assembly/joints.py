@@ -27,6 +27,7 @@ class Joints:
         self.reactions: dict[Unknown, Node] = {}  # what each node whose speed or temperature is given passes outside
         self.settables: dict[str, Node] = {}
         self.inputs: dict[str, Unknown] = {}
+        self.tunable: set[str] = set()  # the calculated parameters that follow a tunable one
         self.positive: set[Node] = set()  # the parameters that are above 0
         for reference, (variable, bounds) in enumerate(settables, 1):
             name = variable.name

@@ -52,6 +52,9 @@ class Member:
             instants = Symbol(joints.instant), Symbol(joints.reached)
             self.block = part.block(self._quantities(), Resolution(real_time, lambda: Symbol(joints.time()), *instants))
             self.block.record.given, self.block.record.left_out = frozenset(part.values), part.left_out
+            self.block.record.tunable = frozenset(
+                k for k in part.block.declared(Setting) if self.label(k) in joints.tunable
+            )
             self.block.equations()
             self.record = self.block.record
             self._add_ends()

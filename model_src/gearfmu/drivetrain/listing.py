@@ -16,6 +16,8 @@ from gearfmu.drivetrain.synonyms import blocks_for
 from gearfmu.language import Choice, Flag, Input, Map, Output, Table
 from gearfmu.language.declarations import Domain, Setting
 
+_WIDEST = 60
+
 Row = Sequence[str]
 
 _MORE = "`gearfmu list NAME` shows a block's ports, parameters and outputs."
@@ -183,5 +185,6 @@ def _section(header: Row, rows: Sequence[Row]) -> str:
 
 
 def _aligned(rows: Sequence[Row]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    """A long cell, such as a map's, runs on and does not widen its column."""
+    widths = [max(len(cell) * (len(cell) <= _WIDEST) for cell in column) for column in zip(*rows, strict=True)]
     return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -11,7 +11,7 @@ from gearfmu.drivetrain.slots import all_slots
 from gearfmu.drivetrain.tables import give
 from gearfmu.drivetrain.toml_file import flattened
 from gearfmu.drivetrain.waves import drop_impedances
-from gearfmu.errors import suggestion
+from gearfmu.errors import InputError, suggestion
 from gearfmu.language.declarations import HEAT
 
 
@@ -40,7 +40,8 @@ def nest(draft: Draft, name: str, inner: Draft, keys: Mapping[str, object]) -> N
         if node not in keys:
             housing = "" if joints[node][0].domain is HEAT else f', or "{GROUND}" to hold it still'
             draft.fault(place, f'the port {node!r} is missing. Join it with {node} = "NAME"{housing}.')
-        _replace_port_variable(inner, node, joints[node])
+        with draft.noting(place):
+            _replace_port_variable(inner, node, joints[node])
     drop_impedances(inner)
     ports = {node: outer for node, outer in nodes.items() if outer != prefix + node}
     draft.nested[name] = Nested(inner.name, ports)
@@ -72,8 +73,11 @@ def _replace_port_variable(inner: Draft, node: str, joints: list[Joint]) -> None
     domain = joints[0].domain
     name = f"{node}.{domain.through}"
     formulas = ((d.scope, formula) for d in inner.deferred.values() for formula in d.formulas.values())
-    if domain is HEAT or not any(scope + used == name for scope, formula in formulas for used in formula.names):
+    if not any(scope + used == name for scope, formula in formulas for used in formula.names):
         return
+    if domain is HEAT:
+        remedy = "Name what makes the heat, such as a power_loss."
+        raise InputError(f"{inner.origin} names {name}, which it has only as an FMU of its own. {remedy}")
     exerted = " + ".join(f"`{joint}.{domain.through}`" for joint in joints)
     text = f"-({exerted})" if inner.inputs[node] == domain.through else f"0 + {exerted}"
     inner.declared[name] = Declared("output", f"{domain.through.capitalize()} at the port", domain.through_unit)

@@ -14,7 +14,7 @@ from gearfmu.drivetrain.slots import Slot, all_slots, entries
 from gearfmu.errors import InputError
 from gearfmu.language import Choice, Input, Table
 from gearfmu.traces.units import are_of_one_kind, si_unit, to_si
-from gearfmu.traces.values import unmistakable
+from gearfmu.traces.values import converted, unmistakable
 
 LOOP_REMEDY = "Put a Lag in it."
 
@@ -209,8 +209,10 @@ class _Resolver:
         if not (math.isfinite(number) and setting.bounds.allows(number)):
             rule = f"{setting.rule}. {setting.advice}" if math.isfinite(number) else "finite."
             raise InputError(f"{deferred.spelled(index)} is {number:.15g}, but must be {rule}".strip())
-        if setting.unit == "K" and not any(self.names[_whole(name)].unit for name in formula.names):
-            checked(deferred.shown, [number] if isinstance(setting, Table) else number, setting)  # Is it Celsius?
+        if not any(self.names[_whole(name)].unit for name in formula.names):  # Is it Celsius?
+            if setting.unit == "K":
+                checked(deferred.shown, [number] if isinstance(setting, Table) else number, setting)
+            converted(deferred.spelled(index), number * factor + offset, "", to_si, absolute=bool(offset))
         return number
 
     def value_in_si(self, name: str) -> float:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from statistics import fmean
 
 from gearfmu.drivetrain.netlist import GROUND, Drivetrain
 from gearfmu.export.wiring import outermost, signal_uses
@@ -12,6 +13,7 @@ LINE_HEIGHT = 16
 PADDING = 8
 COLUMN_GAP = 36
 ROW_GAP = 64
+SWEEPS = 4
 # The fill and the edge of each style of box. "driven" is what the importer gives, and "file" a drivetrain as a block.
 COLOURS = {
     "block": ("#e3edf8", "#3d6fa6"),
@@ -29,6 +31,7 @@ class Box:
     lines: list[str]  # the name, then details
     x: float = 0  # of the middle
     top: float = 0
+    height: float = 0  # that of its row, so that no link passes behind a taller box
 
     @property
     def width(self) -> float:
@@ -37,10 +40,6 @@ class Box:
     @property
     def rounding(self) -> int:
         return 2 if self.style in ("block", "file", "output") else 12
-
-    @property
-    def height(self) -> float:
-        return LINE_HEIGHT * len(self.lines) + PADDING
 
 
 @dataclass
@@ -51,6 +50,10 @@ class Link:
     flow: str = ""  # of a signal: "in" to the block, or "out" of it
     shift: float = 0  # to the side, past an earlier link between the same boxes
     label: tuple[int, int] = (0, 0)  # where the port's name goes
+
+    @property
+    def label_width(self) -> int:
+        return 7 * len(self.port) + 2
 
     @property
     def course(self) -> tuple[float, float, float, float]:
@@ -94,10 +97,11 @@ def diagram(drivetrain: Drivetrain) -> Diagram:
     top: float = PADDING
     for row, width in zip(rows, widths, strict=True):
         left = (max(widths) - width) / 2
+        height = LINE_HEIGHT * max(len(box.lines) for box in row) + PADDING
         for box in row:
-            box.x, box.top = left + (box.width + COLUMN_GAP) / 2, top
+            box.x, box.top, box.height = left + (box.width + COLUMN_GAP) / 2, top, height
             left += box.width + COLUMN_GAP
-        top += max(box.height for box in row) + ROW_GAP
+        top += height + ROW_GAP
     _place_labels(links)
     return Diagram([box for row in rows for box in row], links, max(widths), top - ROW_GAP + PADDING)
 
@@ -142,7 +146,16 @@ def _rows(boxes: list[Box], links: list[Link]) -> list[list[Box]]:
         while row:
             rows.append(row)
             row = [unplaced.pop(id(other)) for box in row for other in neighbours[id(box)] if id(other) in unplaced]
+    _untangle(rows, neighbours)
     return rows
+
+
+def _untangle(rows: list[list[Box]], neighbours: Mapping[int, list[Box]]) -> None:
+    """Move each box to the mean place of its neighbours, up and down the rows, so that fewer links cross."""
+    places = {id(box): (n + 0.5) / len(row) for row in rows for n, box in enumerate(row)}
+    for row in (rows[::-1] + rows) * SWEEPS:
+        row.sort(key=lambda box: fmean(places[id(other)] for other in neighbours[id(box)] or [box]))
+        places |= {id(box): (n + 0.5) / len(row) for n, box in enumerate(row)}
 
 
 def _place_labels(links: list[Link]) -> None:

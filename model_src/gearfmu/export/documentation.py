@@ -3,6 +3,7 @@
 import functools
 import importlib.metadata
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 import jinja2
@@ -53,8 +54,19 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["start"] = _start
+    environment.filters["rows"] = _rows
     return environment
+
+
+def _rows(variables: Sequence[Variable], causality: str) -> list[tuple[str, str, Variable]]:
+    """The name, the start value and the variable of each row. A table's entries share one."""
+    chosen = (variable for variable in variables if variable.causality == causality)
+    rows = []
+    for _, group in groupby(chosen, lambda v: (v.name.partition("[")[0], v.description, v.rule, v.tunable)):
+        first, *others = entries = list(group)
+        last = f" to [{others[-1].name.partition('[')[2]}" if others else ""
+        rows.append((first.name + last, ", ".join(map(_start, entries)), first))
+    return rows
 
 
 def _start(variable: Variable) -> str:

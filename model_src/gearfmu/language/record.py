@@ -130,6 +130,7 @@ class Resolution:
 class Record:
     graph: Graph
     given: frozenset[str] = frozenset()  # the parameters that the user gave
+    tunable: frozenset[str] = frozenset()  # the parameters that may change during a run
     left_out: Container[str] = ()  # the keys that this build has no use for
     inner_shafts: dict[str, Symbol] = field(default_factory=dict)
     efforts: list[tuple[Motion, Scalar]] = field(default_factory=list)  # each acts against its motion
