@@ -7,6 +7,7 @@ from pytest import approx
 
 from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
+from gearfmu.language import Block, Shaft, sin
 from support.drivetrains import HOIST
 from support.runs import Run, Stopped, block, system_with
 
@@ -219,3 +220,27 @@ def test_a_steady_start_has_lost_no_energy_yet():
     bearing = block("BearingFriction", shaft="a", friction_torque=1, viscous_friction=0)
     run = started("steady", rotor=wheel("a"), bearing=bearing, drive=torque("a", "3 - a.speed - bearing.energy_lost"))
     assert (run["a.speed"], run["drive.torque"]) == approx((2, 1))
+
+
+def test_a_spring_that_winds_up_against_a_stuck_bearing_has_broken_it_away():
+    bearing = block("BearingFriction", shaft="b", friction_torque=2, static_ratio=1.5, viscous_friction=0)
+    source = block("SpeedSource", shaft="a", speed=3)
+    run = started("steady", source=source, rod=spring("a", "b", damping=1), bit=wheel("b"), bearing=bearing)
+    assert (run["b.speed"], abs(run["rod.twist"])) == approx((3, 0.002))
+
+
+class Cogging(Block):
+    """Sums up its own angle."""
+
+    shaft = Shaft("The rotor")
+
+    def equations(self):
+        angle = self.state("angle", "rad")
+        angle.rate = self.shaft.speed
+        self.resist(self.shaft.speed, 10 * sin(angle))
+
+
+def test_a_flywheel_is_not_stalled_by_a_ripple_that_it_swings_through():
+    drive = torque("a", "2 - 0.1 * a.speed")
+    run = started("steady", flywheel=wheel("a", initial_speed=25), drive=drive, ripple=block(Cogging, shaft="a"))
+    assert run["a.speed"] == approx(20)

@@ -241,17 +241,19 @@ class Member:
         if is_spring or state.limit:
             unknown.winding = Winding.WOUND if state.crosses_gaps else Winding.WOUND_IF_TOUCHING
         unknown.has_backlash = state.is_backlash or (state.crosses_gaps and not state.is_position)
-        if state.is_position:
+        if state.is_position or (self._is_travel(state) and not (is_spring or state.limit or unknown.starts_still)):
             unknown.winding = Winding.PLACED
         elif state.starts_still is not None or (is_spring and state.crosses_gaps):
             still = next(motion for motion in (state.starts_still, state.spring_on, state.rate) if motion is not None)
             self.equations.links[unknown] = self._link(cast(Motion, still) * self._at_start(unknown, state.is_joined))
 
+    def _is_travel(self, state: State) -> bool:
+        weights = state.rate.weights.values() if isinstance(state.rate, Motion) else ()
+        return bool(weights) and all(self._node(weight).pace <= Pace.PARAMETER for weight in weights)
+
     def _is_spring(self, state: State) -> bool:
         """Whether it is the travel of a motion, and holds energy."""
-        weights = state.rate.weights.values() if isinstance(state.rate, Motion) else ()
-        is_travel = bool(weights) and all(self._node(weight).pace <= Pace.PARAMETER for weight in weights)
-        return is_travel and state.node in leaves(*map(self._node, self.record.stored))
+        return self._is_travel(state) and state.node in leaves(*map(self._node, self.record.stored))
 
     def _start_at(self, unknown: Unknown, initial: Scalar) -> None:
         unknown.initial = self._at_start(unknown, initial).node

@@ -17,7 +17,7 @@ def excitations(point: Point) -> Iterator[tuple[Node, list[Unknown]]]:
     """The formulas to hold at their values, each with the angles that it follows."""
     equations = point.equations
     states = {u.value: u for u in equations.unknowns if u.role is Role.STATE}
-    stairs = {table.segment[2]: table.guards[0] for table in equations.tables if not table.points}
+    stairs = {table.segment[2]: table.guards[0] for table in equations.tables if not table.size}
     phases: dict[Node, tuple[Node, float]] = {}  # the argument of each, and its period
     for node in reachable((unknown.row for unknown in equations.unknowns), is_moving):
         if is_moving(node) and node.operation in ("sin", "cos"):

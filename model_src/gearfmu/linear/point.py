@@ -37,6 +37,9 @@ class Point:
             elif node.operation == "entry":
                 picked = self.equations.picked
                 found[node] = self[picked[int(operands[0])]] if 0 <= operands[0] < len(picked) else 0.0
+            elif node.operation == "fixed":
+                numbers = self.equations.fixed_picked
+                found[node] = numbers[int(operands[0])] if 0 <= operands[0] < len(numbers) else 0.0
             else:
                 found[node] = computed("abs" if node.operation == "bend" else node.operation, *operands)
         return [found[formula] for formula in formulas]

@@ -73,7 +73,7 @@ def take_up(point: Point, spring: Spring) -> bool:
 def enter_tables(point: Point) -> None:
     """An argument that is just on a table's first or last knot gets the slope within, and not that of the held end."""
     for table in point.equations.tables:
-        row, length = point.values[table.row], len(table.points) // 2
+        row, length = point.values[table.row], table.size // 2
         if length > 1 and row in (0, length) and not table.jumps and point[table.guards[row == 0]] == 0:
             _change_row(point, table, 1 if row == 0 else -1)
 
@@ -117,11 +117,12 @@ def _choose_modes(point: Point, spring: Spring) -> None:
 
 def _change_row(point: Point, table: TableMode, change: int) -> None:
     """Row r lies between the knots r and r + 1, from 1. Without knots the rows are the stairs of a `floor`."""
-    length, values = len(table.points) // 2, point.values
+    length, values = table.size // 2, point.values
     if length:
         row = values[table.row] = int(values[table.row]) + change
         first, last = max(row - 1, 0), min(row, length - 1)
-        x0, x1, y0, y1 = point.of(table.points[place] for place in (first, last, first + length, last + length))
+        places = first, last, first + length, last + length
+        x0, x1, y0, y1 = [table.numbers[n] if table.numbers else point[table.points[n]] for n in places]
         values.update(zip(table.segment, (x0, x1, y0, (y1 - y0) / (x1 - x0) if x1 > x0 else 0.0), strict=True))
     else:
         values.update({leaf: values[leaf] + change for leaf in table.segment[:3]})

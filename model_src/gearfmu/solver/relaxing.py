@@ -11,6 +11,8 @@ from gearfmu.solver.jumps import find_guard_changes
 from gearfmu.solver.kinematics import ROUND_OFF
 from gearfmu.solver.model import (
     DRIVEN,
+    EFFORT_COUNT,
+    EFFORT_SLOT,
     GUARD_COUNT,
     LIMIT,
     PLACED,
@@ -130,6 +132,8 @@ def survey_unrest(m: Instance) -> None:
             w.is_idle[slot] = 1 if ROLE[slot] == STATE else 0
             for other in range(w.count):
                 w.is_idle[slot] = w.is_idle[slot] if w.column[w.coordinate[other]] == 0.0 else 0
+            for effort in range(EFFORT_COUNT if w.is_steady else 0):  # It winds up against a lock
+                w.is_idle[slot] = w.is_idle[slot] if w.change[EFFORT_SLOT[effort]] == 0.0 else 0
             w.takes_part[slot] = 1 if not w.is_idle[slot] or roams(m, slot) or has_goal(m, slot) else 0
 
 

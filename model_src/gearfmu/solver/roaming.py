@@ -13,6 +13,7 @@ from gearfmu.solver.model import (
     PERIODIC,
     PLACED_COUNT,
     ROLE,
+    STATE,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
     UNKNOWN_COUNT,
@@ -45,7 +46,7 @@ def any_roams(m: Instance) -> bool:
 def sweeps_too_far(m: Instance) -> bool:
     w = m.work
     for slot in range(UNKNOWN_COUNT):
-        w.column[slot] = w.shift[slot] if roams(m, slot) else 0.0
+        w.column[slot] = w.shift[slot] if ROLE[slot] == STATE else 0.0
     find_guard_changes(m, w.column)
     sweep = 0.0
     for feature in range(FEATURE_COUNT):

@@ -70,7 +70,7 @@ def settle_down(m: Instance) -> int:
         find_shift(m)
         if lacks_room(m):
             return ERROR
-        while PLACED_COUNT > 0 and FEATURE_COUNT > 0 and w.pace[0] < FIRST_PACE and sweeps_too_far(m):
+        while FEATURE_COUNT > 0 and w.pace[0] < FIRST_PACE and sweeps_too_far(m):
             pace = 2.0 * w.pace[0]
             w.pace[0] = pace
             find_shift(m)
@@ -94,6 +94,8 @@ def settle_down(m: Instance) -> int:
         wind_clocks_back(m)
         if settle(m) == ERROR:
             # A temperature has fallen to 0 K, or taken a law out of its range.
+            for slot in range(UNKNOWN_COUNT):
+                found = slot if ROLE[slot] == TEMPERATURE and m.now.y[slot] <= 0.0 else found
             return refuse_unrest(m, found, -1) if found >= 0 and ROLE[found] == TEMPERATURE else ERROR
         sampler = restless_sampler(m)
         if PLACED_COUNT > 1 and share == 1.0 and is_cruising(m):
