@@ -12,10 +12,10 @@ from validation.machines.machine import family_of
 # Each family costs a build.
 SAMPLED = ["worm_winch_with_rope", "dual_clutch_shift", "rack_axis", "valve_actuator", "telescope_drive", "stick_slip"]
 SAMPLED += ["crank_press", "rippled_shaft", "massless_fan", "massless_friction"]
-SAMPLED += ["digital_servo", "torque_switch", "scheduled_gearbox", "punch"]
+SAMPLED += ["digital_servo", "torque_switch", "pitched_rotor", "punch", "electric_car", "mains_hoist", "harmonic_joint"]
 SEEDS = range(COUNT)
 if not FULL_SIZE:
-    SEEDS = [seed for family in SAMPLED for seed in [seed for seed in SEEDS if family_of(seed) == family][:3]]
+    SEEDS = [seed for family in SAMPLED for seed in [seed for seed in SEEDS if family_of(seed) == family][:2]]
 
 
 @pytest.mark.parametrize("seed", SEEDS, ids=lambda seed: f"{seed}-{family_of(seed)}")

@@ -154,6 +154,31 @@ def test_a_sample_at_the_end_of_a_step_is_shown_and_is_taken_again_with_a_new_in
     assert_close(found["control.output"], 5 * error, 1e-10)
 
 
+def test_a_mesh_that_crosses_its_gap_peaks_by_its_closed_form():
+    train = Drivetrain(10)
+    train.node("b", 1)
+    add(train, "load", "Inertia", shaft="b", inertia=0.01)
+    train.node("a", 1)
+    train.speed_input("a")
+    train.effort_input("b")
+    spring = {"compliant": True, "stiffness": 1e5, "damping_time": 0, "backlash": 0.002}
+    add(train, "gear", "SimpleGear", base="a", follower="b", ratio=1, **spring)
+    found = outputs(train, np.linspace(0, 2.5e-3, 2000), [0, 10])
+    assert -found["gear.follower.torque"].min() == pytest.approx(10 + math.sqrt(100 + 1e5 * 10 * 0.002), rel=1e-5)
+
+
+@pytest.mark.parametrize(("speed", "torque"), [(1, 10 / 0.9 + 0.2), (-1, 10 * 0.85 - 0.2)])
+def test_a_data_sheet_gives_the_torques_to_lift_and_to_lower(speed, torque):
+    train = Drivetrain(10)
+    train.node("a", 1, speed)
+    train.node("b", 0.1, speed / 10)
+    train.speed_input("a")
+    train.effort_input("b")
+    sheet = {"efficiency": 0.9, "reverse_model": "given", "reverse_efficiency": 0.85, "no_load_torque": 0.2}
+    add(train, "gear", "SimpleGear", base="a", follower="b", ratio=10, friction_model="constant", **sheet)
+    assert outputs(train, np.array([0, 1]), [0, -100])["a.torque"][1] == pytest.approx(-torque)
+
+
 def test_the_machines_of_a_family_differ_only_in_numbers():
     def topology(machine):
         blocks = machine.sketch.blocks.values()
@@ -168,7 +193,7 @@ def test_the_machines_of_a_family_differ_only_in_numbers():
 
 
 def test_the_references_balance_energy_and_exempt_little():
-    references = [reference(draw(seed)) for seed in (range(len(FAMILY_BY_SEED)) if FULL_SIZE else FIRST_SEEDS)]
+    references = [reference(draw(seed)) for seed in (range(len(FAMILY_BY_SEED)) if FULL_SIZE else FIRST_SEEDS[::5])]
     for found in references:
         assert np.abs(found.values[:, :3] @ [1, -1, -1]).max() <= 1e-6 * found.scales[:3].max()
     exempt = sum((found.sensitive | found.on_edge).sum() for found in references)

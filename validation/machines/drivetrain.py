@@ -10,10 +10,18 @@ from validation.machines.network import Element, Kind, Network, Node, Output, Te
 
 Keys = dict[str, Any]
 PORTS = ["shaft", "slide", "base", "follower", "sun", "ring", "carrier", "pinion", "rack", "worm", "wheel", "screw"]
-PORTS += ["nut", "drive", "left", "right", "support"]
+PORTS += ["nut", "drive", "left", "right", "support", "housing", "generator", "flexspline", "circular_spline"]
+PORTS += ["eccentric", "disc", "planet", "crank", "slider", "cam", "drum", "rope", "impeller", "turbine", "body"]
+GRAVITY = 9.80665
 THERMAL_BLOCKS = ("ThermalMass", "Conductor", "Cooling")
 SOURCES = ("TorqueSource", "ForceSource", "SpeedSource", "VelocitySource")
-LOSSLESS_BLOCKS = ("OneWayClutch", "Ripple", "Characteristic", *SOURCES)
+CARRIERS = {
+    "SimpleGear": "housing",
+    "HarmonicDrive": "circular_spline",
+    "CycloidalDrive": "ring",
+    **dict.fromkeys(SOURCES, "support"),
+}
+LOSSLESS_BLOCKS = ("OneWayClutch", "Pendulum", "Ripple", "Characteristic", *SOURCES)
 
 
 class Drivetrain(Network):
@@ -98,7 +106,7 @@ class Drivetrain(Network):
 
     def include(self, name: str, kind: str, law: "Law", keys: Keys) -> None:
         self.blocks[name] = {"type": kind, **keys}
-        keys = {"support": "ground"} | keys if kind in SOURCES else keys
+        keys = {CARRIERS[kind]: "ground"} | keys if kind in CARRIERS else keys
         elements = law(self, name, keys)
         numbers = [self.element(element) for element in elements]
         if not numbers or kind in THERMAL_BLOCKS:
@@ -109,9 +117,10 @@ class Drivetrain(Network):
         if kind.rpartition(":")[2] not in LOSSLESS_BLOCKS:
             self.outputs[f"{name}.power_loss"] = Output({("loss", n): 1 for n in numbers}, self.power)
             self.outputs[f"{name}.energy_lost"] = Output({("energy", n): 1 for n in numbers}, self.power, integral=True)
-        if grips := [n for n in numbers if self.elements[n].kind in (Kind.FRICTION, Kind.MESH, Kind.THREAD)]:
-            self.outputs[f"{name}.stuck"] = Output({("motion", n): 1 for n in grips}, 1)
-            self.signals[f"{name}.stuck"] = Expression(Op.STUCK, key=grips[0])
+        grips = [n for n in numbers if self.elements[n].kind in (Kind.FRICTION, Kind.MESH)]
+        if grips and kind not in ("DogClutch", "Engine"):
+            self.outputs.setdefault(f"{name}.stuck", Output({("motion", n): 1 for n in grips}, 1))
+            self.signals[f"{name}.stuck"] = Expression(Op.STUCK, key=grips[0], nominal=1)
 
     def _port_efforts(self, name: str, keys: Keys, numbers: list[int]) -> None:
         ports = {port: keys[port] for port in PORTS if port in keys}
@@ -122,7 +131,14 @@ class Drivetrain(Network):
                 terms["second effort", number] = -self.elements[number].v.get(node, 0)
             like = [self.nodes[other] for other in (node, *ports.values()) if other != "ground"]
             effort = "force" if like[0].slide else "torque"
-            self.outputs[f"{name}.{port}.{effort}"] = Output(terms, self.power / abs(like[0].speed))
+            output = self.outputs.setdefault(f"{name}.{port}.{effort}", Output({}, self.power / abs(like[0].speed)))
+            output.terms |= terms
+
+    def carry(self, port: str, node: str, mass: float) -> None:
+        """An inertia or a mass that a block brings to one of its ports."""
+        self.nodes[node].mass += mass
+        effort = "force" if self.nodes[node].slide else "torque"
+        self.outputs[f"{port}.{effort}"] = Output({("acceleration", node): -mass}, abs(self.torque(node)))
 
     def own_output(self, name: str, figure: str, nominal: float, factor: float = 1) -> None:
         """An output of the element that is added next."""

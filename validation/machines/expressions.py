@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from itertools import pairwise
 
@@ -46,7 +46,7 @@ class Expression:
     operands: tuple["Expression", ...] = ()
     key: str | int = 0  # which node, state, input or name
     data: tuple[float, ...] = ()
-    nominal: float = 1  # of a leaf
+    nominal: float = 0  # a rough size, which scales guards. For an operation, 0 takes it from the operands
 
     def __bool__(self) -> bool:
         raise TypeError("An expression has no value yet: use `where`.")
@@ -67,7 +67,7 @@ class Expression:
         return self * self if other == 2 else apply(Op.POWER, self, other)
 
     def __mod__(self, other: "Value") -> "Expression":
-        return self - other * floor(self / other)
+        return sized(self - other * floor(self / other), lifted(other).nominal)
 
     def __gt__(self, other: "Value") -> "Expression":
         return apply(Op.ABOVE, self, other)
@@ -106,7 +106,11 @@ def apply(op: Op, *operands: Value) -> Expression:
     return Expression(op, tuple(map(lifted, operands)))
 
 
-ZERO, BIAS = lifted(0), Expression(Op.BIAS, nominal=0)
+ZERO, BIAS = lifted(0), Expression(Op.BIAS)
+
+
+def sized(x: Expression, nominal: float) -> Expression:
+    return replace(x, nominal=abs(nominal))
 
 
 def where(condition: Expression, then: Value, otherwise: Value) -> Expression:

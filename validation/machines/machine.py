@@ -14,7 +14,7 @@ from validation.machines.sketch import Sketch
 
 SHORTEST_STEP, LONGEST_STEP = 1e-5, 60.0
 MOST_STEPS, MOST_ROWS = 20_000, 300
-BUILT_IN = ("delay_samples",)
+BUILT_IN = ("delay_samples", "compliant", "segments")
 
 
 @dataclass

@@ -19,11 +19,13 @@ Limit = Callable[[bool, int, int], tuple[Value, Value]]
 NODE_FIGURES = ("speed", "angle", "acceleration")
 ELEMENT_FIGURES = ("effort", "second effort", "deflection", "loss", "energy", "motion")
 ENERGIES = ("supplied", "stored", "lost")
-MOVING = 1000  # the "motion" of what is clearly not stuck; 0 is clearly stuck
+FLAGS = (".stuck", ".locked")  # outputs that are "motions" here
+UNCLEAR, MOVING = 1, 1000  # "motions"; that of what is clearly stuck is 0
+CLEAR = 1e-6  # as in engine/laws.c
 
 
 class Kind(IntEnum):
-    """Each with the values that it takes."""
+    """Each with the values that it takes. The input of a FRICTION or a MESH adds to its effort."""
 
     LAW = 0  # its input is its effort
     SPEED_INPUT = 1  # its input is its acceleration
@@ -31,10 +33,9 @@ class Kind(IntEnum):
     DRAG = 3  # coefficient
     FRICTION = 4  # viscous friction, whether it is a freewheel, whether it is a mesh's and so takes load last
     MESH = 5  # viscous friction, 0, whether it has dry friction
-    THREAD = 6  # k, d, mu_c, mu_s, s_b, k_s, the Stribeck velocity or 0, the nominal sliding speed
-    MOTOR = 7  # resistance, inductance, torque constant, temperature coefficient
-    CURVE = 8  # over a sine (0), the angle (1) or the speed (2); order, phase, whether it supplies, count, the pieces
-    CONDUCTOR = 9  # conductance, ambient temperature
+    MOTOR = 6  # resistance, inductance, torque constant, temperature coefficient
+    CURVE = 7  # over a sine (0), the angle (1) or the speed (2); order, phase, whether it supplies, count, the pieces
+    CONDUCTOR = 8  # conductance, ambient temperature
 
 
 @dataclass

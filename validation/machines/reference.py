@@ -11,12 +11,14 @@ from validation.machines.cache import cache_folder
 from validation.machines.engine import Motion, simulate
 from validation.machines.engine.program import Program
 from validation.machines.machine import Machine
-from validation.machines.network import MOVING, Vector
+from validation.machines.network import FLAGS, MOVING, Vector
 
 TOLERANCE = 1e-10
 # Further runs err on purpose, by this share of what each step changes. Where that moves an output by a tenth of
 # what a solver is allowed, the motion is sensitive.
 DISTURBED_RUNS, NOISE, SENSITIVE = 3, 1e-8, 1e-5
+# Three runs find that a motion is sensitive, but often not how far that reaches. Such a motion gets more.
+FURTHER_RUNS = 9
 # An output that stays below this share of its nominal value is judged against that share, so it may err by 1e-11 of
 # nominal. A loss is no difference of large terms, and may err by 1e-13.
 ROUND_OFF_FLOOR, LOSS_FLOOR = 1e-7, 1e-9
@@ -50,9 +52,8 @@ def compute(machine: Machine) -> Reference:
     exact = run(TOLERANCE)
     if (limit := step_limit(exact, times)) < np.inf:
         exact = run(TOLERANCE, longest_step=limit)
-    disturbed = [run(10 * TOLERANCE, NOISE, seed, limit) for seed in range(DISTURBED_RUNS)]
     outputs, duration = machine.sketch.outputs, machine.times[-1]
-    flags = np.array([name.endswith(".stuck") for name in outputs])
+    flags = np.array([name.endswith(FLAGS) for name in outputs])
     integrals = np.array([output.integral for output in outputs.values()])
     program = Program(machine.sketch)
     sizes = [output.nominal or program.registers[program.register(output.value)].nominal for output in outputs.values()]
@@ -60,12 +61,18 @@ def compute(machine: Machine) -> Reference:
     floors = np.array([LOSS_FLOOR if name.endswith(("loss", "lost")) else ROUND_OFF_FLOOR for name in outputs])
     scales = np.where(flags, 1, np.maximum(exact.peaks, floors * nominal))
 
-    smooth = integrals | np.array([name.endswith((".twist", ".stretch", ".temperature")) for name in outputs])
+    smooth = integrals | np.array(
+        [name.endswith((".twist", ".stretch", "wind_up", ".temperature")) for name in outputs]
+    )
     on_edge = np.outer(exact.event_distance < EDGE * duration, ~smooth)
     on_edge[0] = False
     on_edge |= flags & (exact.outputs > 0) & (exact.outputs < MOVING)
-    values, *others = (np.where(flags, motion.outputs == 0, motion.outputs) for motion in (exact, *disturbed))
-    moved = (np.abs(np.array(others) - values).max(axis=0) > SENSITIVE * scales) & ~on_edge
+    values = np.where(flags, exact.outputs == 0, exact.outputs)
+    moved = np.zeros_like(on_edge)
+    for seed in range(DISTURBED_RUNS + FURTHER_RUNS):
+        if seed < DISTURBED_RUNS or moved.any():
+            other = run(10 * TOLERANCE, NOISE, seed, limit).outputs
+            moved |= (np.abs(np.where(flags, other == 0, other) - values) > SENSITIVE * scales) & ~on_edge
     # From the first such row to the last, since two motions that have parted still cross.
     sensitive = np.logical_or.accumulate(moved) & np.logical_or.accumulate(moved[::-1])[::-1]
     sensitive[:, flags] = moved[:, flags] | sensitive[:, ~flags].any(axis=1, keepdims=True)

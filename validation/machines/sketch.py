@@ -11,6 +11,14 @@ Range = tuple[float, float]
 USERS_BLOCKS = "machine_blocks.py"
 
 
+def with_law(contact: dict[str, Any], keys: dict[str, Any]) -> dict[str, Any]:
+    """A thread's keys. A law of friction takes the place of the constant one."""
+    if "friction_model" not in keys:
+        return keys | contact
+    kept = {key: value for key, value in contact.items() if not key.startswith(("coulomb", "stribeck"))}
+    return keys | kept | {"static_friction": 0.15 * contact["static_friction"] / contact["coulomb_friction"]}
+
+
 class Sketch(Drivetrain):
     """A range is drawn by its logarithm. Torques are shares of the nominal one, and times shares of the duration.
 
@@ -175,14 +183,14 @@ class Sketch(Drivetrain):
     def worm(self, name: str, worm: str, wheel: str, run_ups: Range, cycles: Range, **keys: Any) -> None:
         ratio, lead = self.draw((10, 80)), math.radians(self.draw((3, 14)))
         radius = 0.012 * abs(self.torque(worm)) ** (1 / 3)
-        keys |= self.contact(worm, lead, radius, run_ups, cycles)
+        keys = with_law(self.contact(worm, lead, radius, run_ups, cycles), keys)
         keys |= {"ratio": ratio, "worm_diameter": 2 * radius, "wheel_diameter": 2 * radius * ratio * math.tan(lead)}
         self.follow(wheel, worm, ratio if keys["right_handed"] else -ratio)
         self.add(name, "WormGear", worm=worm, wheel=wheel, **keys)
 
-    def screw(self, name: str, screw: str, nut: str, run_ups: Range, cycles: Range) -> None:
+    def screw(self, name: str, screw: str, nut: str, run_ups: Range, cycles: Range, **keys: Any) -> None:
         lead, radius = math.radians(self.draw((2.5, 12))), 0.006 * abs(self.torque(screw)) ** (1 / 3)
-        keys, travel = self.contact(screw, lead, radius, run_ups, cycles), radius * math.tan(lead)
+        keys, travel = with_law(self.contact(screw, lead, radius, run_ups, cycles), keys), radius * math.tan(lead)
         self.follow(nut, screw, (1 if keys["right_handed"] else -1) / travel, slide=True)
         self.add(name, "Leadscrew", screw=screw, nut=nut, lead=2 * math.pi * travel, mean_diameter=2 * radius, **keys)
 

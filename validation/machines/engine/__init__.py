@@ -15,7 +15,7 @@ from numpy.polynomial import Legendre, Polynomial
 
 from validation.machines.cache import cache_folder
 from validation.machines.engine.program import AFTER, AT_EVENTS, BEFORE, INSTRUCTION, UPDATE, Program
-from validation.machines.network import Network, Vector
+from validation.machines.network import FLAGS, Network, Vector
 
 NODES, ELEMENTS, STATES, VALUES, STAGES, GRID = 12, 36, 32, 40, 5, 32
 REGISTERS, DATA, UPDATES, SWITCH_GUARDS = 1500, 2000, 100, 150
@@ -116,13 +116,16 @@ def packed(network: Network, bias: float) -> tuple[np.ndarray, np.ndarray]:
         row["u"][:first] = [element.u.get(name, 0) for name in network.nodes]
         row["v"][:first] = [element.v.get(name, 0) for name in network.nodes]
         row["p"][: len(element.values)] = element.values
+    for name, output in network.outputs.items():
+        if not name.endswith(FLAGS):  # a flag needs no guard, since it says itself where it is unclear
+            program.register(output.value)
+    updates = program.updates()
     outputs = np.array([program.register(output.value) for output in network.outputs.values()], "i4")
-    load_program(train, program)
+    load_program(train, program, updates)
     return train, outputs
 
 
-def load_program(train: np.ndarray, program: Program) -> None:
-    updates = program.updates()
+def load_program(train: np.ndarray, program: Program, updates: np.ndarray) -> None:
     stages = [program.instructions(stage) for stage in (BEFORE, AFTER, AT_EVENTS)]
     assert sum(program.guards(stage) for stage in (BEFORE, AFTER)) <= SWITCH_GUARDS - 2
     train["first"], train["updates"] = np.cumsum([0, *map(len, stages)]), len(updates)

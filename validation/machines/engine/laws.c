@@ -116,24 +116,6 @@ static void spring(Run *run, const Element *e, Mode mode, double x, double u, do
     out[EFFORT] = k * depth + damper, out[DEFLECTION] = x, out[LOSS] = damper * u;
 }
 
-static void thread(Run *run, const Element *e, Mode mode, const double *y, double u, double *out, double *guard) {
-    const double *p = e->p;
-    double v = dot(e->v, run->speed, run->train->nodes), x = y[e->state], travel = y[e->state + 1] / p[4];
-    double normal = p[0] * x + p[1] * u, pressing = mode.load * normal, nominal = p[7];
-    if (mode.side) {
-        out[SECOND_EFFORT] =
-            mode.side * pressing * (p[2] + (p[6] ? (p[3] - p[2]) * exp(-3 * mode.side * v / p[6]) : 0));
-        guard[1] = mode.side * v / nominal;
-    } else {
-        out[SECOND_EFFORT] = p[3] * pressing * travel + p[5] * v;
-        guard[1] = 1 - travel, guard[2] = 1 + travel;
-    }
-    guard[0] = pressing * e->speed / run->train->power;
-    run->rate[e->state] = u, run->rate[e->state + 1] = mode.side ? 0 : v, run->stored += p[0] * x * x / 2;
-    out[EFFORT] = normal, out[LOSS] = p[1] * u * u + out[SECOND_EFFORT] * v;
-    out[MOTION] = fabs(travel) > 1 - 1e-4 && fabs(v) < CLEAR * nominal ? UNCLEAR : mode.side ? MOVING : HELD;
-}
-
 static double motor(Run *run, const Element *e, const double *y, double u, double *out) {
     double resistance = e->p[0] * (e->heat < 0 ? 1 : 1 + e->p[3] * (y[e->heat] - 293.15));
     double voltage = run->value[e->input], left = voltage - e->p[2] * u, current = left / resistance;
@@ -208,9 +190,6 @@ int evaluate(Run *run, const double *y) {
         case DRAG:
             out[EFFORT] = e->p[0] * u * fabs(u), out[LOSS] = out[EFFORT] * u;
             break;
-        case THREAD:
-            thread(run, e, mode, y, u, out, guard);
-            break;
         case MOTOR:
             supplied += motor(run, e, y, u, out);
             break;
@@ -219,7 +198,7 @@ int evaluate(Run *run, const double *y) {
             break;
         case FRICTION:
         case MESH:
-            out[EFFORT] = e->p[0] * u;
+            out[EFFORT] = e->p[0] * u + run->value[e->input];
             if (mode.grip >= AT_LIMIT) {
                 const int *limit = e->limit[mode.grip != SLIDING][mode.side > 0][mode.load > 0];
                 out[EFFORT] += mode.side * run->value[limit[0]];
@@ -233,7 +212,7 @@ int evaluate(Run *run, const double *y) {
             if (e->other_heat >= 0) rate[e->other_heat] += flow / train->capacity[e->other_heat];
         }
         }
-        for (int i = 0; i < n; i++) x[i] -= e->u[i] * out[EFFORT] + e->v[i] * out[SECOND_EFFORT];
+        for (int i = 0; i < n; i++) x[i] -= e->u[i] * out[EFFORT];
     }
     if (!run->factored && !(run->factored = factorise(run))) return 0;
     for (int i = 0; i < n; i++) x[i] *= train->speed[i] / train->power;

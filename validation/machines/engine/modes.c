@@ -143,18 +143,13 @@ static int settle_friction(Run *run, const double *y) {
     return 1;
 }
 
-/* The modes that follow from the state alone, and the thread's. */
-static void classify(const Train *train, const Element *e, Mode *mode, double *y) {
+/* The modes that follow from the state alone. */
+static void classify(const Train *train, const Element *e, Mode *mode, const double *y) {
     double u = dot(e->u, y, train->nodes);
     if (e->kind == SPRING && e->p[4]) {
         double x = y[e->state], depth = fmax(x - e->p[3], e->p[2] - x);
         mode->side = depth <= 0 ? 0 : x > e->p[3] ? 1 : -1;
         mode->piece = fabs(e->p[1] * u) <= e->p[0] * depth ? 0 : u > 0 ? 1 : -1;
-    } else if (e->kind == THREAD) {
-        double *travel = &y[e->state + 1], v = dot(e->v, y, train->nodes);
-        *travel = fmax(-e->p[4], fmin(e->p[4], mode->side ? mode->side * e->p[4] : *travel));
-        mode->side = fabs(*travel) < e->p[4] || *travel * v <= 0 ? 0 : v > 0 ? 1 : -1;
-        mode->load = e->p[0] * y[e->state] + e->p[1] * u < 0 ? -1 : 1;
     } else if (e->kind == CURVE) {
         double argument = curve_argument(e, y[e->state], u);
         for (mode->piece = 0; mode->piece + 1 < e->p[4] && argument > e->p[8 + 3 * mode->piece];) mode->piece++;

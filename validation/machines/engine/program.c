@@ -6,6 +6,8 @@ enum { INPUT = 3, STATE, SPEED, ACCELERATION, FIGURE, IS_STUCK, ADD, SUBTRACT, M
        EXP, WHERE, ENTRY, ABOVE, FLOOR, ROW, DUE };
 /* clang-format on */
 
+#define AT_REST 1e-14 /* a stuck shaft has a speed of round-off, whose sign must choose nothing */
+
 /* A mode keeps its value between events, and its guards say how long it may. */
 static void switch_mode(Run *run, const Instruction *i, int guarded) {
     const double *r = run->value, *points = run->train->data + i->b;
@@ -37,7 +39,7 @@ void compute(Run *run, const double *y, int stage) {
         switch (i->op) {
         case INPUT: *result = run->input[i->a]; break;
         case STATE: *result = y[i->a]; break;
-        case SPEED: *result = run->speed[i->a]; break;
+        case SPEED: *result = fabs(run->speed[i->a]) < AT_REST * train->speed[i->a] ? 0 : run->speed[i->a]; break;
         case ACCELERATION: *result = run->rate[i->a]; break;
         case FIGURE: *result = run->figure[i->a][i->b]; break;
         case IS_STUCK: *result = run->mode[i->a].grip != OPEN && run->mode[i->a].grip != SLIDING; break;

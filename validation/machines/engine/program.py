@@ -12,7 +12,7 @@ INSTRUCTION = np.dtype(
     [("op", "i4"), ("result", "i4"), ("a", "i4"), ("b", "i4"), ("c", "i4"), ("scale", "f8")], align=True
 )
 UPDATE = np.dtype([(name, "i4") for name in ("condition", "is_state", "target", "source")])
-# When a register is computed: never, before the accelerations are solved for, after that, or only for an update.
+# When a register is computed: never, before the accelerations are solved for, after that, or for updates and outputs.
 KEPT, BEFORE, AFTER, AT_EVENTS = range(4)
 LEAVES = {Op.CONSTANT: KEPT, Op.MEMORY: KEPT, Op.BIAS: KEPT, Op.INPUT: BEFORE, Op.STATE: BEFORE, Op.SPEED: BEFORE}
 LEAVES |= dict.fromkeys((Op.ACCELERATION, Op.FIGURE, Op.STUCK), AFTER)
@@ -90,10 +90,11 @@ class Program:
             nominal = len(table) if op == Op.ROW else scale
             fields += (len(self.data), len(table))
             self.data += table
-        return Register(op, fields, max(self.earliest, *(operand.stage for operand in operands)), nominal, scale or 1)
+        stage = max(self.earliest, *(operand.stage for operand in operands))
+        return Register(op, fields, stage, expression.nominal or nominal, scale or 1)
 
     def updates(self) -> np.ndarray:
-        """To be called last. What only the new values need gets no guard."""
+        """What only the new values need gets no guard, nor does anything that is registered after this."""
         ordered = sorted(self.network.updates, key=lambda update: not update.at_start)
         conditions = [self.register(update.condition) for update in ordered]
         self.earliest = AT_EVENTS

@@ -67,6 +67,7 @@ static void observe(Stepper *s, Task *task, const double *y, double stored_at_st
     int n = train->nodes;
     double raw[RAW], *next = raw, lost = 0;
     evaluate(&s->run, y);
+    compute(&s->run, y, AT_EVENTS);
     for (int i = 0; i < n; i++) *next++ = s->run.speed[i], *next++ = y[s->n + i], *next++ = s->run.rate[i];
     for (int j = 0; j < train->elements; j++, next += FIGURES) {
         lost += s->run.figure[j][ENERGY] = y[s->n + n + j];

@@ -4,7 +4,7 @@
 
 enum { NODES = 12, ELEMENTS = 36, STATES = 32, TOTALS = STATES + NODES + ELEMENTS + 1, UNKNOWNS = 2 * NODES + 4 };
 enum { GUARDS = 3 * ELEMENTS + 150, VALUES = 40, STAGES = 5, GRID = 32, REGISTERS = 1500, DATA = 2000, UPDATES = 100 };
-enum { LAW, SPEED_INPUT, SPRING, DRAG, FRICTION, MESH, THREAD, MOTOR, CURVE, CONDUCTOR };
+enum { LAW, SPEED_INPUT, SPRING, DRAG, FRICTION, MESH, MOTOR, CURVE, CONDUCTOR };
 enum { BEFORE, AFTER, AT_EVENTS }; /* when an instruction is carried out: before or after the accelerations are known */
 enum { EFFORT, SECOND_EFFORT, DEFLECTION, LOSS, ENERGY, MOTION, FIGURES };
 enum { HELD = 0, UNCLEAR = 1, MOVING = 1000 }; /* MOTION, spaced so that a sum over a block's meshes still tells */

@@ -4,13 +4,27 @@ from collections.abc import Callable
 from itertools import cycle, islice
 from random import Random
 
-from validation.machines.families import actuators, controlled, cyclic, lifting, massless, switched, transmissions
+from validation.machines.families import (
+    actuators,
+    controlled,
+    coupled,
+    cyclic,
+    driven,
+    geared,
+    lifting,
+    linkages,
+    massless,
+    switched,
+    transmissions,
+)
 from validation.machines.sketch import Sketch
 
 # Each group has its own run of seeds, so that a new one leaves the machines of the others as they are.
 GROUPS = [
     (500, (lifting, transmissions, actuators, cyclic, massless)),
     (300, (controlled, switched)),
+    (300, (driven, coupled)),
+    (400, (geared, linkages)),
 ]
 FAMILIES: dict[str, Callable[[Random], Sketch]] = {}
 FAMILY_BY_SEED: list[str] = []

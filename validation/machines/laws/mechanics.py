@@ -1,19 +1,19 @@
-"""Bodies, springs, clutches, rigid gears, threads, the DC motor, heat, and the users' blocks."""
+"""Bodies, springs, clutches, the DC motor, heat, and the users' blocks."""
 
 import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from validation.machines.drivetrain import Drivetrain, Keys, Law, slip
-from validation.machines.expressions import Expression, Op, Value, clip, interpolate, lifted
-from validation.machines.network import Element, Kind, Node, Output, Terms, Weights
+from validation.machines.expressions import Expression, Op, Value, clip
+from validation.machines.network import Element, Kind, Weights
 
 
 def body(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
     node = keys.get("shaft") or keys["slide"]
-    mass, port = (keys["mass"], "slide.force") if "mass" in keys else (keys["inertia"], "shaft.torque")
-    train.nodes[node].mass += mass
-    train.outputs[f"{name}.{port}"] = Output({("acceleration", node): -mass}, abs(train.torque(node)))
+    train.carry(
+        f"{name}.{'slide' if 'slide' in keys else 'shaft'}", node, keys["mass" if "slide" in keys else "inertia"]
+    )
     return []
 
 
@@ -48,67 +48,6 @@ def hold_heat(train: Drivetrain, node: str, keys: Keys) -> list[Element]:
     state.capacity += keys["thermal_mass"]
     state.start = keys["initial_temperature"]
     return []
-
-
-def mesh(train: Drivetrain, name: str, keys: Keys, u: Weights, v: Weights, *prefixes: str) -> Element:
-    """u is member 1's speed, and v member 2's times the ratio. Meshes in series multiply their efficiencies."""
-    heat = train.temperature(keys.get("thermal", name))
-    train.outputs[f"{name}.temperature"] = Output({("state", heat): 1}, 300)
-    eta = lifted(1)
-    if keys["friction_model"] == "constant":
-        eta = lifted(math.prod(keys[f"{prefix}efficiency"] for prefix in prefixes))
-    elif keys["friction_model"] == "temperature":
-        eta = interpolate(train.kelvin(keys.get("thermal", name)), keys["temperature_table"], keys["efficiency_table"])
-    values = [keys.get(f"{prefixes[0]}viscous_friction", 0), 0, keys["friction_model"] != "none"]
-    driving, driven = 1 / eta - 1, 1 - eta
-    return Element(
-        Kind.MESH, u, values, v, heat=heat, limit=lambda _, side, load: (0, driving if side == load else driven)
-    )
-
-
-def gear(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
-    hold_heat(train, keys.get("thermal", name), keys)
-    if "rack" in keys:
-        return [mesh(train, name, keys, {keys["pinion"]: 1}, {keys["rack"]: 1 / keys["radius"]}, "")]
-    ratio = keys["ratio"]
-    if "base" in keys:
-        return [mesh(train, name, keys, {keys["base"]: 1}, {keys["follower"]: ratio}, "")]
-    if "sun" in keys:
-        sun, ring, carrier = keys["sun"], keys["ring"], keys["carrier"]
-        return [mesh(train, name, keys, {sun: 1, carrier: -1}, {ring: -ratio, carrier: ratio}, "sun_", "ring_")]
-    left, right, cage = train.nodes[keys["left"]], train.nodes[keys["right"]], f"{name}.cage"
-    train.nodes[cage] = Node(left.speed, (left.start + right.start) / 2)
-    return [
-        mesh(train, name, keys, {keys["drive"]: 1}, {cage: ratio}, "crown_"),
-        mesh(train, name, keys, {keys["left"]: 1, cage: -1}, {keys["right"]: -1, cage: 1}, "side_"),
-    ]
-
-
-def thread(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
-    if "worm" in keys:
-        screw, nut, r_w, r_g = keys["worm"], keys["wheel"], keys["worm_diameter"] / 2, keys["wheel_diameter"] / 2
-        lead = math.atan(r_g / (keys["ratio"] * r_w))
-    else:
-        screw, nut, r_w, r_g = keys["screw"], keys["nut"], keys["mean_diameter"] / 2, 1
-        lead = math.atan(keys["lead"] / (math.pi * keys["mean_diameter"]))
-    r_g *= 1 if keys["right_handed"] else -1
-    flank = math.cos(math.radians(keys["pressure_angle"]))
-    closing = {screw: flank * r_w * math.sin(lead), nut: -flank * r_g * math.cos(lead)}
-    sliding = {screw: r_w * math.cos(lead), nut: r_g * math.sin(lead)}
-    force = train.power / train.nominal(closing)
-    train.own_output(f"{name}.normal_force", "effort", force)
-    train.own_output(f"{name}.axial_force", "effort", force, flank)
-    train.own_output(f"{name}.friction_force", "second effort", force)
-    if "worm" in keys:
-        terms: Terms = {("effort", len(train.elements)): -closing[screw]}
-        terms["second effort", len(train.elements)] = -sliding[screw]
-        train.outputs[f"{name}.output_torque"] = Output(terms, abs(train.torque(screw)))
-    state = train.state(0, 0.01 * force / keys["contact_stiffness"])
-    train.state(0, keys["stick_distance"])
-    names = ("contact_stiffness", "contact_damping", "coulomb_friction", "static_friction", "stick_distance")
-    values = [keys[name] for name in (*names, "stick_damping")]
-    values += [keys["stribeck"] * keys["stribeck_velocity"], train.nominal(sliding)]
-    return [Element(Kind.THREAD, closing, values, sliding, state=state)]
 
 
 def motor(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
@@ -156,8 +95,6 @@ LAWS: dict[str, Law] = {
     **dict.fromkeys(("Inertia", "Mass"), body),
     **dict.fromkeys(("SpringDamper", "SlideSpringDamper", "EndStop", "SlideStop"), spring),
     **dict.fromkeys(("BearingFriction", "SlideFriction"), bearing),
-    **dict.fromkeys(("SimpleGear", "RackPinion", "Planetary", "Differential"), gear),
-    **dict.fromkeys(("WormGear", "Leadscrew"), thread),
     **dict.fromkeys(("Conductor", "Cooling"), conductor),
     "Clutch": clutch,
     "OneWayClutch": lambda train, name, keys: [Element(Kind.FRICTION, slip(keys), [0, 1])],

@@ -85,16 +85,18 @@ def lag(train: Drivetrain, name: str, keys: Keys) -> Value:
     return output
 
 
-def bounded(train: Drivetrain, state: Expression, rate: Expression, lower: float, upper: float) -> Expression:
-    """Gives the state that rate, but stops it at its limits. Returns the rate that it has."""
-    stopped = train.memory(0)  # the side of the limit that it stands at
+def bounded(
+    train: Drivetrain, state: Expression, rate: Expression, lower: float, upper: float
+) -> tuple[Expression, Expression]:
+    """Gives the state that rate, but stops it at its limits. Returns its rate, and the side that it stands at."""
+    stopped = train.memory(0)
     for side, limit in ((-1, lower), (1, upper)):
         if abs(limit) < NEVER:
             beyond, outward = 1 - (side * state < side * limit), side * rate > 0
             train.when(where(stopped, 0, beyond * outward), {stopped: side, state: limit})
             train.when((side * stopped > 0.5) * (side * rate < 0), {stopped: 0})
     train.set_rate(state, found := where(stopped, 0, rate))
-    return found
+    return found, stopped
 
 
 def integrator(train: Drivetrain, name: str, keys: Keys) -> Value:
@@ -164,7 +166,7 @@ def motion_source(train: Drivetrain, name: str, keys: Keys) -> list[Element]:
     wanted, u = train.block_input(name, keys, "speed" if "shaft" in keys else "velocity"), slip(keys)
     start = sum(weight * train.nodes[node].start for node, weight in u.items() if node != "ground")
     state = train.state(start, train.nominal(u))
-    rate = (wanted - Expression(Op.STATE, key=state)) / keys["time_constant"]
+    rate = (wanted - Expression(Op.STATE, key=state, nominal=train.nominal(u))) / keys["time_constant"]
     return [Element(Kind.SPEED_INPUT, u, input=rate, state=state)]
 
 
