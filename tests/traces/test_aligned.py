@@ -43,3 +43,7 @@ def test_a_space_in_a_name_and_one_in_a_text_do_not_cancel_out(read):
 )
 def test_columns_that_are_not_aligned_go_by_their_count(read, text):
     assert read(text, ignore=True)["oil"].tolist() == [300, 310]
+
+
+def test_a_quoted_text_in_the_first_row_may_have_two_lines(read):
+    assert read('time,state,oil\n0,"warm\nup",300\n1,run,310\n', ignore=True)["oil"].tolist() == [300, 310]

@@ -88,7 +88,7 @@ def _check_not_days(time: NDArray[np.float64]) -> None:
     """Excel and MATLAB count days, which a log saved with no format shows as a brief run at an odd time."""
     steps = np.diff(time)
     steps = steps[steps > 0]
-    if not len(steps) or not any(low < time[0] and time[-1] < high for low, high in _DAY_NUMBERS):
+    if not len(steps) or not any(low < time.min() and time.max() < high for low, high in _DAY_NUMBERS):
         return
     # No logger takes a sample each 0.1 or 0.002 of a day, so such steps are seconds. The last may be shorter.
     is_round = steps[0] < 0.25 and np.allclose(steps[:-1], float(f"{steps[0]:.1e}"), rtol=1e-5, atol=0)

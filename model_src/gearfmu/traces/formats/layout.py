@@ -40,6 +40,7 @@ class _Line:
     number: int
     text: str  # without its comment mark
     is_comment: bool
+    lines_above: int  # of its beginning, if a quoted cell spreads it over several
 
     @property
     def is_sentence(self) -> bool:
@@ -83,14 +84,14 @@ def find_layout(head: Sequence[str], columns: Columns, delimiters: str = DELIMIT
 def _lines(head: Sequence[str]) -> Iterator[_Line]:
     number = 0
     while number < len(head):
-        text, number = head[number], number + 1
+        text, above, number = head[number], number, number + 1
         # A spreadsheet's heading with its unit on a second line
         while text.count('"') % 2 and _OPEN_QUOTE.search(text) and '"' in "".join(head[number : number + 1]):
             text, number = f"{text.rstrip()} {head[number]}", number + 1
         mark = _COMMENT.match(text)
         text = text[mark.end() if mark else 0 :].rstrip("\n")
         if text.strip(DELIMITERS + _RULES) and not _NO_HEADER.match(text):
-            yield _Line(number, text, bool(mark))
+            yield _Line(number, text, bool(mark), above)
 
 
 def _may_be_header(names: list[str]) -> bool:
@@ -134,7 +135,7 @@ class _Finder:
         units = [line for line in between if self._is_units(line, delimiter, key)]
         units = units or [line for line in between if self._has_units(line, delimiter, key, names)]
         header = self._lines[index].number
-        end = first.number - 1 if first else max(line.number for line in [self._lines[index], *units])
+        end = first.lines_above if first else max(line.number for line in [self._lines[index], *units])
         units_line = next(iter(units or uncommented), None) or self._units_above(index, delimiter, key)
         layout = _layout(delimiter, end, header, names, key, units_line)
 
@@ -190,7 +191,7 @@ class _Finder:
         return False
 
     def _above(self, first: int, delimiter: str, row: list[str], key: int) -> Layout:
-        end, units = self._lines[first].number - 1, None
+        end, units = self._lines[first].lines_above, None
         for index in reversed(range(max(0, first - 1 - _MAX_LINES_BELOW_HEADER), first)):
             line = self._lines[index]
             above = self._cells(self._lines[index - 1].text, delimiter) if index else []
