@@ -151,3 +151,16 @@ def test_a_very_short_step_with_a_jump_of_speed_leaves_a_lock_as_keen_as_before(
     system = system_of({"a": "speed", "b": "torque"}, clutch=clutch, load=block("Inertia", shaft="b", inertia=10))
     run = Run(system, {"clutch.engagement": 1}).step(1e-9, {"a.speed": 100}).step(2000)
     assert run.step(1, {"b.torque": -1.3})["b.speed"] == approx(100 - 0.3 / 10)
+
+
+def test_a_shaft_that_slides_back_for_a_microsecond_then_sticks():
+    """Before anything else has moved, so that no speed has a scale yet. The motor's torque rises by 741 N.m/s."""
+    system = system_of(
+        {},
+        rotor=block("Inertia", shaft="a", inertia=2.9e-4),
+        motor=block("DCMotor", shaft="a", torque_constant=0.71, resistance=23.3, inductance=0.0115, voltage=12),
+        bearing=block("BearingFriction", shaft="a", friction_torque=9e-4),
+        weight=block("TorqueSource", shaft="a", torque=-1.49e-3),
+    )
+    steady = (12 - 23.3 * (9e-4 + 1.49e-3) / 0.71) / 0.71
+    assert Run(system).step(0.0026).step(1)["a.speed"] == approx(steady, rel=1e-6)

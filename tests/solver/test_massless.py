@@ -224,3 +224,14 @@ def test_a_gear_whose_loss_fades_comes_free_of_a_freewheel():
         run.step(0.25, {"a.torque": torque})
     assert run["d.speed"] == approx(run["a.speed"] / 1.3)
     assert imbalance(run) < 1e-5
+
+
+def test_hysteresis_saturates_next_to_a_massless_shaft():
+    """Saturated at 3 N.m, beside 100 N.m/rad and in series with 400, after half a radian."""
+    tables = {"position_table": [0, 1], "spring_table": [0, 100], "hysteresis_torque": 3, "hysteresis_stiffness": 500}
+    system = system_of(
+        {"a": "speed"},
+        coupling=block("TableCoupling", base="a", follower="b", **tables),
+        spring=block("SpringDamper", base="b", follower="ground", stiffness=400, damping=0),
+    )
+    assert Run(system, {"a.speed": 1}).step(0.1, count=5)["b.angle"] == approx((100 * 0.5 + 3) / 500)

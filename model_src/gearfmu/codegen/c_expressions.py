@@ -154,8 +154,9 @@ class Expressions:
                 case ast.FormattedValue(value=value, conversion=-1, format_spec=None) if (
                     self.typed(value)[1] in _FORMATS
                 ):
-                    pattern += _FORMATS[self.typed(value)[1]]
-                    arguments.append(self.code(value))
+                    code, kind = self.typed(value)
+                    pattern += _FORMATS[kind]
+                    arguments.append(f"(int)({code})" if kind == "int" else code)
                 case _:
                     raise unprintable(part)
         return ", ".join([c_string(pattern), *arguments])

@@ -6,7 +6,10 @@ import re
 from gearfmu.codegen.c_expressions import ARITHMETIC, C_TYPES, Expressions, c_name, unprintable
 from gearfmu.codegen.c_text import c_string
 from gearfmu.codegen.linking import module_constants
+from gearfmu.codegen.outlining import outlined
+from gearfmu.codegen.trees import is_marked
 
+MOST_UNROLLED = 48  # turns
 LARGEST_INLINED = 8  # unknowns. Past this, inlining costs more compile time than it saves
 
 PREAMBLE = """\
@@ -20,10 +23,18 @@ PREAMBLE = """\
 #define INLINED static inline __attribute__((always_inline))
 #define COLD static __attribute__((cold, noinline))
 #define APART static __attribute__((noinline))
+#define UNALIASED __restrict
 #else
 #define INLINED static inline
 #define APART static
+#define UNALIASED
 #define COLD static
+#endif
+
+#ifdef __clang__
+#define UNROLLED _Pragma("unroll")
+#else
+#define UNROLLED
 #endif
 
 #define MESSAGE_SIZE 2048
@@ -34,22 +45,25 @@ PREAMBLE = """\
 #define wipe(m) memset(m, 0, STATE_SIZE)
 #define copy(source, target, count) memmove(target, source, (size_t)(count) * sizeof(double))
 
+/* Whole numbers are stored as ints. In a function they are as wide as an address, which makes indexing cheaper. */
+typedef ptrdiff_t Index;
+
 static inline double smaller(double a, double b) { return b < a ? b : a; }
 static inline double larger(double a, double b) { return b > a ? b : a; }
-static inline int fewer(int a, int b) { return b < a ? b : a; }
-static inline int more(int a, int b) { return b > a ? b : a; }
+static inline Index fewer(Index a, Index b) { return b < a ? b : a; }
+static inline Index more(Index a, Index b) { return b > a ? b : a; }
 /* Python rounds a quotient down, where C rounds it toward zero. */
-static inline int modulo(int a, int b) { return a % b != 0 && (a < 0) != (b < 0) ? a % b + b : a % b; }
-static inline int quotient(int a, int b) { return (a - modulo(a, b)) / b; }
+static inline Index modulo(Index a, Index b) { return a % b != 0 && (a < 0) != (b < 0) ? a % b + b : a % b; }
+static inline Index quotient(Index a, Index b) { return (a - modulo(a, b)) / b; }
 """
 
 
 def print_c(module: ast.Module) -> str:
-    return _Printer(module).text()
+    return _Printer(outlined(module)).text()
 
 
-def _declaration(kind: str, name: str) -> str:
-    c_type = C_TYPES.get(kind, f"{kind} *")
+def _declaration(kind: str, name: str, is_stored: bool = False) -> str:
+    c_type = "Index" if kind == "int" and not is_stored else C_TYPES.get(kind, f"{kind} *")
     return f"{c_type}{'' if c_type.endswith('*') else ' '}{c_name(name)}"
 
 
@@ -58,6 +72,7 @@ class _Printer(Expressions):
         super().__init__()
         self.module, self.constants = module, module_constants(module)
         self.counters: set[str] = set()
+        self.is_cold = False
         self.is_small = self.constants.get("UNKNOWN_COUNT") in range(1, LARGEST_INLINED + 1)
         self.functions = [statement for statement in module.body if isinstance(statement, ast.FunctionDef)]
         self.returns |= {
@@ -125,7 +140,7 @@ class _Printer(Expressions):
                 self.fields[struct, name] = kind
                 return f"{kind} {name}"
         self.fields[struct, name] = kind = self.typed(value)[1]
-        return f"char {name}[MESSAGE_SIZE]" if kind == "str" else _declaration(kind, name)
+        return f"char {name}[MESSAGE_SIZE]" if kind == "str" else _declaration(kind, name, is_stored=True)
 
     def length(self, size: ast.expr) -> str:
         """C has no empty arrays."""
@@ -137,16 +152,18 @@ class _Printer(Expressions):
         if len(self.locals) < len(given.args) or given.defaults or given.vararg or given.kwarg or given.kwonlyargs:
             raise unprintable(given)
         arguments = ", ".join(_declaration(kind, name) for name, kind in self.locals.items())
-        return f"{self.linkage(function)} {_declaration(self.returns[function.name], function.name)}({arguments})"
+        if is_marked(function, "unaliased"):
+            arguments = arguments.replace("*", "*UNALIASED ")
+        result = _declaration(self.returns[function.name], function.name, is_stored=True)
+        return f"{self.linkage(function)} {result}({arguments})"
 
     def linkage(self, function: ast.FunctionDef) -> str:
-        marks = list(map(ast.unparse, function.decorator_list))
-        if "hot" in marks:
+        if is_marked(function, "hot") and not is_marked(function, "apart"):
             return "INLINED" if self.is_small else "static inline"
-        return "COLD" if "cold" in marks else "APART" if "apart" in marks else "static"
+        return "COLD" if is_marked(function, "cold") else "APART" if is_marked(function, "apart") else "static"
 
     def function(self, function: ast.FunctionDef) -> str:
-        signature = self.signature(function)
+        signature, self.is_cold = self.signature(function), is_marked(function, "cold")
         read = {node.id for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
         declared, body = set(self.locals), list[str]()
         for statement in function.body[1:] if ast.get_docstring(function) else function.body:
@@ -204,10 +221,19 @@ class _Printer(Expressions):
         start = first[0][0] if first else "0"
         is_constant = isinstance(bounds[-1], ast.Constant) or (end in self.constants and end not in self.locals)
         limit = f"; {counter} < {end}" if is_constant else f", {last} = {end}; {counter} < {last}"
-        lines = self.nested(f"for (int {counter} = {start}{limit}; {counter}++)", body)
+        lines = self.nested(f"for (Index {counter} = {start}{limit}; {counter}++)", body)
+        if is_constant and not first and self.is_worth_unrolling(name, self.constants.get(end), body):
+            lines[0] = f"UNROLLED {lines[0]}"
         self.counters.remove(name)
         del self.locals[name]
         return lines
+
+    def is_worth_unrolling(self, counter: str, turns: object, body: list[ast.stmt]) -> bool:
+        """A short loop that reads constant tables by its counter, whose entries then fold away."""
+        if self.is_cold or turns not in range(MOST_UNROLLED + 1) or len(body) > 1:
+            return False
+        reads = (node for node in ast.walk(body[0]) if isinstance(node, ast.Subscript))
+        return any(ast.unparse(read.value) in self.constants and ast.unparse(read.slice) == counter for read in reads)
 
     def assignable(self, target: ast.expr, kind: str) -> str:
         code, own = self.typed(target)

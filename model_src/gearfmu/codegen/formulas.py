@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from gearfmu.language.graph import Node, Pace, reachable
 
@@ -43,6 +43,24 @@ def literal(value: float) -> str:
     if math.isfinite(value):
         return repr(value)
     return f"divide({0.0 if math.isnan(value) else math.copysign(1.0, value)}, 0.0)"
+
+
+def _just_in_time(groups: list[list[str]], ends: list[str]) -> list[str]:
+    """Put each group of assignments just before the first of the `ends` that needs it, so that few values are live."""
+    makers = {line.split()[0]: number for number, group in enumerate(groups) for line in group if line[:3] != "if "}
+    lines: list[str] = []
+    for end in ends:
+        needed, waiting = set(), [end]
+        while waiting:
+            for name in re.findall(r"(?<![\w.])\w+", waiting.pop()):
+                if name in makers and (number := makers.pop(name)) not in needed and groups[number]:
+                    needed.add(number)
+                    waiting += groups[number]
+        for number in sorted(needed):
+            lines += groups[number]
+            groups[number] = []
+        lines.append(end)
+    return lines
 
 
 class Body:
@@ -90,15 +108,20 @@ class Body:
                     steps.append((self.conditions[node], f"{self.named(node)} = {text}"))
             elif node.operation == "leaf" and ((node.name and self.is_named) or self.uses[node] > 1):
                 loads.append(f"{self.named(node)} = {text}")
-        lines = loads
+        groups = [[line] for line in loads]
         for conditions, group in groupby(steps, key=lambda step: step[0]):
             tests = [f"{'' if holds else 'not '}({self.texts[node][0]})" for node, holds in conditions]
-            lines += [f"if {' and '.join(tests)}:"] if tests else []
-            lines += [f"{'    ' if tests else ''}{line}" for _, line in group]
-        return lines + [
+            lines = [line for _, line in group]
+            groups += (
+                [[f"if {' and '.join(tests)}:", *(f"    {line}" for line in lines)]]
+                if tests
+                else [[line] for line in lines]
+            )
+        ends = [
             statement.line.format(*(self.texts[node][0] for node in statement.formulas), index=statement.index)
             for statement in self.statements
         ]
+        return _just_in_time(groups, ends) if self.pace is Pace.MOTION else [*chain.from_iterable(groups), *ends]
 
     def named(self, node: Node) -> str:
         """Give a value a local: its own name in the model where it has one, made safe for both languages."""

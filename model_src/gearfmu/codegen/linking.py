@@ -16,6 +16,7 @@ SOLVER_MODULES = (
     "sparse",
     "kinematics",
     "balance_matrix",
+    "inverse",
     "freewheels",
     "balance",
     "scales",
@@ -36,6 +37,7 @@ SOLVER_MODULES = (
     "events",
     "statistics",
     "control",
+    "short_steps",
     "stepping",
     "starting",
     "relaxing",
@@ -62,7 +64,7 @@ def solver_statements(file: str) -> list[ast.stmt]:
 
 
 def link(system: System) -> ast.Module:
-    routines = model_routines(system.equations)
+    routines = model_routines(system)
     declared = {
         ast.unparse(s.target): s.annotation for s in solver_statements("model.pyi") if isinstance(s, ast.AnnAssign)
     }

@@ -3,7 +3,8 @@
 import functools
 from collections.abc import Iterable, Sequence
 
-from gearfmu.assembly.system import Equations, Role
+from gearfmu.assembly.system import Equations, Role, System
+from gearfmu.codegen.as_built import as_built
 from gearfmu.codegen.formulas import Statement
 from gearfmu.codegen.routines import Routines
 from gearfmu.codegen.tables import all_links, checked, has_large_modes, jacobian_entries, table_points, watched
@@ -22,7 +23,8 @@ def _set(field: str, node: Node) -> Statement:
     return Statement(f"m.{field} = {{}}", 0, (node,))
 
 
-def model_routines(equations: Equations) -> Routines:
+def model_routines(system: System) -> Routines:
+    equations = system.equations
     routines, graph, unknowns = Routines(), equations.graph, equations.unknowns
     jacobian = _fill("m.jacobian", (derivative for _, _, derivative in jacobian_entries(equations)))
     inputs = {given.value for given in equations.inputs}
@@ -52,10 +54,20 @@ def model_routines(equations: Equations) -> Routines:
 
     values, loads = watched(equations), checked(equations)
     outputs, first_output = list(equations.outputs.values()), min(equations.outputs)
-    moving("find_rows", "rows", _fill("rows", (unknown.row for unknown in unknowns)), "@hot")
+    rows = [unknown.row for unknown in unknowns]
+    shorter, is_as_built = as_built(system, [*rows, *values])
+    short_rows, short_values = shorter[: len(rows)], shorter[len(rows) :]
+    powers = slice(len(equations.guards), len(equations.guards) + len(equations.powers))
+
+    def in_each_step(name: str, arrays: str, general: list[Node], short: list[Node], start: int = 0) -> None:
+        filled = arrays.split()[-1]
+        routines.write_both(name, ["y", *arrays.split()], _fill(filled, general, start), _fill(filled, short, start))
+
+    in_each_step("find_rows", "rows", rows, short_rows)
+    in_each_step("find_watched", "watched", values, short_values)
+    in_each_step("find_watched_changes", "change changes", tangents(values, change), tangents(short_values, change))
+    in_each_step("find_powers", "watched", values[powers], short_values[powers], powers.start)
     moving("find_jacobian", "", jacobian_at(Pace.MOTION), "")
-    moving("find_watched", "watched", _fill("watched", values), "@hot")
-    moving("find_watched_changes", "change changes", _fill("changes", tangents(values, change)), "@hot")
     moving("find_watched_sizes", "change sizes", _fill("sizes", sizes(values)))
     moving("find_loads", "change loads changes", _fill("loads", loads) + _fill("changes", tangents(loads, change)), "")
     moving("find_load_sizes", "change sizes", _fill("sizes", sizes(loads)))
@@ -75,6 +87,7 @@ def model_routines(equations: Equations) -> Routines:
     routines.write("derive_mode_constants", [], Pace.MODE, jacobian_at(Pace.MODE) + _mode_traits(equations), "@cold")
     fixed = [
         *rules(moving=False),
+        _set("is_as_built", is_as_built),
         *_fill("m.mass", (unknown.mass for unknown in unknowns)),
         *_fill("m.initial", (unknown.initial for unknown in unknowns)),
         *_fill("m.small", (unknown.small for unknown in unknowns)),
@@ -101,7 +114,7 @@ def _rate_sizes(equations: Equations, change: Seed) -> list[Statement]:
 
 
 def _mode_traits(equations: Equations) -> list[Statement]:
-    """Which parts of the equations are not linear in a mode, and which guards can change in it."""
+    """Which parts of the equations are not linear in a mode, and which guards and features can change in it."""
     entries = [entry for entry in jacobian_entries(equations) if entry[1].role is not Role.INPUT]
     varying = list(zip(entries, variations([derivative for _, _, derivative in entries]), strict=True))
     # A state's row takes no part in the balance of efforts and massless unknowns.
@@ -116,6 +129,8 @@ def _mode_traits(equations: Equations) -> list[Statement]:
         if row.may_lack_mass or column.may_lack_mass or row.role is Role.EFFORT
     ]
 
+    features = [feature.argument for feature in equations.features]
+
     def count(conditions: Iterable[Node]) -> Node:
         return equations.graph.total(list(dict.fromkeys(conditions)))
 
@@ -124,7 +139,8 @@ def _mode_traits(equations: Equations) -> list[Statement]:
         _set("nonlinear_springs", count(varies for (_, column, _), varies in varying if column.role is Role.STATE)),
         _set("nonlinear_efforts", count(in_efforts)),
         _set("nonlinear_massless", count(in_massless)),
-        *_fill("m.guard_moves", variations(equations.guards)),
+        *_fill("m.moves", variations(equations.guards)),
+        *_fill("m.moves", variations(features), len(equations.guards) + len(equations.powers)),
     ]
 
 

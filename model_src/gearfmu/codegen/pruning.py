@@ -41,10 +41,10 @@ def _value(node: ast.expr, constants: Mapping[str, object]) -> Any:
             return constants.get(name, _UNKNOWN)
         case ast.UnaryOp(ast.Not(), operand) if (value := _value(operand, constants)) is not _UNKNOWN:
             return not value
-        case ast.Compare(left, [ast.Gt() | ast.Eq() as sign], [right]):
+        case ast.Compare(left, [ast.Gt() | ast.Eq() | ast.LtE() as sign], [right]):
             a, b = _value(left, constants), _value(right, constants)
             if _UNKNOWN not in (a, b):
-                return a > b if isinstance(sign, ast.Gt) else a == b
+                return a == b if isinstance(sign, ast.Eq) else (a > b) == isinstance(sign, ast.Gt)
     return _UNKNOWN
 
 

@@ -1,11 +1,12 @@
 """Print the linked module as Python, doing beforehand what the C compiler does by itself: folding and unrolling."""
 
 import ast
+import functools
 from collections import Counter
 from typing import Any
 
 from gearfmu.codegen.linking import module_constants, solver_statements
-from gearfmu.codegen.trees import replaced
+from gearfmu.codegen.trees import is_marked, replaced
 
 MOST_UNROLLED = 12
 LONGEST_LITERAL = 2000  # entries
@@ -38,7 +39,7 @@ def _literal(value: object) -> str:
 def _is_worth_specialising(function: ast.FunctionDef) -> bool:
     """The hot parts of the solver are. The rest reads better as written, and generated routines need nothing."""
     is_generated = any(getattr(declared, "name", "") == function.name for declared in solver_statements("model.pyi"))
-    return "hot" in map(ast.unparse, function.decorator_list) and not is_generated
+    return is_marked(function, "hot") and not is_generated
 
 
 def _assigned_once(function: ast.FunctionDef) -> set[str]:
@@ -103,6 +104,8 @@ def _folded(node: Any, known: dict[str, Any]) -> Any:
             left=ast.BinOp(op=ast.Add(), right=ast.Constant(int(a))) as inner, op=ast.Add(), right=ast.Constant(int(b))
         ):
             return ast.BinOp(inner.left, ast.Add(), ast.Constant(a + b))
+        case ast.Call(func=ast.Name("min" | "max" as name), args=[first, *others]) if others:
+            return functools.reduce(functools.partial(_chosen, ast.Lt() if name == "min" else ast.Gt()), others, first)
         case ast.Compare(left=ast.Constant(), comparators=[ast.Constant()]):
             return ast.Constant(eval(ast.unparse(node)))
         case ast.BoolOp(op=operator, values=[ast.Constant(first), *rest]):
@@ -110,3 +113,15 @@ def _folded(node: Any, known: dict[str, Any]) -> Any:
                 return ast.Constant(first)
             return rest[0] if len(rest) == 1 else _folded(ast.BoolOp(operator, rest), known)
     return node
+
+
+def _chosen(sign: ast.cmpop, a: ast.expr, b: ast.expr) -> ast.expr:
+    """`b if b < a else a`, which takes a third of the time of a call to `min`."""
+    depth = sum(isinstance(node, ast.NamedExpr) for operand in (a, b) for node in ast.walk(operand))
+    tested, values = [], []
+    for letter, operand in (("b", b), ("a", a)):
+        name = f"_{letter}{depth}"
+        is_simple = isinstance(operand, ast.Name | ast.Constant)
+        tested.append(operand if is_simple else ast.NamedExpr(ast.Name(name, ast.Store()), operand))
+        values.append(operand if is_simple else ast.Name(name, ast.Load()))
+    return ast.IfExp(ast.Compare(tested[0], [sign], [tested[1]]), *values)

@@ -31,6 +31,14 @@ class Routines:
             statements = [*(Statement.filling("c", index, node) for index, node in hoisted), *statements]
         self._write(name, arrays, pace, statements, mark)
 
+    def write_both(self, name: str, arrays: Sequence[str], general: list[Statement], short: list[Statement]) -> None:
+        """A hot function, whose `short` statements serve while `m.is_as_built`."""
+        head = []
+        if short != general:
+            self.write(f"{name}_in_general", arrays, Pace.MOTION, general, "@apart")
+            head = ["if m.is_as_built == 0.0:", f"    {name}_in_general({', '.join(['m', *arrays])})", "    return"]
+        self._write(name, arrays, Pace.MOTION, short, "@hot", head)
+
     def write_in_turn(self, name: str, **stages: Sequence[Statement]) -> None:
         """A function of the parameters whose later stages read what the earlier ones write. The last one hoists."""
         *earlier, last = stages
@@ -39,7 +47,15 @@ class Routines:
         self.write(last, [], Pace.PARAMETER, stages[last], "@cold")
         self._function("@cold", name, [], [f"{stage}(m)" for stage in stages])
 
-    def _write(self, name: str, arrays: Sequence[str], pace: Pace, statements: Sequence[Statement], mark: str) -> None:
+    def _write(
+        self,
+        name: str,
+        arrays: Sequence[str],
+        pace: Pace,
+        statements: Sequence[Statement],
+        mark: str,
+        head: Sequence[str] = (),
+    ) -> None:
         straight, loops = self._sorted_out(statements, pace)
         pieces = [
             Body(straight[start : start + LONGEST_PIECE], pace, self.constants).lines()
@@ -50,12 +66,12 @@ class Routines:
             for piece, lines in zip(names, pieces + loops, strict=True):
                 self._function("@cold" if mark == "@cold" else "@apart", piece, arrays, lines)
             pieces, mark = [[f"{piece}({', '.join(['m', *arrays])})" for piece in names]], ""
-        self._function(mark, name, arrays, pieces[0] if pieces else ["pass"])
+        self._function(mark, name, arrays, [*head, *(pieces[0] if pieces else ["pass"])])
 
     def _function(self, mark: str, name: str, arrays: Sequence[str], lines: list[str]) -> None:
         arguments = ", ".join(["m: Instance", *(f"{array}: list[float]" for array in arrays)])
         head = ["c = m.constant"] if any("c[" in line for line in lines) else []
-        self.sources.append("\n    ".join([f"{mark}\ndef {name}({arguments}) -> None:", *head, *lines]))
+        self.sources.append("\n    ".join([f"{mark}\n@unaliased\ndef {name}({arguments}) -> None:", *head, *lines]))
 
     def _sorted_out(self, statements: Sequence[Statement], pace: Pace) -> tuple[list[Statement], list[list[str]]]:
         """The statements that stay straight, which must run first, and a loop for each shape of the rest."""

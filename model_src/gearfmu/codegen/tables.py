@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from gearfmu.assembly.system import Equations, Link, Role, Shape, System, Unknown, Winding
 from gearfmu.language import record
-from gearfmu.language.graph import Node, Pace, is_moving, leaves, substituted
+from gearfmu.language.graph import Node, Pace, Store, is_moving, leaves, substituted
 
 Tables = dict[str, int | float | list[int] | list[float] | list[str]]
 
@@ -60,6 +60,13 @@ def _slots(name: str, unknowns: Iterable[Unknown]) -> Tables:
     return {f"{name}_COUNT": len(slots), f"{name}_SLOT": slots}
 
 
+def _source(equations: Equations, reference: int) -> int:
+    output = equations.outputs[reference]
+    if output.is_in(Store.INTEGRAL):
+        return len(equations.unknowns) + len(equations.inputs) + output.place.index
+    return output.place.index if output.is_in(Store.UNKNOWN) else -1
+
+
 def _variables(system: System) -> Tables:
     interface = system.interface
     settable = interface.variables[: len(system.extremes) + 1]
@@ -71,6 +78,7 @@ def _variables(system: System) -> Tables:
         "PUBLIC_COUNT": len(interface.public),
         "VARIABLE_COUNT": len(interface.variables),
         "VALUE_COUNT": len(interface.variables) + len(hidden),
+        "OUTPUT_SOURCE": [_source(system.equations, n) for n in range(len(settable), len(interface.public))],
         "NAME": [variable.name for variable in interface.variables] + hidden,
         "RULE": [" and ".join(filter(None, ("finite" * (v.kind == "real"), v.rule))) for v in settable],
         "START": [float(variable.start or 0) for variable in settable],
@@ -132,6 +140,7 @@ def _is_multiplied(unknown: Unknown, equations: Equations) -> bool:
 
 def _unknowns(equations: Equations) -> Tables:
     unknowns = equations.unknowns
+    direct = [unknown for unknown in equations.differential if unknown.role > Role.DRIVEN]
     owners: Sequence[Unknown | Link] = (*unknowns, *equations.firm, *equations.needs_inertia)
     return {
         "UNKNOWN_COUNT": len(unknowns),
@@ -150,7 +159,8 @@ def _unknowns(equations: Equations) -> Tables:
         "MOST_DENSE": min(len(equations.differential), MOST_DENSE),
         **_slots("EFFORT", (unknown for unknown in unknowns if unknown.role is Role.EFFORT)),
         "MASSLESS_COUNT": sum(unknown.may_lack_mass for unknown in unknowns),
-        **_slots("DIRECT", (unknown for unknown in equations.differential if unknown.role > Role.DRIVEN)),
+        **_slots("DIRECT", direct),
+        "DIRECT_TAKES_EFFORTS": int(any(c.role is Role.EFFORT for row in direct for c in equations.jacobian[row])),
         **_slots("EXCHANGED", equations.exchanged),
         **_slots("TRAVEL", equations.travels),
         "POWER_COUNT": len(equations.powers),

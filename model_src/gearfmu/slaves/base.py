@@ -214,14 +214,14 @@ class GearSlave(Fmi2Slave):  # type: ignore[misc]
         return TypeError(f"{self.vars[reference].name}, value reference {reference}, is of another type.")
 
     def _read(self, known: set[int], references: Sequence[int]) -> list[float]:
-        memory = self._memory
-        # What the user has set can be read back even while the parameters contradict each other.
-        if self.model.model_refresh(memory) == _ERROR and not self._settable.issuperset(references):
-            raise RuntimeError(memory.message)
+        memory, model_read = self._memory, self.model.model_read
         values = []
         for reference in references:
             if reference not in known:
                 raise self._wrong_reference(reference)
+            # What the user has set can be read back even while the parameters contradict each other.
+            if reference not in self._settable and model_read(memory, reference) == _ERROR:
+                raise RuntimeError(memory.message)
             values.append(memory.values[reference])
         return values
 

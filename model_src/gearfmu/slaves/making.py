@@ -26,7 +26,7 @@ _MODEL_NAMES = (
     "model_reset",
     "model_set",
     "model_begin",
-    "model_refresh",
+    "model_read",
     "model_start",
     "model_step",
     "model_resume",

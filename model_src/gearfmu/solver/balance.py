@@ -1,14 +1,16 @@
 """From the coordinates at one instant to all of y and its rates, and to their derivatives."""
 
 from gearfmu.solver.balance_matrix import DAMPER, NOTHING, SPRING, displace, move, overlap, refactor_balance
-from gearfmu.solver.constants import FIRST_FEATURE, HAS_FREEWHEELS, HUGE, IS_PLAIN
+from gearfmu.solver.constants import FEW_COORDINATES, FIRST_FEATURE, HAS_FREEWHEELS, HAS_INVERSE, HUGE, IS_PLAIN
 from gearfmu.solver.freewheels import watch_unloaded
 from gearfmu.solver.instance import Instance, Point, Work, clear_y
+from gearfmu.solver.inverse import solve_balance, spread
 from gearfmu.solver.kinematics import ROUND_OFF, expand, gather, scatter
 from gearfmu.solver.model import (
     BEND_COUNT,
     DIRECT_COUNT,
     DIRECT_SLOT,
+    DIRECT_TAKES_EFFORTS,
     DIVISOR,
     EFFORT,
     EFFORT_COUNT,
@@ -38,14 +40,21 @@ DRIFT = 1e-6
 
 
 @hot
-def evaluate(m: Instance, p: Point, time: float) -> bool:
+def evaluate(m: Instance, p: Point, time: float, needs_rates: bool) -> bool:
     """Complete a point from its coordinates, `time` after now. False if the mode has no solution there."""
     y = p.y
-    scatter(m.work, p.q, y)
+    is_spread = HAS_INVERSE and m.keeps_factors and m.work.count <= FEW_COORDINATES
+    if HAS_INVERSE and is_spread:
+        spread(m.work, p.q, y)
+    else:
+        scatter(m.work, p.q, y)
+    elapsed = m.elapsed + time
     for given in range(INPUT_COUNT):
-        y[UNKNOWN_COUNT + given] = m.origin[given] + m.slope[given] * (m.elapsed + time)
+        y[UNKNOWN_COUNT + given] = m.origin[given] + m.slope[given] * elapsed
         p.rate[UNKNOWN_COUNT + given] = m.slope[given]
-    is_solved = solve_point(m, p)
+    if IS_PLAIN and not needs_rates:
+        return True
+    is_solved = balance_linearly(m, p) if HAS_INVERSE and is_spread else solve_point(m, p)
     gather(m.work, p.rate, p.q_rate)
     return is_solved
 
@@ -70,23 +79,19 @@ def watch(m: Instance, p: Point) -> None:
 
 @hot
 def observe(m: Instance, p: Point) -> None:
-    """Find what is watched at an evaluated point. Where its slopes take a solution, they wait until they are needed."""
+    """Find what is watched at an evaluated point. Its slopes wait until they are needed."""
     watch(m, p)
-    p.has_slopes = IS_PLAIN
-    if IS_PLAIN:
-        find_watched_changes(m, p.y, p.rate, p.slope)
-
-
-@apart
-def observe_apart(m: Instance, p: Point) -> None:
-    """One copy of `observe` for all but the commonest steps, which keeps the binary small."""
-    observe(m, p)
+    p.has_slopes = False
 
 
 @hot
 def need_slopes(m: Instance, p: Point) -> None:
-    if not IS_PLAIN and not p.has_slopes:
-        find_slopes(m, p)
+    if not p.has_slopes:
+        if IS_PLAIN:
+            find_watched_changes(m, p.y, p.rate, p.slope)
+        else:
+            find_slopes(m, p)
+        p.has_slopes = True
 
 
 @apart
@@ -103,7 +108,6 @@ def find_slopes(m: Instance, p: Point) -> None:
     find_watched_changes(m, p.y, p.rate, p.slope)
     if HAS_FREEWHEELS and m.has_unloaded:
         watch_unloaded(m, w.response, p.slope)
-    p.has_slopes = True
 
 
 def clear_solved(w: Work, y: list[float]) -> None:
@@ -116,17 +120,27 @@ def clear_solved(w: Work, y: list[float]) -> None:
 
 @apart
 def balance(m: Instance, p: Point) -> bool:
-    w = m.work
-    for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
-        m.amount[w.floating[k]] = 0.0
     if m.iterates:
         return iterate(m, p)
-    clear_solved(w, p.y)
+    clear_solved(m.work, p.y)
+    return balance_linearly(m, p)
+
+
+@apart
+def balance_linearly(m: Instance, p: Point) -> bool:
+    """From a point whose efforts and floating unknowns are 0."""
+    w = m.work
+    clear_amounts(m)
     find_rows(m, p.y, w.rows)
-    solve(w.balance, w.rows, p.rate)
+    solve_balance(m, p.rate)
     apply_answer(m, p, 1.0)
-    complete_rates(m, p)
+    complete_rates(m, p, direct_rows_change(w))
     return w.balance.is_ready
+
+
+def clear_amounts(m: Instance) -> None:
+    for k in range(m.work.floating_count if MASSLESS_COUNT > 0 else 0):
+        m.amount[m.work.floating[k]] = 0.0
 
 
 def apply_answer(m: Instance, p: Point, share: float) -> None:
@@ -163,10 +177,17 @@ def correct(m: Instance, y: list[float], answer: list[float], share: float) -> N
         expand(w.links, y)
 
 
-def complete_rates(m: Instance, p: Point) -> None:
+@hot
+def direct_rows_change(w: Work) -> bool:
+    """Whether the answer to the balance may change the rate of a state or temperature."""
+    return DIRECT_TAKES_EFFORTS == 1 or (MASSLESS_COUNT > 0 and w.floating_count > 0)
+
+
+def complete_rates(m: Instance, p: Point, needs_rows: bool) -> None:
     w = m.work
     if DIRECT_COUNT > 0:
-        find_rows(m, p.y, w.rows)
+        if needs_rows:
+            find_rows(m, p.y, w.rows)
         take_direct_rates(m, p.rate)
     if MASSLESS_COUNT > 0 and w.direction_count > 0:
         find_floating_speeds(m, p.y, p.rate, 1.0)
@@ -184,7 +205,7 @@ def find_floating_speeds(m: Instance, y: list[float], rate: list[float], memory:
     copy(rate, w.vector, SIZE)
     clear_solved(w, w.vector)
     apply_jacobian(m.jacobian, w.vector, w.rows)
-    solve(w.balance, w.rows, w.answer)
+    solve_balance(m, w.answer)
     for k in range(w.floating_count):
         if w.held_by[w.floating[k]] == SPRING:
             move(m, w.floating[k], w.answer[w.floating[k]], y, rate)
@@ -198,6 +219,7 @@ def iterate(m: Instance, p: Point) -> bool:
     """Newton's method from the last point's answer. Old factors serve while they converge quickly."""
     w = m.work
     y = p.y
+    clear_amounts(m)
     for slot in range(UNKNOWN_COUNT):
         if m.mass[slot] == 0.0:
             y[slot] = m.now.y[slot]
@@ -221,11 +243,11 @@ def iterate(m: Instance, p: Point) -> bool:
             if abs(y[EFFORT_SLOT[effort]]) < ROUND_OFF * m.size[EFFORT_SLOT[effort]]:
                 y[EFFORT_SLOT[effort]] = 0.0
         if directions > 0:
-            complete_rates(m, p)
+            complete_rates(m, p, True)
         change = relative_change(m, y, 0.0 if iteration < 8 else ROUND_OFF)
         if share == 1.0 and change <= (1.0 if iteration < 20 else 1e3):
             if directions == 0:
-                complete_rates(m, p)
+                complete_rates(m, p, True)
             return True
         if not change < HUGE:
             return False
@@ -295,7 +317,7 @@ def solve_change(m: Instance, change: list[float], rates: list[float]) -> None:
     w = m.work
     clear_solved(w, change)
     apply_jacobian(m.jacobian, change, w.rows)
-    solve(w.balance, w.rows, rates)
+    solve_balance(m, rates)
     correct(m, change, rates, 1.0)
 
 
@@ -310,7 +332,8 @@ def respond(m: Instance, change: list[float], rates: list[float]) -> None:
         return
     solve_change(m, change, rates)
     if DIRECT_COUNT > 0:
-        apply_jacobian(m.jacobian, change, w.rows)
+        if direct_rows_change(w):
+            apply_jacobian(m.jacobian, change, w.rows)
         take_direct_rates(m, rates)
     if MASSLESS_COUNT > 0 and w.direction_count > 0:
         for slot in range(UNKNOWN_COUNT, SIZE):

@@ -9,7 +9,7 @@ A floating unknown is a massless speed or temperature that no lock fixes. What h
 The last two have a *direction*: what a unit of that speed adds to each massless unknown, and to each rate.
 """
 
-from gearfmu.solver.constants import DIRECTION_CAPACITY
+from gearfmu.solver.constants import DIRECTION_CAPACITY, INVERSE_SIZE
 from gearfmu.solver.instance import Factors, Instance, Work, clear_y
 from gearfmu.solver.kinematics import expand, expand_sizes, take_speed
 from gearfmu.solver.model import (
@@ -56,6 +56,9 @@ def factor_balance(m: Instance) -> None:
     w = m.work
     f = w.balance
     begin(f, CANCELLED, True)
+    w.knows_motions = False
+    for row in range(INVERSE_SIZE):
+        w.has_column[row] = 0
     is_regular = True
     for effort in range(EFFORT_COUNT):
         if not m.locked[EFFORT_SLOT[effort]]:

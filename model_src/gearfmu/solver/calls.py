@@ -19,8 +19,10 @@ from gearfmu.solver.model import (
     IS_TUNABLE,
     LOWEST,
     NAME,
+    OUTPUT_SOURCE,
     PUBLIC_COUNT,
     RULE,
+    SIZE,
     START,
     TUNABLE_COUNT,
     VARIABLE_COUNT,
@@ -29,7 +31,7 @@ from gearfmu.solver.model import (
     check_notices,
     find_outputs,
 )
-from gearfmu.solver.primitives import ceil, cold, divide, hot, isfinite, say, wipe
+from gearfmu.solver.primitives import apart, ceil, cold, divide, hot, isfinite, say, wipe
 from gearfmu.solver.runge_kutta import factor_stiff
 from gearfmu.solver.statistics import follow_output
 from gearfmu.solver.stepping import advance
@@ -38,6 +40,7 @@ from gearfmu.solver.waves import begin_waves, end_waves
 
 LONGEST_STEP = 1e12  # s
 MOST_FIXED_STEPS = 1e9
+LARGEST = 1.7976931348623157e308
 
 
 def model_reset(m: Instance) -> None:
@@ -145,6 +148,18 @@ def model_start(m: Instance) -> int:
 
 
 @hot
+def model_read(m: Instance, reference: int) -> int:
+    """Bring one value up to date. A speed, an angle or a temperature needs none of the others."""
+    if m.is_fresh:
+        return OK
+    source = OUTPUT_SOURCE[reference - FIRST_OUTPUT] if reference >= FIRST_OUTPUT and reference < PUBLIC_COUNT else -1
+    if source < 0 or m.is_exchange or not m.is_started or (TUNABLE_COUNT > 0 and m.is_retuned):
+        return model_refresh(m)
+    m.values[reference] = m.now.y[source] if source < SIZE else m.integral[source - SIZE]
+    return OK
+
+
+@apart
 def model_refresh(m: Instance) -> int:
     """Bring the outputs in `m.values` up to date."""
     if m.is_fresh:
@@ -176,15 +191,20 @@ def model_refresh_locals(m: Instance) -> int:
 def check_values(m: Instance, end: int) -> int:
     values = m.values
     values[0] = m.time
+    faults = 0
     for reference in range(FIRST_OUTPUT, end):
-        if not isfinite(values[reference]):
-            return refuse_result(m, reference)
+        faults += 0 if abs(values[reference]) <= LARGEST else 1
+    if faults > 0:
+        return refuse_result(m)
     m.is_fresh = True
     return OK
 
 
 @cold
-def refuse_result(m: Instance, reference: int) -> int:
+def refuse_result(m: Instance) -> int:
+    reference = FIRST_OUTPUT
+    while isfinite(m.values[reference]):
+        reference += 1
     complain(m)
     say(m, f"{NAME[reference]} is not finite. Check the inputs and parameters.")
     return ERROR

@@ -4,6 +4,7 @@ from gearfmu.solver.constants import (
     HAS_DENSE_MODES,
     HAS_IMPLICIT_STEP,
     HAS_LARGE_MODES,
+    HAS_PERIODIC_FEATURES,
     HUGE,
     INTEGRAL_COUNT,
     LEVEL_COUNT,
@@ -15,7 +16,6 @@ from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import UNIT_LEVEL, choose_ladder, freeze, is_exact, reserve_rungs, set_unit
 from gearfmu.solver.model import (
     BEND_COUNT,
-    FEATURE_COUNT,
     LOWEST,
     MASSLESS_COUNT,
     MOST_DENSE,
@@ -77,7 +77,7 @@ def plan_step(m: Instance, left: float, is_last: bool) -> None:
         choose_ladder(m)
     if BEND_COUNT > 0 and is_dense and m.fastest * w.level_length[4] > 1.0:
         soften(m)
-    length = min(m.step_size, longest_turn(m)) if FEATURE_COUNT > 0 else m.step_size
+    length = min(m.step_size, longest_turn(m)) if HAS_PERIODIC_FEATURES else m.step_size
     if m.fixed_step > 0.0:
         length = HUGE if is_last else max(length, FIXED_SHARE * m.span)
     m.tolerance = m.given_tolerance if m.spent < 0.1 or m.fixed_step > 0.0 else tightened_tolerance(m)
@@ -224,6 +224,9 @@ def review_implicit(m: Instance) -> None:
 def forget_errors(m: Instance) -> None:
     """Count the step's error, less what the train has damped out of the earlier ones."""
     w = m.work
+    if w.count <= MOST_DENSE and m.least_decay == HUGE:
+        m.spent = 0.5 * (m.spent + min(w.error, 1.0))  # With no vibration the errors do not add up
+        return
     lost = 0.0
     for loss in range(TRAVEL_COUNT + 1, INTEGRAL_COUNT):
         lost += abs(w.gain[loss])
@@ -232,8 +235,7 @@ def forget_errors(m: Instance) -> None:
         kinetic += m.mass[slot] * m.now.y[slot] * m.now.y[slot] if ROLE[slot] == SPEED else 0.0
     damped = 2.0 * lost / kinetic
     if w.count <= MOST_DENSE:
-        # A loss elsewhere damps nothing of a vibration, and with no vibration the errors do not add up.
-        damped = 1.0 if m.least_decay == HUGE else min(damped, w.kept * m.least_decay)
+        damped = min(damped, w.kept * m.least_decay)  # A loss elsewhere damps nothing of a vibration
     m.spent = (m.spent + min(w.error, 1.0)) / (1.0 + damped)
 
 
@@ -243,6 +245,8 @@ def adapt_large(m: Instance, reach: float, is_whole: bool) -> None:
     It would damp a vibration that is yet too small to see, so where a load could feed one it needs a proof.
     """
     if m.fixed_step > 0.0:
+        m.stiff_steps = (m.stiff_steps + 1) % EXPLICIT_SPELL
+        m.is_stiff = m.is_stiff and m.stiff_steps > 0  # An explicit step that fails costs one attempt
         return
     if not m.is_stiff:
         m.stiff_steps = m.stiff_steps + 1 if reach > 1.5 else max(m.stiff_steps - 1, 0)

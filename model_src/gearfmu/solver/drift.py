@@ -4,15 +4,25 @@ The error estimate sees the remainder through the frozen Jacobian. If that is fa
 damped, a long step hides a motion that should have started. So a stiff step compares the two.
 """
 
-from gearfmu.solver.constants import FIRST_FEATURE, MATRIX_SIZE
+from gearfmu.solver.constants import FIRST_FEATURE, IS_PLAIN, MATRIX_SIZE
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import freeze, linearise
-from gearfmu.solver.model import BEND_COUNT, VARYING_COUNT, VARYING_ENTRY, find_jacobian
+from gearfmu.solver.model import (
+    BEND_COUNT,
+    ENTRY_COLUMN,
+    ENTRY_ROW,
+    MOST_COORDINATES,
+    VARYING_COUNT,
+    VARYING_ENTRY,
+    find_jacobian,
+)
 from gearfmu.solver.primitives import apart, cold
 
 STIFF = 3.0  # times 1 / the fastest rate
 ENTRY_DRIFT = 0.02
+NEGLIGIBLE = 1e-9  # of the terms of an entry's row
 LONGEST_INTERVAL = 32
+MOST_CHECKS = 12  # in a row, which cost as much as freezing again
 WIDEST_SOFTENING = 1e-3  # rad/s or m/s
 
 
@@ -24,7 +34,10 @@ def note_entries(m: Instance) -> None:
 def entries_have_drifted(m: Instance, y: list[float]) -> bool:
     find_jacobian(m, y)
     for varying in range(VARYING_COUNT):
-        if abs(m.jacobian[VARYING_ENTRY[varying]] - m.drift_entry[varying]) > ENTRY_DRIFT * abs(m.drift_entry[varying]):
+        entry = VARYING_ENTRY[varying]
+        drift = abs(m.jacobian[entry] - m.drift_entry[varying])
+        noise = NEGLIGIBLE * m.mass[ENTRY_ROW[entry]] * m.rate_size[ENTRY_ROW[entry]]
+        if drift > ENTRY_DRIFT * abs(m.drift_entry[varying]) and drift * m.size[ENTRY_COLUMN[entry]] >= noise:
             return True
     return False
 
@@ -33,7 +46,7 @@ def entries_have_drifted(m: Instance, y: list[float]) -> bool:
 def has_misled(m: Instance) -> bool:
     """Whether the frozen damping is too far from that at the step's end for the step to be trusted."""
     w = m.work
-    n = w.count
+    n = MOST_COORDINATES if IS_PLAIN else w.count
     h = w.length
     m.drift_wait -= 1
     if m.drift_wait > 0 and h <= m.drift_length and not entries_have_drifted(m, w.end.y):
@@ -48,7 +61,8 @@ def has_misled(m: Instance) -> bool:
         is_misled = is_misled or drift > 0.5 * (1.0 + abs(frozen))
         if h * m.vibration > STIFF or drift > 0.3 * abs(frozen):
             largest = max(largest, drift)
-    w.wants_freezing = largest > 0.1
+    m.drift_checks = 0 if largest < 0.02 else m.drift_checks + 1
+    w.wants_freezing = largest > 0.1 or m.drift_checks > MOST_CHECKS
     m.drift_interval = min(2 * m.drift_interval, LONGEST_INTERVAL) if largest < 0.02 else 1
     m.drift_wait = m.drift_interval
     m.drift_length = h

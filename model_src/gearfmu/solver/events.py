@@ -1,6 +1,6 @@
 """Find where in a step a guard is first violated. Its quartic says where to look, and the step's own motion decides."""
 
-from gearfmu.solver.balance import need_slopes, observe_apart, watch
+from gearfmu.solver.balance import need_slopes, observe, watch
 from gearfmu.solver.constants import HUGE
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import GUARD_COUNT
@@ -146,7 +146,7 @@ def locate(m: Instance, guard: int, low: float, high: float) -> float:
             x = 0.5 * (low + high)
         if not visit(m, p, x * w.kept, False):
             return UNCLEAR
-        observe_apart(m, p)
+        observe(m, p)
         need_slopes(m, p)
         value = p.watched[guard] - m.margin[guard]
         if value < 0.0:

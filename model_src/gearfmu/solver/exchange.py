@@ -1,6 +1,6 @@
 """Model Exchange: the importer integrates the states, and the model gives their rates in the present modes."""
 
-from gearfmu.solver.balance import observe_apart, solve_point
+from gearfmu.solver.balance import observe, solve_point
 from gearfmu.solver.constants import ERROR, FIRST_POWER, INTEGRAL_COUNT, OK
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import project
@@ -94,6 +94,6 @@ def evaluate_states(m: Instance) -> int:
         complain(m)
         say(m, "no torques agree with the friction in the gears. Put a SpringDamper before the load.")
         return ERROR
-    observe_apart(m, m.now)
+    observe(m, m.now)
     write_derivatives(m)
     return OK

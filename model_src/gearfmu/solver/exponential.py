@@ -3,26 +3,38 @@
 A linear mode is just that. In any other, `first` and `second` fit the remainder, as in Krogstad's method of order 4.
 """
 
-from gearfmu.solver.balance import evaluate, observe, observe_apart
+from gearfmu.solver.balance import evaluate, observe
 from gearfmu.solver.constants import HUGE, IS_PLAIN, MATRIX_SIZE
 from gearfmu.solver.errors import judge, norm
 from gearfmu.solver.instance import Instance, Point, Work
 from gearfmu.solver.ladders import MOST_TERMS, is_exact, rung_of
 from gearfmu.solver.model import MOST_COORDINATES
-from gearfmu.solver.primitives import apart, copy, hot
+from gearfmu.solver.primitives import apart, copy, hot, unaliased
 
 SHORTCUT_SHARE = 1e-3  # of the tolerance: a remainder that is linear in time to this needs no further stages
 SHORTCUT_WAIT = 16
 
 
 @hot
+@unaliased
+def add_columns(matrices: list[float], at: int, count: int, x: list[float], total: list[float]) -> None:
+    if IS_PLAIN and MOST_COORDINATES <= 8:
+        for i in range(MOST_COORDINATES):
+            product = total[i]
+            for j in range(MOST_COORDINATES):
+                product += matrices[at + j * MOST_COORDINATES + i] * x[j]
+            total[i] = product
+    else:
+        for j in range(count):
+            column = at + j * count
+            factor = x[j]
+            for i in range(count):
+                total[i] += matrices[column + i] * factor
+
+
+@hot
 def add_product(w: Work, matrices: list[float], at: int, x: list[float], total: list[float]) -> None:
-    n = MOST_COORDINATES if IS_PLAIN else w.count
-    for i in range(n):
-        product = 0.0
-        for j in range(n):
-            product += matrices[at + i * n + j] * x[j]
-        total[i] += product
+    add_columns(matrices, at, MOST_COORDINATES if IS_PLAIN else w.count, x, total)
 
 
 @hot
@@ -43,14 +55,14 @@ def add_motion(w: Work, at: int, order: int, force: list[float], degree: int, to
 
 
 @hot
-def reach_rung(m: Instance, p: Point, level: int, degree: int) -> bool:
+def reach_rung(m: Instance, p: Point, level: int, degree: int, needs_rates: bool) -> bool:
     """Evaluate the point at the end of a rung. `z` is left as its distance from now."""
     w = m.work
     clear_q(w, w.z)
     add_motion(w, rung_of(m, level), 0, m.now.q_rate, degree, w.z)
     for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
         p.q[i] = m.now.q[i] + w.z[i]
-    return evaluate(m, p, w.level_length[level])
+    return evaluate(m, p, w.level_length[level], needs_rates)
 
 
 @hot
@@ -66,7 +78,7 @@ def find_remainder(m: Instance, p: Point, remainder: list[float]) -> None:
 @hot
 def step_exactly(m: Instance) -> bool:
     w = m.work
-    is_solved = reach_rung(m, w.middle, w.level - 1, 0) and reach_rung(m, w.end, w.level, 0)
+    is_solved = reach_rung(m, w.middle, w.level - 1, 0, False) and reach_rung(m, w.end, w.level, 0, True)
     observe(m, w.end)
     clear_q(w, w.swept)
     add_motion(w, rung_of(m, w.level), 1, m.now.q_rate, 0, w.swept)
@@ -79,7 +91,7 @@ def step_with_remainder(m: Instance) -> float:
     w = m.work
     n = MOST_COORDINATES if IS_PLAIN else w.count
     h = w.length
-    if not reach_rung(m, w.middle, w.level - 1, 0):
+    if not reach_rung(m, w.middle, w.level - 1, 0, True):
         return HUGE
     find_remainder(m, w.middle, w.chord)
     for i in range(n):
@@ -94,16 +106,10 @@ def step_with_remainder(m: Instance) -> float:
     return error
 
 
-@apart
-def reach_inner_rung(m: Instance, p: Point, level: int, degree: int) -> bool:
-    """`reach_rung`, not inlined: a copy for each stage would swell the binary."""
-    return reach_rung(m, p, level, degree)
-
-
 def try_shortcut(m: Instance) -> float:
     w = m.work
     error = HUGE
-    if reach_rung(m, w.end, w.level, 1):
+    if reach_rung(m, w.end, w.level, 1, True):
         find_remainder(m, w.end, w.defect)
         for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
             w.defect[i] = (w.defect[i] - 2.0 * w.chord[i]) / SHORTCUT_SHARE
@@ -111,7 +117,7 @@ def try_shortcut(m: Instance) -> float:
         add_product(w, w.pool, rung_of(m, w.level - 1), w.defect, w.estimate)
         observe(m, w.end)
         error = judge(m, w.estimate)
-    if not error <= 1.0 or (has_moved_middle(m) and not reach_inner_rung(m, w.middle, w.level - 1, 1)):
+    if not error <= 1.0 or (has_moved_middle(m) and not reach_rung(m, w.middle, w.level - 1, 1, False)):
         m.shortcut_wait = SHORTCUT_WAIT
         return HUGE
     m.spent += 0.1 * error  # Its estimate is the error itself, where the full step's is far above
@@ -133,12 +139,12 @@ def take_stages(m: Instance) -> float:
     h = w.length
     for i in range(n):
         w.first[i] = 4.0 * w.chord[i] / h
-    if not reach_inner_rung(m, w.middle, w.level - 1, 1):
+    if not reach_rung(m, w.middle, w.level - 1, 1, True):
         return HUGE
     find_remainder(m, w.middle, w.third)
     for i in range(n):
         w.first[i] = 2.0 * w.third[i] / h
-    if not reach_inner_rung(m, w.end, w.level, 1):
+    if not reach_rung(m, w.end, w.level, 1, True):
         return HUGE
     find_remainder(m, w.end, w.defect)
     for i in range(n):
@@ -147,10 +153,10 @@ def take_stages(m: Instance) -> float:
         w.second[i] = 2.0 * (2.0 * w.defect[i] - halfway) / h / h
     clear_q(w, w.estimate)
     if not (
-        reach_inner_rung(m, w.middle, w.level - 1, 2) and add_defect(m, w.probe, 2, 1) and add_defect(m, w.end, 0, 2)
+        reach_rung(m, w.middle, w.level - 1, 2, False) and add_defect(m, w.probe, 2, 1) and add_defect(m, w.end, 0, 2)
     ):
         return HUGE
-    observe_apart(m, w.end)
+    observe(m, w.end)
     return judge(m, w.estimate)
 
 
@@ -158,7 +164,7 @@ def add_defect(m: Instance, p: Point, halvings: int, acting_halvings: int) -> bo
     """Add to the estimate what the defect at one point would do over a part of the step."""
     w = m.work
     t = w.level_length[w.level - halvings]
-    is_solved = reach_inner_rung(m, p, w.level - halvings, 2)
+    is_solved = reach_rung(m, p, w.level - halvings, 2, True)
     find_remainder(m, p, w.defect)
     for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
         w.defect[i] -= t * (w.first[i] + 0.5 * t * w.second[i])

@@ -68,7 +68,7 @@ def follow_slip(m: Instance, element: int, slip: float) -> None:
 def review_slips(m: Instance) -> None:
     """Before a search: stick what has come to rest or has not yet left it."""
     w = m.work
-    is_late = m.is_exchange or m.fixed_step > 0.0
+    is_late = m.is_exchange or m.fixed_step > 0.0 or m.is_past_event
     if is_late:
         clear_y(w.vector)
         for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):

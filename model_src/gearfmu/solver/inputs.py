@@ -72,7 +72,7 @@ def follow_inputs(m: Instance, step: float) -> int:
     if not IS_PLAIN:
         copy(p.y, w.event.y, UNKNOWN_COUNT)
     samples_again = MEMORY_COUNT > 0 and take_back_samples(m)
-    if evaluate(m, p, 0.0) and not (EFFORT_COUNT > 0 and forget_spike(m)) and not samples_again:
+    if evaluate(m, p, 0.0, True) and not (EFFORT_COUNT > 0 and forget_spike(m)) and not samples_again:
         observe(m, p)
         if not needs_settling(m):
             return OK

@@ -2,7 +2,9 @@
 
 from gearfmu.solver.constants import (
     DIRECTION_CAPACITY,
+    FEW_COORDINATES,
     INTEGRAL_COUNT,
+    INVERSE_SIZE,
     LADDER_COUNT,
     LEVEL_COUNT,
     MATRIX_SIZE,
@@ -16,6 +18,7 @@ from gearfmu.solver.model import (
     CONSTANT_COUNT,
     DEADLINE_COUNT,
     ENTRY_COUNT,
+    FEATURE_COUNT,
     FRICTION_COUNT,
     GUARD_COUNT,
     GUESS_COUNT,
@@ -102,6 +105,15 @@ class Work:
 
         # Its balance.
         self.balance = Factors()
+        self.inverse = floats(INVERSE_SIZE * INVERSE_SIZE)
+        self.motion = floats(INVERSE_SIZE * FEW_COORDINATES)
+        self.in_order = ints(FEW_COORDINATES)
+        self.knows_motions = False
+        self.has_column = ints(INVERSE_SIZE)
+        self.loaded = ints(INVERSE_SIZE)
+        self.loading = floats(INVERSE_SIZE)
+        self.unit_load = floats(INVERSE_SIZE)
+        self.unit_answer = floats(INVERSE_SIZE)
         self.held_by = ints(UNKNOWN_COUNT)
         self.direction_count = 0
         self.direction_start = ints(UNKNOWN_COUNT)
@@ -229,6 +241,7 @@ class Instance:
         self.weight = floats(WEIGHT_COUNT)
         self.point = floats(SET_POINT_COUNT)
         self.picked = floats(PICKED_COUNT)
+        self.is_as_built = 0.0  # whether the options are, so that the shorter formulas hold
         self.fixed_step = 0.0
         self.broken_rules = 0
 
@@ -260,6 +273,7 @@ class Instance:
         self.pinned = ints(UNKNOWN_COUNT)  # while the start speeds are being found
         self.is_binding = False
         self.is_passing = False  # whether those pass through springs and clutches
+        self.is_past_event = False  # by a little, which near the start may still be more than the round-off
         self.random = 0
         self.creeps = False  # whether what breaks away would stop again under its sliding friction
         self.nonlinear_terms = 0.0
@@ -268,9 +282,12 @@ class Instance:
         self.nonlinear_massless = 0.0
         self.active_loads = 0.0
         self.iterates = False
-        self.guard_moves = floats(GUARD_COUNT)
+        self.keeps_factors = False  # whether the balance's will serve until the next event
+        self.moves = floats(WATCHED_COUNT)
         self.live_count = 0
         self.live_guard = ints(GUARD_COUNT)
+        self.live_feature_count = 0  # that move, but for the bends
+        self.live_feature = ints(FEATURE_COUNT)
         self.jacobian = floats(ENTRY_COUNT)
         self.factored = floats(ENTRY_COUNT)  # the Jacobian in the balance's factors
 
@@ -342,6 +359,14 @@ class Instance:
         self.rival_length = 0.0  # of the exponential step, when the implicit one took over
         self.stiff_length = 0.0  # of the step in the stiff factors
 
+        # The spell of short steps.
+        self.spell_left = 0
+        self.spell_wait = 0
+        self.spell_length = 0.0
+        self.spell_level = 0
+        self.per_error = floats(MOST_COORDINATES)
+        self.rate_slope = floats(MOST_COORDINATES)
+
         # Ladders: a frozen Jacobian each, for which exponentials are kept for steps of unit * 2^k.
         self.unit = 0.0
         self.misfits = 0
@@ -350,6 +375,7 @@ class Instance:
         self.is_frozen_here = False
         self.drift_wait = 0
         self.drift_interval = 0
+        self.drift_checks = 0
         self.drift_length = 0.0
         self.drift_entry = floats(VARYING_COUNT)
         self.clock = 0

@@ -106,12 +106,11 @@ def choose_locks(m: Instance) -> None:
 
 def expand(links: Factors, y: list[float]) -> None:
     """Find the speeds that the locks fix from the others."""
-    for back in range(links.columns):
-        column = links.columns - 1 - back
-        total = 0.0
-        for operation in range(links.lower_start[column], links.lower_start[column + 1]):
-            total -= links.multiple[operation] * y[links.target[operation]]
-        y[links.pivot_row[column]] = total
+    for column in range(links.columns):
+        y[links.pivot_row[column]] = 0.0
+    last = links.lower_start[links.columns] - 1
+    for back in range(last + 1):
+        y[links.source[last - back]] -= links.multiple[last - back] * y[links.target[last - back]]
 
 
 @cold

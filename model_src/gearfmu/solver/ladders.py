@@ -1,13 +1,14 @@
 """A mode's frozen Jacobian L, and for each step h = unit * 2^k the matrices h^j phi_j(h L) that solve it exactly.
 
 The matrices of one step are a *rung*. A short step's come from Taylor's series, and a longer one's by doubling.
+All are stored by columns.
 """
 
 from gearfmu.solver.balance import respond, update_jacobian
-from gearfmu.solver.constants import HUGE, LADDER_COUNT, LEVEL_COUNT, MATRIX_SIZE, POOL_SIZE
+from gearfmu.solver.constants import HUGE, IS_PLAIN, LADDER_COUNT, LEVEL_COUNT, MATRIX_SIZE, POOL_SIZE
 from gearfmu.solver.instance import Instance, Work, clear_y
-from gearfmu.solver.model import FLAG_COUNT, FRICTION_COUNT, ROLE, SPEED, STATE, TABLE_COUNT
-from gearfmu.solver.primitives import apart, cold, copy, divide, hot, raised, sqrt
+from gearfmu.solver.model import FLAG_COUNT, FRICTION_COUNT, MOST_COORDINATES, ROLE, SPEED, STATE, TABLE_COUNT
+from gearfmu.solver.primitives import apart, cold, copy, divide, hot, raised, sqrt, unaliased
 
 UNIT_LEVEL = 72
 TAYLOR_REACH = 0.25  # times 1 / the fastest rate
@@ -45,21 +46,21 @@ def drop_rungs(w: Work) -> None:
 def linearise(m: Instance, y: list[float]) -> None:
     """Put the Jacobian of the coordinates' rates at y in `matrix`."""
     w = m.work
-    n = w.count
+    n = MOST_COORDINATES if IS_PLAIN else w.count
     update_jacobian(m, y)
     for column in range(n):
         clear_y(w.change)
         w.change[w.coordinate[column]] = 1.0
         respond(m, w.change, w.response)
         for row in range(n):
-            w.matrix[row * n + column] = w.response[w.coordinate[row]]
+            w.matrix[column * n + row] = w.response[w.coordinate[row]]
 
 
 def mode_key(m: Instance) -> int:
     """A hash. Where two modes share one, the error control finds the frozen Jacobian poor."""
     key = 1
     for flag in range(FLAG_COUNT):
-        key = (key * 7 + m.flag[flag] * (1 if m.guard_moves[flag] != 0.0 else 0)) % 1000003
+        key = (key * 7 + m.flag[flag] * (1 if m.moves[flag] != 0.0 else 0)) % 1000003
     for table in range(TABLE_COUNT):
         key = (key * 1009 + m.row[table]) % 1000003
     for element in range(FRICTION_COUNT):
@@ -71,7 +72,7 @@ def mode_key(m: Instance) -> int:
 def choose_ladder(m: Instance) -> None:
     """Take up the ladder that this mode had, or else the one that has been idle for longest."""
     w = m.work
-    n = w.count
+    n = MOST_COORDINATES if IS_PLAIN else w.count
     is_linear = m.nonlinear_terms == 0.0
     key = LINEAR_KEY - orders(m) if is_linear else mode_key(m)
     if is_linear:
@@ -116,13 +117,14 @@ def freeze(m: Instance) -> None:
     m.ladder_age[m.ladder] = 0
     m.ladder_fastest[m.ladder] = fastest_rate(w)
     m.is_frozen_here = True
+    m.drift_checks = 0
     survey(m)
 
 
 @cold
 def fastest_rate(w: Work) -> float:
     """How fast the powers of |matrix| grow. That is at least any eigenvalue's size, whatever the units."""
-    n = w.count
+    n = MOST_COORDINATES if IS_PLAIN else w.count
     for i in range(n):
         w.term[i] = 1.0
     gain = 1.0
@@ -133,7 +135,7 @@ def fastest_rate(w: Work) -> float:
         for i in range(n):
             total = 0.0
             for j in range(n):
-                total += abs(w.matrix[i * n + j]) * w.term[j]
+                total += abs(w.matrix[j * n + i]) * w.term[j]
             w.next_term[i] = total
             largest = max(largest, total)
         for i in range(n):
@@ -150,7 +152,7 @@ def fastest_rate(w: Work) -> float:
 def survey(m: Instance) -> None:
     """Estimate the frequencies from the pairs of coordinates that drive each other."""
     w = m.work
-    n = w.count
+    n = MOST_COORDINATES if IS_PLAIN else w.count
     at = m.ladder * MATRIX_SIZE
     m.fastest = m.ladder_fastest[m.ladder]
     m.vibration = 0.0
@@ -181,7 +183,7 @@ def spring_decay(m: Instance, state: int) -> float:
     total = 0.0
     for i in range(n):
         if ROLE[m.work.coordinate[i]] == SPEED:
-            weight = abs(m.frozen[at + state * n + i]) * (abs(m.frozen[at + i * n + state]) + 1e-100)
+            weight = abs(m.frozen[at + i * n + state]) * (abs(m.frozen[at + state * n + i]) + 1e-100)
             weights += weight
             total += weight * m.decay[i]
     return m.decay[state] + total / weights if weights > 0.0 else HUGE
@@ -221,20 +223,25 @@ def build_rungs(m: Instance, top: int) -> None:
                 double_rung(m, w.rung[m.ladder * LEVEL_COUNT + level - 1] - 1, at, w.level_length[level - 1])
 
 
-def add_matrix_product(a: list[float], a_at: int, b: list[float], b_at: int, c: list[float], c_at: int, n: int) -> None:
-    for i in range(n):
+@apart
+@unaliased
+def add_matrix_product(
+    a: list[float], a_at: int, b: list[float], b_at: int, c: list[float], c_at: int, count: int
+) -> None:
+    n = MOST_COORDINATES if IS_PLAIN else count
+    for j in range(n):
         for k in range(n):
-            factor = a[a_at + i * n + k]
+            factor = b[b_at + j * n + k]
             if factor != 0.0:
-                row = c_at + i * n
-                other = b_at + k * n
-                for j in range(n):
-                    c[row + j] += factor * b[other + j]
+                column = c_at + j * n
+                other = a_at + k * n
+                for i in range(n):
+                    c[column + i] += factor * a[other + i]
 
 
 def sum_series(m: Instance, at: int, h: float) -> None:
     w = m.work
-    n = w.count
+    n = MOST_COORDINATES if IS_PLAIN else w.count
     square = n * n
     for entry in range(square):
         w.matrix[entry] = h if entry % (n + 1) == 0 else 0.0
@@ -246,10 +253,11 @@ def sum_series(m: Instance, at: int, h: float) -> None:
             factor *= h / (k + order + 2)
         for entry in range(square):
             w.product[entry] = 0.0
-        add_matrix_product(m.frozen, m.ladder * MATRIX_SIZE, w.matrix, 0, w.product, 0, n)
+        add_matrix_product(w.matrix, 0, m.frozen, m.ladder * MATRIX_SIZE, w.product, 0, n)
         matters = False
+        share = h / (k + 2)
         for entry in range(square):
-            w.matrix[entry] = w.product[entry] * h / (k + 2)
+            w.matrix[entry] = w.product[entry] * share
             matters = matters or abs(w.matrix[entry]) > 1e-16 * abs(w.pool[at + entry])
         if not matters or (k >= 12 and m.fastest > 0.0):
             break
@@ -257,7 +265,7 @@ def sum_series(m: Instance, at: int, h: float) -> None:
 
 def double_rung(m: Instance, half: int, at: int, h: float) -> None:
     w = m.work
-    n = w.count
+    n = MOST_COORDINATES if IS_PLAIN else w.count
     square = n * n
     # exp(h L) - 1. In this order its round-off does not grow from rung to rung.
     for entry in range(square):

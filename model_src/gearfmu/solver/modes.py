@@ -3,9 +3,18 @@
 Only then do the switches with memory change, so that none ever sees a solution that is rejected.
 """
 
-from gearfmu.solver.balance import has_drifted, is_off_balance, need_slopes, observe_apart, solve_point
+from gearfmu.solver.balance import has_drifted, is_off_balance, need_slopes, observe, solve_point
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, refactor_balance
-from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HAS_FREEWHEELS, HUGE, IS_PLAIN, OK
+from gearfmu.solver.constants import (
+    ERROR,
+    FIRST_FEATURE,
+    FIRST_FRICTION_GUARD,
+    HAS_FREEWHEELS,
+    HUGE,
+    IS_PLAIN,
+    OK,
+    WATCHED_COUNT,
+)
 from gearfmu.solver.freewheels import find_unloaded
 from gearfmu.solver.friction import (
     any_breaks_away,
@@ -29,6 +38,7 @@ from gearfmu.solver.jumps import NO_JUMP, find_jump, has_memory, mark_yielding, 
 from gearfmu.solver.kinematics import expand, gather
 from gearfmu.solver.memories import CHANGED, MOST_ROUNDS, open_instant, update_memories
 from gearfmu.solver.model import (
+    BEND_COUNT,
     EFFORT_COUNT,
     EFFORT_SLOT,
     FIRST_MEMORY,
@@ -64,6 +74,8 @@ ORDERLY_FLIPS = 12 + 2 * (FLAG_COUNT + TABLE_COUNT + FRICTION_COUNT)
 MOST_FLIPS = 2000 + POINT_COUNT + 2 * ORDERLY_FLIPS
 MOST_BREAKAWAYS = 4 + FRICTION_COUNT
 MOST_NESTED = 64
+# A state is cut back to this share of its limit. Right back to it, a massless shaft would jump and undo the event.
+BEYOND = 1.0 + 1e-10
 MOST_MEMORY_ROUNDS = 8 + 2 * (FLAG_COUNT - FIRST_MEMORY) + (MOST_ROUNDS * (RANK_COUNT + 1) if RANK_COUNT > 0 else 0)
 
 
@@ -82,7 +94,7 @@ def find_modes(m: Instance) -> int:
     y = m.now.y
     for slot in range(UNKNOWN_COUNT):
         if LIMIT[slot] > 0.0:
-            y[slot] = max(-LIMIT[slot], min(LIMIT[slot], y[slot]))
+            y[slot] = max(-BEYOND * LIMIT[slot], min(BEYOND * LIMIT[slot], y[slot]))
     soften_by_speeds(m)
     if MEMORY_COUNT > 0:
         open_instant(m)
@@ -108,6 +120,7 @@ def search(m: Instance) -> int:
     w.was_kicked = False
     w.lagging = 0
     review_slips(m)
+    m.is_past_event = False
     follow_plain_guards(m)
     breakaways = 0
     tested = 0
@@ -158,12 +171,13 @@ def try_modes(m: Instance) -> bool:
         refactor_balance(m, p.y)
     w.jump = NO_JUMP
     m.has_unloaded = False
+    m.keeps_factors = False
     if not ((IS_PLAIN or w.balance.is_ready) and (solve_point(m, p) or (MASSLESS_COUNT > 0 and solves_afresh(m)))):
         find_watched(m, p.y, p.watched)
         return False
     if HAS_FREEWHEELS:
         find_unloaded(m)
-    observe_apart(m, p)
+    observe(m, p)
     need_slopes(m, p)
     find_sizes(m)
     if MASSLESS_COUNT > 0 and TIE_COUNT > 0:
@@ -263,7 +277,7 @@ def shuffle(m: Instance) -> None:
     for effort in range(EFFORT_COUNT):
         m.before[EFFORT_SLOT[effort]] = 0.0
     for flag in range(FIRST_MEMORY):
-        if GUARD_IS_SOLVED[flag] and m.guard_moves[flag] != 0.0:
+        if GUARD_IS_SOLVED[flag] and m.moves[flag] != 0.0:
             m.flag[flag] = draw(m, 2)
     for element in range(FRICTION_COUNT):
         if m.mode[element] != FREE and (slip_of(m, element) == 0.0 or m.work.floating_count > 0):
@@ -291,7 +305,7 @@ def enter_mode(m: Instance) -> int:
     p = m.now
     if mark_backing_locks(m) or m.work.direction_count > 0:
         derive_mode_constants(m)
-        observe_apart(m, p)
+        observe(m, p)
         need_slopes(m, p)
         find_sizes(m)
     gather(m.work, p.y, p.q)
@@ -299,9 +313,15 @@ def enter_mode(m: Instance) -> int:
     m.live_count = 0
     for guard in range(GUARD_COUNT):
         m.margin[guard] = min(0.0, p.watched[guard] - m.band[guard])
-        if m.guard_moves[guard] != 0.0:
+        if m.moves[guard] != 0.0:
             m.live_guard[m.live_count] = guard
             m.live_count += 1
+    m.live_feature_count = 0
+    for feature in range(FIRST_FEATURE + BEND_COUNT, WATCHED_COUNT):
+        if m.moves[feature] != 0.0:
+            m.live_feature[m.live_feature_count] = feature
+            m.live_feature_count += 1
+    m.keeps_factors = not m.iterates
     widen_margins(m)
     p.is_unbalanced = False
     m.is_prepared = True
@@ -310,6 +330,7 @@ def enter_mode(m: Instance) -> int:
     m.load_wait = 0
     m.is_stiff = m.is_stiff and m.work.count > MOST_DENSE
     m.is_proven = False
+    m.spell_left = 0
     m.stiff_length = 0.0
     return measure(m)
 

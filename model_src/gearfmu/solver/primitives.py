@@ -16,12 +16,20 @@ def hot(function: Function) -> Function:
 
 
 def apart(function: Function) -> Function:
-    """Marks what C must not inline: a large part of some steps, or a piece of a routine too long to optimise whole."""
+    """Marks what C must not inline: a large part of some steps, or a piece of a routine too long to optimise whole.
+
+    With `hot` as well, all that it calls is still inlined into it.
+    """
     return function
 
 
 def cold(function: Function) -> Function:
     """Marks what runs seldom. C keeps it out of line and small."""
+    return function
+
+
+def unaliased(function: Function) -> Function:
+    """Marks a function whose lists never overlap one that it writes, so that C may keep their entries in registers."""
     return function
 
 

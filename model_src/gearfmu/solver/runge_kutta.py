@@ -5,7 +5,7 @@ which keep their order on a stiff state that follows a moving balance. Both step
 q = q0 + x (chord + (1 - x) (first + x (second + (1 - x) third))) for each share x of the step.
 """
 
-from gearfmu.solver.balance import evaluate, observe_apart, respond, update_jacobian
+from gearfmu.solver.balance import evaluate, observe, respond, update_jacobian
 from gearfmu.solver.balance_matrix import NOTHING, is_floating_kind
 from gearfmu.solver.constants import HAS_LARGE_MODES, HUGE, IS_PLAIN
 from gearfmu.solver.errors import judge
@@ -88,7 +88,7 @@ def reach_stage(m: Instance, p: Point, weights: tuple[float, ...], stage: int, f
     add_stages(w, weights, stage * (stage - 1) // 2, stage, factor, w.chord)
     for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
         p.q[i] = m.now.q[i] + w.chord[i]
-    return evaluate(m, p, share * w.length)
+    return evaluate(m, p, share * w.length, True)
 
 
 @apart
@@ -130,13 +130,13 @@ def estimate_fastest(m: Instance) -> None:
 
 def complete_polynomial(m: Instance) -> float:
     w = m.work
-    observe_apart(m, w.end)
+    observe(m, w.end)
     error = judge(m, w.estimate)
     if error > 1.0 and not w.is_forced:
         return error
     follow_polynomial(m, 0.5, w.middle.q, False)
     follow_polynomial(m, 1.0, w.term, True)
-    return error if evaluate(m, w.middle, 0.5 * w.length) else HUGE
+    return error if evaluate(m, w.middle, 0.5 * w.length, False) else HUGE
 
 
 def follow_polynomial(m: Instance, x: float, q: list[float], sweeps: bool) -> None:

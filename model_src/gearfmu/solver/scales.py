@@ -179,20 +179,20 @@ def bands_to_event(m: Instance, guard: int) -> float:
 def measure(m: Instance) -> int:
     """Raise the peaks to the present values, and check that these make sense."""
     y = m.now.y
-    peak = m.peak
-    has_grown = False
+    grown = 0
     for slot in range(SIZE):
+        size = abs(y[slot])
+        m.peak[slot] = max(size, m.peak[slot])
+        grown += 0 if size <= m.scale[slot] else 1
+    for slot in range(UNKNOWN_COUNT):
         m.excursion[slot] = max(m.excursion[slot], abs(y[slot] - m.start[slot]))
-        if not abs(y[slot]) <= peak[slot]:
-            peak[slot] = abs(y[slot])
-            has_grown = has_grown or not peak[slot] <= m.scale[slot]
     for bend in range(BEND_COUNT):
         argument = FIRST_FEATURE + bend
         m.softening[bend] = max(m.softening[bend], SOFTENING * abs(m.now.watched[argument]))
     check_rules(m, y)
     if m.broken_rules > 0:
         return ERROR
-    return rescale(m) if has_grown else OK
+    return rescale(m) if grown > 0 else OK
 
 
 @cold

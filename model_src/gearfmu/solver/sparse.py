@@ -2,8 +2,10 @@
 
 from gearfmu.solver.constants import HUGE
 from gearfmu.solver.instance import Factors, Instance, complain
-from gearfmu.solver.model import CAPACITY, ENTRY_COLUMN, ENTRY_COUNT, ENTRY_ROW, UNKNOWN_COUNT
-from gearfmu.solver.primitives import apart, cold, say
+from gearfmu.solver.model import CAPACITY, COLUMN_START, ENTRY_COLUMN, ENTRY_COUNT, ENTRY_ROW, SIZE, UNKNOWN_COUNT
+from gearfmu.solver.primitives import apart, cold, say, unaliased
+
+FEW_ENTRIES = 48
 
 
 def begin(f: Factors, cancellation: float, keeps_upper: bool) -> None:
@@ -111,14 +113,23 @@ def solve_sizes(f: Factors, right: list[float], answer: list[float]) -> None:
         answer[f.unknown[column]] = right[f.pivot_row[column]] * abs(f.pivot_inverse[column])
 
 
+@unaliased
 def apply_jacobian(jacobian: list[float], change: list[float], rows: list[float]) -> None:
     for row in range(UNKNOWN_COUNT):
         rows[row] = 0.0
-    for entry in range(ENTRY_COUNT):
-        rows[ENTRY_ROW[entry]] += jacobian[entry] * change[ENTRY_COLUMN[entry]]
+    if ENTRY_COUNT <= FEW_ENTRIES:
+        for entry in range(ENTRY_COUNT):
+            rows[ENTRY_ROW[entry]] += jacobian[entry] * change[ENTRY_COLUMN[entry]]
+    else:
+        for column in range(SIZE):
+            factor = change[column]
+            if factor != 0.0:
+                for entry in range(COLUMN_START[column], COLUMN_START[column + 1]):
+                    rows[ENTRY_ROW[entry]] += jacobian[entry] * factor
 
 
 @apart
+@unaliased
 def apply_jacobian_sizes(jacobian: list[float], size: list[float], rows: list[float]) -> None:
     for row in range(UNKNOWN_COUNT):
         rows[row] = 0.0

@@ -31,11 +31,13 @@ from gearfmu.solver.model import (
     LOAD_COUNT,
     MASSLESS_COUNT,
     OWNER,
+    check_rules,
 )
 from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import apart, cold, hot, hush, say
 from gearfmu.solver.runge_kutta import step_explicitly, step_stiffly
 from gearfmu.solver.scales import measure
+from gearfmu.solver.short_steps import begin_spell, takes_short_step, was_easy
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.statistics import survey_outputs
 from gearfmu.solver.watching import (
@@ -64,6 +66,16 @@ AT_POLE = 1e-6  # s before a divisor would reach 0
 
 @hot
 def advance(m: Instance, span: float) -> int:
+    if m.spell_left > 0 and not (DEADLINE_COUNT > 0 and until_deadline(m, span) < span) and takes_short_step(m, span):
+        move_to_end(m)
+        check_rules(m, m.now.y)
+        return ERROR if m.broken_rules > 0 else settle(m) if DEADLINE_COUNT > 0 and is_due(m) else OK
+    return advance_in_steps(m, span)
+
+
+@apart
+@hot
+def advance_in_steps(m: Instance, span: float) -> int:
     w = m.work
     status = OK
     left = span
@@ -194,13 +206,28 @@ def has_crossed(m: Instance) -> bool:
 @hot
 def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
     w = m.work
+    if was_easy(m):
+        begin_spell(m)
+    move_to_end(m)
+    for integral in range(INTEGRAL_COUNT):
+        m.integral_peak[integral] = max(m.integral_peak[integral], abs(m.integral[integral]))
+    for load in range(LOAD_COUNT if w.has_loads and not w.has_event else 0):
+        m.load_peak[load] = max(m.load_peak[load], abs(w.load[load]))
+    adapt_step(m, strain, is_whole)
+    m.is_disturbed = False
+    if w.has_event or (DEADLINE_COUNT > 0 and is_due(m)):
+        m.is_past_event = w.has_event
+        return settle(m)
+    return measure(m)
+
+
+@hot
+def move_to_end(m: Instance) -> None:
+    w = m.work
     if m.followed_count > 0:
         survey_outputs(m)
     for integral in range(INTEGRAL_COUNT):
         m.integral[integral] += w.gain[integral]
-        m.integral_peak[integral] = max(m.integral_peak[integral], abs(m.integral[integral]))
-    for load in range(LOAD_COUNT if w.has_loads and not w.has_event else 0):
-        m.load_peak[load] = max(m.load_peak[load], abs(w.load[load]))
     copy_point(w.end, m.now)
     if MASSLESS_COUNT > 0 and w.direction_count > 0:
         gather(w, m.now.y, m.now.q)
@@ -208,13 +235,8 @@ def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
     m.age += w.kept
     m.elapsed += w.kept
     m.is_frozen_here = False
-    adapt_step(m, strain, is_whole)
-    m.is_disturbed = False
     if DEADLINE_COUNT > 0:
         m.has_sampled = False
-    if w.has_event or (DEADLINE_COUNT > 0 and is_due(m)):
-        return settle(m)
-    return measure(m)
 
 
 @cold

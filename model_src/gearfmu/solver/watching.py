@@ -4,16 +4,8 @@ A parabola goes through the three values. What the end slopes differ from the pa
 with it the parabola becomes a quartic. Each test gives a *strain*, which may be up to 1.
 """
 
-from gearfmu.solver.balance import clear_solved, evaluate, need_slopes, observe_apart
-from gearfmu.solver.constants import (
-    FIRST_FEATURE,
-    FIRST_POWER,
-    HAS_DENSE_MODES,
-    HAS_LARGE_MODES,
-    HUGE,
-    IS_PLAIN,
-    WATCHED_COUNT,
-)
+from gearfmu.solver.balance import clear_solved, evaluate, need_slopes, observe
+from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HAS_DENSE_MODES, HAS_LARGE_MODES, HUGE, IS_PLAIN
 from gearfmu.solver.errors import weigh
 from gearfmu.solver.exponential import follow_exponential
 from gearfmu.solver.instance import Instance, Point
@@ -40,6 +32,7 @@ from gearfmu.solver.scales import BAND
 EXPONENTIAL = 0
 EXPLICIT = 1
 IMPLICIT = 2
+STRAIGHT = 3
 
 UNSEEN = 16.0  # the strain of a step that may have missed something
 VIBRATION_ROUGHNESS = 1e5  # tolerances of a coordinate's peak, where the step is longer than half a period
@@ -57,9 +50,12 @@ def visit(m: Instance, p: Point, time: float, sweeps: bool) -> bool:
     w = m.work
     if HAS_DENSE_MODES and w.method == EXPONENTIAL:
         follow_exponential(m, time, p.q, sweeps)
+    elif not IS_PLAIN and w.method == STRAIGHT:
+        for i in range(w.count):
+            p.q[i] = m.now.q[i] + time / w.kept * (w.end.q[i] - m.now.q[i])
     else:
         follow_polynomial(m, time / w.length, p.q, sweeps)
-    return evaluate(m, p, time)
+    return evaluate(m, p, time, True)
 
 
 @apart
@@ -68,7 +64,7 @@ def shorten(m: Instance, length: float) -> bool:
     w = m.work
     w.kept = length
     is_solved = visit(m, w.middle, 0.5 * length, False) and visit(m, w.end, length, True)
-    observe_apart(m, w.end)
+    observe(m, w.end)
     return is_solved
 
 
@@ -88,6 +84,18 @@ def watched_roughness(m: Instance, watched: int) -> float:
         start, w.middle.watched[watched], w.end.watched[watched], h * m.now.slope[watched], h * w.end.slope[watched]
     )
     return max(found - h * m.slope_band[watched] - m.band[watched], 0.0)
+
+
+@hot
+def features_creep(m: Instance, p: Point) -> bool:
+    """Whether every feature is so near its present value at p that its function is straight between them."""
+    for live in range(m.live_feature_count):
+        feature = m.live_feature[live]
+        start = m.now.watched[feature]
+        scale = abs(start) if FEATURE_SHAPE[feature - FIRST_FEATURE] == DIVISOR else 1.0
+        if not abs(p.watched[feature] - start) <= 0.25 * CALM * scale:
+            return False
+    return True
 
 
 @apart
@@ -110,10 +118,10 @@ def is_calm(m: Instance) -> bool:
         change = abs(w.middle.watched[guard] - p.watched[guard]) + abs(w.end.watched[guard] - p.watched[guard])
         if not 2.0 * change <= p.watched[guard] - m.margin[guard]:
             return False
-    for watched in range(FIRST_POWER, WATCHED_COUNT):
+    if FEATURE_COUNT > 0 and not (features_creep(m, w.middle) and features_creep(m, w.end)):
+        return False
+    for watched in range(FIRST_POWER, FIRST_FEATURE + BEND_COUNT):
         middle = w.middle.watched[watched]
-        if watched >= FIRST_FEATURE + BEND_COUNT and (middle != p.watched[watched] or middle != w.end.watched[watched]):
-            return False
         if (
             not abs(p.watched[watched] + w.end.watched[watched] - 2.0 * middle)
             <= CALM * CALM * abs(middle) + m.band[watched]
@@ -146,7 +154,8 @@ def vibration_strain(m: Instance) -> float:
 def misses_feature(m: Instance) -> bool:
     """Whether the argument of a sine, a transition or a division has gone too far for its function to be followed."""
     w = m.work
-    for feature in range(FIRST_FEATURE + BEND_COUNT, WATCHED_COUNT):
+    for live in range(m.live_feature_count):
+        feature = m.live_feature[live]
         start = m.now.watched[feature]
         middle = w.middle.watched[feature]
         end = w.end.watched[feature]
@@ -168,11 +177,11 @@ def misses_feature(m: Instance) -> bool:
 def longest_turn(m: Instance) -> float:
     """The longest step that the periodic arguments allow. One that may drive a resonance needs a closer look."""
     longest = HUGE
-    for feature in range(BEND_COUNT, FEATURE_COUNT):
-        if FEATURE_SHAPE[feature] == PERIODIC:
+    for live in range(m.live_feature_count):
+        feature = m.live_feature[live]
+        if FEATURE_SHAPE[feature - FIRST_FEATURE] == PERIODIC:
             need_slopes(m, m.now)
-        rate = abs(m.now.slope[FIRST_FEATURE + feature])
-        if FEATURE_SHAPE[feature] == PERIODIC and rate > 0.0:
+            rate = abs(m.now.slope[feature]) + 1e-300
             longest = min(longest, (0.2 if 2.0 * m.vibration > rate else 1.0) * MOST_TURN / rate)
     return longest
 
@@ -187,8 +196,8 @@ def integrate(
     """
     w = m.work
     h = w.kept
-    simpson = h * (ends + 4.0 * middle) / 6.0
-    correction = 0.0 if w.is_calm else h * (h * slopes + 4.0 * (ends - 2.0 * middle)) / 60.0
+    simpson = h * (ends + 4.0 * middle) * (1.0 / 6.0)
+    correction = h * (h * slopes + 4.0 * (ends - 2.0 * middle)) * (1.0 / 60.0)
     # Each step may add to the error by its share of the run so far, which sums to the logarithm of their number.
     scale = h * max(abs(middle), 0.5 * abs(ends)) + m.integral_peak[integral] * (1e-5 + h / (m.age + h))
     # Between springs that are not linear, a floating speed's slope leaves out their curvature.
@@ -234,6 +243,11 @@ def integral_strain(m: Instance) -> float:
             blur = h * h * ROUND_OFF * m.rate_size[slot]
             slopes = start.rate[slot] - w.end.rate[slot]
             strain += integrate(m, travel, start.y[slot] + w.end.y[slot], w.middle.y[slot], slopes, noise, blur)
+    if not IS_PLAIN and w.is_calm:
+        for power in range(FIRST_POWER, FIRST_FEATURE):
+            ends = start.watched[power] + w.end.watched[power]
+            w.gain[TRAVEL_COUNT + power - FIRST_POWER] = h * (1.0 / 6.0) * (ends + 4.0 * w.middle.watched[power])
+        return strain
     for power in range(FIRST_POWER, FIRST_FEATURE):
         noise = h * m.band[power] + 1e-23 * energy
         blur = h * h * m.slope_band[power]

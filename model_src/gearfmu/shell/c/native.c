@@ -60,7 +60,9 @@ static inline int shell_model_read(ShellModel *model, ShellType type, const uint
         wants_locals |= role > SHELL_OUTPUT;
     }
     /* What the importer has set can be read back even while the parameters contradict each other. */
-    if (wants_calculated) status = wants_locals ? model_refresh_locals(model) : model_refresh(model);
+    if (wants_locals) status = model_refresh_locals(model);
+    for (size_t i = 0; wants_calculated && i < count && status == SHELL_OK && !model->is_fresh; i++)
+        status = model_read(model, (int)references[i]);
     for (size_t i = 0; i < count; i++) values[i] = model->values[references[i]];
     return status;
 }

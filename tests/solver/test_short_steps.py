@@ -1,0 +1,104 @@
+"""Runs that are mostly taken in short steps, under inputs that jump at every step, against SciPy."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.integrate import solve_ivp
+
+from support.runs import Run, block, system_of
+
+STEP = 1e-3
+
+
+def noisy(mean, deviation, count):
+    return mean + deviation * np.random.default_rng(5).standard_normal(count)
+
+
+def followed(rates, start, torques):
+    state = np.array(start, float)
+    for torque in torques:
+        state = solve_ivp(rates, (0, STEP), state, "DOP853", args=(torque,), rtol=1e-11, atol=1e-14).y[:, -1]
+    return state
+
+
+def share_of_short_steps(run, name, values):
+    return np.mean([run.step(STEP, {name: value}).instance.spell_left > 0 for value in values])
+
+
+@pytest.mark.parametrize("deviation", [0.003, 0.03, 3])
+def test_a_ringing_linear_train_keeps_its_energies(deviation):
+    system = system_of(
+        {"a": "torque"},
+        motor=block("Inertia", shaft="a", inertia=1e-3, initial_speed=100),
+        shaft=block("SpringDamper", base="a", follower="b", stiffness=5e3, damping=0.3),
+        load=block("Inertia", shaft="b", inertia=1e-2, initial_speed=100),
+        pump=block("SpringDamper", base="b", follower="ground", stiffness=0, damping=0.1),
+    )
+    torques = noisy(10, deviation, 300)
+    run = Run(system)
+    share = share_of_short_steps(run, "a.torque", torques)
+
+    def rates(_, state, torque):
+        a, b, twist, *_ = state
+        spring = 5e3 * twist + 0.3 * (a - b)
+        return [
+            (torque - spring) / 1e-3,
+            (spring - 0.1 * b) / 1e-2,
+            a - b,
+            a,
+            torque * a,
+            0.3 * (a - b) ** 2,
+            0.1 * b**2,
+        ]
+
+    a, b, _, *integrals = followed(rates, [100, 100, 0, 0, 0, 0, 0], torques)
+    assert (run["a.speed"], run["b.speed"]) == approx((a, b), rel=1e-10)
+    names = ["a.angle", "energy.supplied", "shaft.energy_lost", "pump.energy_lost"]
+    assert [run[name] for name in names] == approx(integrals, rel=2e-5)
+    assert share > 0.5 or deviation > 0.003
+
+
+@pytest.mark.parametrize("deviation", [0.1, 5])
+def test_a_rigid_gearbox_with_drag_keeps_its_speed_and_losses(deviation):
+    system = system_of(
+        {"a": "torque"},
+        gear=block("SimpleGear", base="a", follower="b", ratio=4, friction_model="constant", efficiency=0.9),
+        car=block("Inertia", shaft="b", inertia=16, initial_speed=50),
+        air=block("Drag", shaft="b", coefficient=4e-3),
+    )
+    torques, run = noisy(100, deviation, 600), Run(system, {"a.torque": 100})
+    assert share_of_short_steps(run, "a.torque", torques) > 0.5 or deviation > 0.1
+
+    def rates(_, state, torque):
+        speed = state[0]
+        return [(3.6 * torque - 4e-3 * speed**2) / 16, speed, 0.4 * torque * speed, 4e-3 * speed**3]
+
+    names = ["b.speed", "b.angle", "gear.energy_lost", "air.energy_lost"]
+    assert [run[name] for name in names] == approx(followed(rates, [50, 0, 0, 0], torques), rel=1e-6)
+
+
+def test_a_clutch_locks_within_a_spell_of_short_steps():
+    system = system_of(
+        {},
+        engine=block("Inertia", shaft="a", inertia=1, initial_speed=10.0007),
+        clutch=block("Clutch", base="a", follower="b", max_torque=10, engagement=1),
+        car=block("Inertia", shaft="b", inertia=3, initial_speed=0),
+    )
+    run = Run(system).step(STEP, count=700)
+    assert run.instance.spell_left > 0
+    run.step(STEP, count=100)
+    assert (run["a.speed"], run["clutch.energy_lost"]) == approx((10.0007 / 4, 0.375 * 10.0007**2), rel=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("settings", "speed"),
+    [({}, 2), ({"gear.friction_model": 2}, 1.96), ({"gear.viscous_friction": 0.25}, 2 - 2 / np.e)],
+)
+def test_an_option_that_the_importer_turns_on_counts(settings, speed):
+    """The shorter formulas, which leave it out, then no longer serve."""
+    system = system_of(
+        {"a": "torque"},
+        gear=block("SimpleGear", base="a", follower="b", ratio=2),
+        wheel=block("Inertia", shaft="b", inertia=1),
+    )
+    assert Run(system, settings).step(1, {"a.torque": 1})["b.speed"] == approx(speed)
