@@ -163,6 +163,11 @@ def test_a_tube_twists_by_the_textbook_formula():
         ("TableCoupling", {"period": 1}, "period would be ignored"),
         ("TableCoupling", {"position_table": [0, 2], "spring_table": [0, 1], "period": 1}, "at least the span"),
         ("SlideTableCoupling", {"hysteresis_stiffness": 5}, "hysteresis_stiffness would be ignored"),
+        (
+            "TableCoupling",
+            {"spring_table": [9], "scale": 2},
+            "scale would be ignored, as it scales only friction_table",
+        ),
         ("Detent", {"notch_positions": [0, 0.2, 0.39]}, "notch_positions[3] = 0.39 must be at least width above"),
         ("FlexibleShaft", {"inner_diameter": 0.05}, "inner_diameter = 0.05 must be below outer_diameter"),
     ],

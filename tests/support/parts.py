@@ -2,6 +2,7 @@
 
 import pytest
 
+from gearfmu import codegen
 from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
 from gearfmu.errors import InputError
@@ -13,13 +14,29 @@ CONVERTER = {
     "torque_ratio_table": [2, 1.77, 1.55, 1.32, 1.10, 1, 1],
 }
 
+_models = {}
+
+
+def _run(system, values=None):
+    """Systems that differ only in their start values share one generated model, which is slow to make."""
+    variables, drivetrain = system.interface.variables, system.drivetrain
+    shapes = [
+        (part.block, part.nodes, sorted(part.values), [part.values[key] for key in sorted(part.constants)])
+        for part in drivetrain.parts
+    ]
+    key = repr((shapes, drivetrain.formulas, [(variable.name, variable.rule) for variable in variables]))
+    if key not in _models:
+        _models[key] = codegen.load(system)
+    starts = {variable.name: variable.start for variable in variables if variable.causality in ("input", "parameter")}
+    return Run(system, starts | (values or {}), _models[key])
+
 
 def own(kind, settings=None, ports=None, *, values=None):
-    return Run(assemble(load(kind, settings, ports)), values)
+    return _run(assemble(load(kind, settings, ports)), values)
 
 
 def train(inputs=None, values=None, **blocks):
-    return Run(system_of(inputs or {}, **blocks), values)
+    return _run(system_of(inputs or {}, **blocks), values)
 
 
 def inertia(shaft, moment, speed=None):

@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 import gearfmu
+from gearfmu.assembly.assemble import assemble
+from gearfmu.drivetrain import load
 from support.drivetrains import ROOT
+from support.hosts import FULL_SIZE
+from support.runs import Run
 
 # By Willis's equation, from the numbers of teeth
 RATIOS = {
@@ -13,6 +17,15 @@ RATIOS = {
 }
 
 
+@pytest.mark.parametrize("name", RATIOS)
+def test_each_gear_has_its_ratio(name):
+    run = Run(assemble(load(ROOT / "examples" / "gearboxes" / f"{name}.toml")), {"turbine.torque": 1})
+    for gear, ratio in enumerate(RATIOS[name], 1):
+        run.step(1.5, {"gear": gear})
+        assert run["turbine.speed"] / run["output.speed"] == pytest.approx(ratio, abs=5e-4)
+
+
+@pytest.mark.skipif(not FULL_SIZE, reason="set GEARFMU_FULL_TESTS=1")
 @pytest.mark.parametrize("name", RATIOS)
 def test_the_car_shifts_up_through_the_ratios_and_down_again(name):
     car = gearfmu.Drivetrain.read(ROOT / "examples" / "automatic_car" / "automatic_car.toml")

@@ -1,6 +1,5 @@
 """Published cycles and maps, which are not in this repository, and a parked tyre."""
 
-import os
 from math import pi
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 import gearfmu
 from gearfmu.errors import InputError
 from support.drivetrains import ROOT
+from support.hosts import FULL_SIZE
 from support.parts import train
 from support.runs import block
 
@@ -83,7 +83,7 @@ def test_a_map_from_a_file_that_would_make_power_is_refused(tmp_path):
         gearfmu.simulate(car, stop_time=1)
 
 
-@pytest.mark.parametrize("pawl_stiffness", [None, 3e4])
+@pytest.mark.parametrize("pawl_stiffness", [None, 3e4] if FULL_SIZE else [None])
 def test_a_parked_car_does_not_walk_in_an_hour_of_pulsating_load(pawl_stiffness):
     car = gearfmu.Drivetrain("Parked", solver={"start": "balanced"})
     car.add("body", "Mass", slide="road", mass=400)
@@ -92,8 +92,7 @@ def test_a_parked_car_does_not_walk_in_an_hour_of_pulsating_load(pawl_stiffness)
     if pawl_stiffness:  # Now the wheel rocks too
         car.add("wheel", "Inertia", shaft="axle", inertia=1)
         car.add("pawl", "SpringDamper", base="ground", follower="axle", stiffness=pawl_stiffness, damping=30)
-    duration = 180 if pawl_stiffness and not os.environ.get("GEARFMU_FULL_TESTS") else 3600
-    result = gearfmu.simulate(car, stop_time=duration, step=60, signals=["road.position", "tyre.deflection"])
+    result = gearfmu.simulate(car, stop_time=3600, step=60, signals=["road.position", "tyre.deflection"])
     assert result["tyre.deflection"][0] == pytest.approx(-1000 / 2e5, rel=1e-6)
     assert np.ptp(result["road.position"][1:]) < 1e-7
     assert abs(result["road.position"][-1]) < 100 / 2e5

@@ -240,7 +240,7 @@ class Member:
         is_spring = state.spring_on is not None or self._is_spring(state)
         if is_spring or state.limit:
             unknown.winding = Winding.WOUND if state.crosses_gaps else Winding.WOUND_IF_TOUCHING
-        unknown.has_backlash = state.is_backlash or (state.crosses_gaps and not state.is_position)
+        unknown.has_backlash = state.crosses_gaps and not state.is_position
         if state.is_position or (self._is_travel(state) and not (is_spring or state.limit or unknown.starts_still)):
             unknown.winding = Winding.PLACED
         elif state.starts_still is not None or (is_spring and state.crosses_gaps):

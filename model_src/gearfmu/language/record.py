@@ -23,7 +23,6 @@ class State(Symbol):
         self.crosses_gaps = True  # whether a balanced start may take it across free travel, to a contact
         self.starts_still: Motion | None = None  # the speeds start so that this is 0, if nothing else binds them
         self.spring_on: Motion | None = None  # a balanced start winds it as a spring on this, whatever its rate
-        self.is_backlash = False  # whether analysis takes its gap as closed even though it does not cross gaps
         self.is_joined: Scalar = True  # and passes a speed through it, if this is 1 at the start
         self.is_position = False  # a balanced or steady start treats it as an angle
 

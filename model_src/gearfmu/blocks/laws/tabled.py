@@ -32,6 +32,7 @@ from gearfmu.language import (
 ROUND_OFF = 1e-9  # lengths that differ by this share are the same
 ROUNDED = 1e-3  # the share by which a table's end, such as 6.284, may pass its period
 AXES = {"spring_table": "position_table", "friction_table": "position_table", "drag_table": "speed_table"}
+NOT_SCALED = {"spring_table", "damping", "hysteresis_torque", "hysteresis_force", "peak_torque", "peak_force"}
 
 Curve = tuple[Sequence[Scalar], Sequence[Scalar]]
 
@@ -57,6 +58,8 @@ class TabledBlock(LossyBlock):
             unused["period"] = "there is no position_table to repeat"
         if "hysteresis_stiffness" in given and not given.keys() & {"hysteresis_torque", "hysteresis_force"}:
             unused["hysteresis_stiffness"] = "the height of the hysteresis is not given"
+        if given.keys() & NOT_SCALED and not given.keys() & {"friction_table", "drag_table"}:
+            unused["scale"] = "it scales only friction_table and drag_table"
         return unused
 
     def couple(self, speed: Motion, spring: Scalar, friction: Scalar, hysteresis_limit: Symbol) -> None:
