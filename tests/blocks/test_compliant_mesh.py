@@ -53,6 +53,15 @@ def test_a_spring_s_table_is_odd_and_extends_its_last_slope(origin):
     assert run.step(4.5, {"follower.speed": -1e-3})["follower.torque"] == pytest.approx(30)
 
 
+def test_its_tables_may_come_from_a_file(tmp_path):
+    file = str(written(tmp_path, "x,T,K,factor\n0,0,280,2\n0.001,10,300,1.5\n0.002,50,320,1\n", "sheet.csv"))
+    columns = {"wind_up_table": "x", "spring_table": "T", "temperature_table": "K", "loss_factor_table": "factor"}
+    tables = {key: {"file": file, "column": column} for key, column in columns.items()}
+    gear = block("SimpleGear", base="a", follower="b", compliant=True, no_load_torque=2, **tables)
+    run = Run(system_of({"a": "speed", "b": "torque"}, gear=gear), {"a.speed": 1, "b.torque": -30}).step(0.1)
+    assert (run["gear.wind_up"], run["a.torque"]) == pytest.approx((1.5e-3, -15 - 1.5 * 2))
+
+
 @pytest.mark.parametrize("damping_time", [0, 1e-3])
 def test_it_slips_at_its_slip_torque(damping_time):
     settings = UNDAMPED | {"slip_torque": 30, "damping_time": damping_time}

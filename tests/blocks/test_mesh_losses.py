@@ -176,6 +176,7 @@ def test_a_data_sheet_that_contradicts_itself_is_refused_with_the_rule(settings,
     [
         (MAP | {"efficiency_map": [[0.9, 1.01]]}, "must be above 0 and at most 1"),
         (MAP | {"reverse_model": "same"}, "reverse_model would be ignored, as a map's loss serves both ways"),
+        (MAP | {"lead_angle": 5}, "lead_angle would be ignored, as a map's loss serves both ways"),
         ({"static_efficiency": 0.5}, "Set breakaway = true"),
         ({"rated_torque": 5}, 'Set friction_model = "rated"'),
         ({"efficiency_map": [[1, 1], [1, 1]]}, 'Set friction_model = "map"'),

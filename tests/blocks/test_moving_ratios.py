@@ -7,6 +7,7 @@ import pytest
 from scipy.interpolate import CubicSpline
 
 from gearfmu.language import PeriodicSpline
+from support.drivetrains import faults
 from support.parts import own
 from support.power_balance import assert_power_balances
 from support.runs import Run, Stopped, block, system_of, system_with
@@ -63,6 +64,14 @@ def test_a_periodic_spline_is_scipy_s(count, is_closed):
         assert (spline.value(x).node.value, spline.slope(x).node.value) == pytest.approx(
             (float(expected(x)), float(expected(x, 1)))
         )
+
+
+def test_a_long_table_is_fixed_at_build_time():
+    angles = np.radians(np.arange(720) / 2)
+    run = own("Cam", {"angle_table": angles, "lift_table": 0.01 * np.sin(angles)}, values={"cam.speed": 1})
+    assert "lift_table[1]" not in run.references
+    assert run.step(0.1)["follower.position"] == pytest.approx(0.01 * math.sin(0.1))
+    assert "must have 3 entries or more" in faults("Cam", {"angle_table": [0, 1], "lift_table": [0, 1]})[0]
 
 
 def test_a_follower_that_lifts_off_flies_on():

@@ -95,6 +95,8 @@ def _map(name: str, value: object, declared: Map) -> Value:
 def _table(name: str, value: object, table: Table) -> tuple[float, ...]:
     if not isinstance(value, list | tuple) or not value:
         raise InputError(f"{assignment(name, value)} must be an array of numbers, such as {spelled(table.default)}.")
+    if len(value) < table.fewest:
+        raise InputError(f"{assignment(name, value)} must have {table.fewest} entries or more.")
     if len(value) > MOST_POINTS:
         raise InputError(f"{name} has {len(value):,} points, and the limit is {MOST_POINTS:,}.")
     numbers = []

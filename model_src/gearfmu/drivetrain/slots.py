@@ -10,7 +10,7 @@ from gearfmu.drivetrain.formulas import Formula, is_formula, parse
 from gearfmu.drivetrain.netlist import Declared, Drivetrain
 from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, settables
 from gearfmu.errors import InputError
-from gearfmu.language import Choice, Flag, Input, Parameter
+from gearfmu.language import Choice, Flag, Input, Parameter, Table
 from gearfmu.language.declarations import Setting
 
 
@@ -40,6 +40,9 @@ class Slot:
         except InputError:
             self.part.refused.add(self.setting.name)
             raise
+        is_long = isinstance(self.setting, Table) and len(list(entries(value))) > self.setting.most_variables
+        if is_long and self.name not in draft.deferred:
+            self.part.constants.add(self.setting.name)
 
     def give(self, draft: Draft, value: object, shown: str, place: str) -> None:
         """A value from a file, which may be or hold formulas. It replaces what a file within gave."""

@@ -242,6 +242,9 @@ class Count(Setting[int]):
 class Table(Setting[Sequence[Symbol]]):
     """A row of real numbers, each within the bounds. `over` names the table that it pairs up with."""
 
+    fewest = 1  # entries
+    most_variables = math.inf  # With more entries it is a constant of the FMU, as a table from a file is
+
     def __init__(
         self,
         default: Sequence[float],

@@ -8,6 +8,7 @@ from gearfmu.language.lookups import interpolate
 from gearfmu.language.symbols import Scalar, Symbol, applied, where
 
 CLOSING = 1e-4  # of the period: a last point this near to one period after the first is the first again
+FEWEST_POINTS = 3
 
 
 class PeriodicSpline:
@@ -17,66 +18,78 @@ class PeriodicSpline:
     """
 
     def __init__(self, xs: Sequence[Scalar], ys: Sequence[Scalar], period: Scalar) -> None:
-        if len(xs) != len(ys) or len(xs) < 3:
+        if len(xs) != len(ys) or len(xs) < FEWEST_POINTS:
             raise ValueError(f"a periodic spline needs 3 points or more, but has {len(xs)} xs and {len(ys)} ys")
-        self.first, self.period = xs[0], period
+        self.period, end = period, xs[0] + period
         self.closed = applied("<", period * (1 - CLOSING), xs[-1] - xs[0])
         self.fits = applied("<", xs[-1] - xs[0], period * (1 + CLOSING))
-        end = xs[0] + period
-        # Parameters decide which form it is, so both are made. The closed one ends with its first piece again.
-        closed = _pieces([*xs[:-1], end], [*ys[:-1], ys[0]])
-        opened = _pieces([*xs, where(self.closed, end + period, end)], [*ys, ys[0]])
-        self.knots = [*xs[:-1], where(self.closed, end, xs[-1])]
-        self.coefficients = [
-            [where(self.closed, *either) for either in zip(*pieces, strict=True)]
-            for pieces in zip([*closed, closed[0]], opened, strict=True)
-        ]
+        # A last piece leads back to the first point. In a closed spline it is never reached.
+        self.xs = [*xs[:-1], where(self.closed, end, xs[-1]), where(self.closed, end + period, end)]
+        self.ys = [*ys[:-1], where(self.closed, ys[0], ys[-1]), ys[0]]
+        self.bends = _bends(self.xs, self.ys, self.closed)
 
     def value(self, x: Scalar) -> Symbol:
-        distance, (constant, linear, square, cube) = self._piece(x)
+        distance, constant, linear, square, cube = self._piece(x)
         return constant + distance * (linear + distance * (square + distance * cube))
 
     def slope(self, x: Scalar) -> Symbol:
-        distance, (_, linear, square, cube) = self._piece(x)
+        distance, _, linear, square, cube = self._piece(x)
         return linear + distance * (2 * square + distance * (3 * cube))
 
-    def _piece(self, x: Scalar) -> tuple[Symbol, list[Symbol]]:
-        """How far x is into its piece, and that piece's coefficients."""
-        within = self.first + applied("-", x, self.first) % self.period
-        columns = [self.knots, *zip(*self.coefficients, strict=True)]
+    def _piece(self, x: Scalar) -> tuple[Symbol, ...]:
+        """How far x is into its piece, and that piece's coefficients by rising power."""
+        within, knots = self.xs[0] + applied("-", x, self.xs[0]) % self.period, self.xs[:-1]
+        columns = (self.xs, self.ys, self.bends)
         if within.node.pace > Pace.PARAMETER:  # One row to follow, not one for each column
-            row = interpolate(within, self.knots, range(len(self.knots)), hold=True)
-            knot, *coefficients = (applied("pick", row, *column) for column in columns)
+            row = interpolate(within, knots, range(len(knots)), hold=True)
+            ends = [applied("pick", row + offset, *column) for column in columns for offset in (0, 1)]
         else:
-            knot, *coefficients = (interpolate(within, self.knots, column, hold=True) for column in columns)
-        return within - knot, coefficients
+            ends = [_held(within, knots, column[offset:]) for column in columns for offset in (0, 1)]
+        knot, next_knot, y, next_y, bend, next_bend = ends
+        width = next_knot - knot
+        return (
+            within - knot,
+            y,
+            (next_y - y) / width - width * (2 * bend + next_bend),
+            3 * bend,
+            (next_bend - bend) / width,
+        )
 
 
-def _pieces(xs: Sequence[Scalar], ys: Sequence[Scalar]) -> list[tuple[Scalar, ...]]:
-    """The coefficients of each piece, by rising power. The last point is the first, a period later."""
-    widths = [applied("-", later, earlier) for earlier, later in pairwise(xs)]
-    chords = [(later - earlier) / width for (earlier, later), width in zip(pairwise(ys), widths, strict=True)]
-    bends = _curvatures(widths, [6 * (chords[i] - chords[i - 1]) for i in range(len(chords))])
-    return [
-        (y, chord - width * (2 * bend + following) / 6, bend / 2, (following - bend) / (6 * width))
-        for y, chord, width, bend, following in zip(ys, chords, widths, bends, [*bends[1:], bends[0]], strict=False)
-    ]
+def _held(x: Symbol, knots: Sequence[Scalar], values: Sequence[Scalar]) -> Symbol:
+    if len(knots) == 1:
+        return where(1, values[0], 0)
+    half = len(knots) // 2
+    return where(x < knots[half], _held(x, knots[:half], values[:half]), _held(x, knots[half:], values[half:]))
 
 
-def _curvatures(h: Sequence[Symbol], right: Sequence[Symbol]) -> list[Symbol]:
-    """Solves h[i-1] M[i-1] + 2 (h[i-1] + h[i]) M[i] + h[i] M[i+1] = right[i] round the ring, by elimination."""
-    last = len(h) - 1
-    # Each M[i] is constant + by_next M[i+1] + by_last M[last].
-    rows: list[tuple[Scalar, Scalar, Scalar]] = [(0.0, 0.0, 1.0)]
-    for i in range(last):
-        constant, by_next, by_last = rows[-1]
-        pivot = 2 * (h[i - 1] + h[i]) + h[i - 1] * by_next
-        rows.append(((right[i] - h[i - 1] * constant) / pivot, -h[i] / pivot, -h[i - 1] * by_last / pivot))
-    # And then constant + by_last M[last].
-    solved: list[tuple[Scalar, Scalar]] = [(0.0, 1.0)]
-    for constant, by_next, by_last in reversed(rows[1:]):
-        solved.append((constant + by_next * solved[-1][0], by_last + by_next * solved[-1][1]))
-    before, after = solved[1], solved[-1]
-    pivot = 2 * (h[last - 1] + h[last]) + h[last - 1] * before[1] + h[last] * after[1]
-    closing = (right[last] - h[last - 1] * before[0] - h[last] * after[0]) / pivot
-    return [constant + by_last * closing for constant, by_last in reversed(solved)]
+def _bends(xs: Sequence[Scalar], ys: Sequence[Scalar], closed: Symbol) -> list[Scalar]:
+    """B, a sixth of the curvature at each point. With the pieces' widths h and chords' slopes c, the slopes join if
+
+    h[i-1] B[i-1] + 2 (h[i-1] + h[i]) B[i] + h[i] B[i+1] = c[i] - c[i-1]
+    """
+    h = [applied("-", later, earlier) for earlier, later in pairwise(xs)]
+    c = [(later - earlier) / width for (earlier, later), width in zip(pairwise(ys), h, strict=True)]
+    # By elimination, each inner B is constant + by_first B[0] + by_next B[i+1].
+    rows: list[tuple[Scalar, Scalar, Scalar]] = [(0.0, 1.0, 0.0)]
+    for i in range(1, len(h) - 1):
+        constant, by_first, by_next = rows[-1]
+        inverse = -1 / (2 * h[i] + h[i - 1] * (2 + by_next))
+        rows.append(((h[i - 1] * constant - c[i] + c[i - 1]) * inverse, h[i - 1] * by_first * inverse, h[i] * inverse))
+    second = rows[-1]  # which ends as B[1], by the first and the last
+    for constant, by_first, by_next in reversed(rows[1:-1]):
+        second = (constant + by_next * second[0], by_first + by_next * second[1], by_next * second[2])
+
+    # The slope that leaves the first point, and the one that reaches the last, are each linear in those two.
+    leaving = (c[0] - h[0] * second[0], -h[0] * (2 + second[1]), -h[0] * second[2])
+    reaching = (c[-2] + h[-2] * rows[-1][0], h[-2] * rows[-1][1], h[-2] * (2 + rows[-1][2]))
+    # They meet each other at one point, or else the two ends of the piece that leads back.
+    one = [a - where(closed, b, back) for a, b, back in zip(leaving, reaching, (c[-1], 2 * h[-1], h[-1]), strict=True)]
+    backs = (c[-1], -h[-1], -2 * h[-1])
+    other = [where(closed, same, b - back) for same, b, back in zip((0, 1, -1), reaching, backs, strict=True)]
+    determinant = one[1] * other[2] - one[2] * other[1]
+    first = (one[2] * other[0] - one[0] * other[2]) / determinant
+    bends: list[Scalar] = [first, (one[0] * other[1] - one[1] * other[0]) / determinant]
+    for constant, by_first, by_next in reversed(rows):
+        bends.append(constant + by_first * first + by_next * bends[-1])
+    return bends[::-1]

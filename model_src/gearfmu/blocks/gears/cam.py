@@ -3,6 +3,7 @@ from math import pi
 
 from gearfmu.blocks.laws import Linkage, Mesh, Spring
 from gearfmu.language import Flag, PeriodicSpline, Shaft, Slide, Table
+from gearfmu.language.splines import FEWEST_POINTS
 
 TURN = 2 * pi
 SAME_LIFT = 1e-9  # of the stroke
@@ -16,6 +17,8 @@ class Cam(Linkage):
 
     angle_table = Table((0, pi / 2, pi, 3 * pi / 2), "rad", "Angles within one turn", rising=True, required=True)
     lift_table = Table((0, 0.005, 0.01, 0.005), "m", "Lift at each angle", over="angle_table", required=True)
+    angle_table.fewest = FEWEST_POINTS
+    angle_table.most_variables = lift_table.most_variables = 100  # Each piece of the spline hangs on them all
     lifts_off = Flag(False, "Whether the cam only pushes, so that the follower needs a return spring")
     meshes = (Mesh(compliant=None, slides=True, defaults={"stiffness": 1e8}),)
 

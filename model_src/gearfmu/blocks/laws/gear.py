@@ -59,8 +59,9 @@ class Gear(BlockWithOptions):
                 reasons[key("stiffness")] = f"{key('spring_table')} takes its place"
             if key("efficiency_input") in offered and key("efficiency") in given:
                 reasons[key("efficiency")] = f"{key('efficiency_input')} takes its place"
-            if model == "map" and key("reverse_model") in offered & given.keys():
-                reasons[key("reverse_model")] = "a map's loss serves both ways"
+            if model == "map":
+                reverse = map(key, ("reverse_model", "reverse_efficiency", "lead_angle"))
+                reasons |= dict.fromkeys(offered & given.keys() & {*reverse}, "a map's loss serves both ways")
         return reasons
 
     def __init__(self, quantities: Mapping[str, object], resolution: Resolution) -> None:

@@ -1,6 +1,6 @@
 """What a mesh declares on its gear, and how the laws read those values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import pi
 from typing import Any
@@ -245,7 +245,7 @@ class Sheet:
     def require(self, word: str, holds: Scalar, wording: str) -> None:
         if self._is_there(word):
             value = getattr(self, word)
-            subject = value.number if isinstance(value, Chosen) else value[0] if isinstance(value, tuple) else value
+            subject = value.number if isinstance(value, Chosen) else value[0] if isinstance(value, Sequence) else value
             self.gear.require(holds, subject, wording)
 
     @staticmethod

@@ -86,7 +86,7 @@ class Losses:
     def _shares(self, efficiency: Symbol) -> Ways:
         sheet, model = self.sheet, self.sheet.reverse_model
         # tan(lambda - rho) / tan(lambda), with rho = atan(tan(lambda) / eta) - lambda. At 0 it is `equal_loss`.
-        steepness = where(model.is_("lead_angle"), tan(radians(sheet.lead_angle)) ** 2, 0)
+        steepness = where(model.is_("lead_angle") & ~self.is_mapped, tan(radians(sheet.lead_angle)) ** 2, 0)
         of_thread = (1 - efficiency) * (1 + steepness) / (efficiency + steepness * (2 - efficiency))
         driven = where(model.is_("same") & ~self.is_mapped, 1 - efficiency, of_thread)
         return Ways(1 / efficiency - 1, where(model.is_("given"), 1 - sheet.reverse_efficiency, driven))
@@ -123,7 +123,9 @@ class Losses:
         if sheet.has(LOSS_MAP):
             is_unused = ~self.is_mapped | (sheet.viscous_friction == 0)
             sheet.require("viscous_friction", is_unused, "0 with a map, which holds that loss already")
-            is_unused = ~self.is_mapped | ~(model.is_("given") | model.is_("lead_angle"))
+            is_unused = ~self.is_mapped | ~(
+                model.is_("given") | (model.is_("lead_angle") & ~sheet.is_default("lead_angle"))
+            )
             sheet.require("reverse_model", is_unused, "left out with a map, whose loss serves both ways")
 
         reason = "starting may not take less friction than running"
