@@ -122,6 +122,15 @@ def test_a_sampled_loop_that_alternates_is_unstable_past_its_exact_limit(gain):
     assert [doubling in warning for warning in gearfmu.modes(train).warnings] == [True] * (gain > 2)
 
 
+@pytest.mark.parametrize("sample_time", [0, 1e-5])
+def test_a_controller_just_at_its_limit_acts_and_one_past_it_says_so(sample_time):
+    train, settings = servo(lower=0), {"pid.sample_time": sample_time}
+    found = gearfmu.response(train, "target", "speed", HERTZ[:5], settings=settings)
+    assert found.gains == pytest.approx((48 * MOTOR / (1 + 8 * MOTOR))[:5], rel=1e-4)
+    past = gearfmu.response(train, "target", "speed", 1, settings={**settings, "target": -1})
+    assert (past.gains[0], past.notes[-1]) == (0, "At a limit, which opens its loop: pid.")
+
+
 def test_the_command(tmp_path, capsys):
     two_masses().write(tmp_path / "two.toml")
     arguments = ["response", str(tmp_path / "two.toml"), "--from", "s0.torque", "--to", "s0.speed"]

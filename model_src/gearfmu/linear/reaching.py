@@ -4,9 +4,10 @@ import contextlib
 import ctypes
 import functools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -101,9 +102,25 @@ def reached(system: System, fmu: Fmu, experiment: Experiment, runs: bool) -> Poi
     return Point(system, experiment.stop if runs else experiment.start, found)
 
 
+@dataclass(frozen=True)
+class _Code:
+    """Equal where the generated code is."""
+
+    drivetrain: str
+    blocks: tuple[type, ...]
+    system: System = field(compare=False)
+
+
+@functools.lru_cache(maxsize=4)
+def _module(code: _Code) -> ModuleType:
+    """Printing the solver takes ten times as long as all the rest, which a loop over settings would feel."""
+    return codegen.load(code.system)
+
+
 @contextlib.contextmanager
 def _interpreted(system: System) -> Iterator[_Solver]:
-    module = codegen.load(system)
+    drivetrain = system.drivetrain
+    module = _module(_Code(repr(drivetrain), tuple(part.block for part in drivetrain.parts), system))
     instance = module.Instance()
     yield _Solver(
         lambda name, *arguments: getattr(module, f"model_{name}")(instance, *arguments),

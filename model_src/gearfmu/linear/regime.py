@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from gearfmu.assembly.system import FrictionElement, Role, Unknown
-from gearfmu.blocks.signals.sampler import Sampler
-from gearfmu.drivetrain.settings import qualified
 from gearfmu.language.graph import Node, Store, leaves
 from gearfmu.language.record import FREE, SLIDING, STUCK
+from gearfmu.linear.controllers import close_loops
 from gearfmu.linear.excitation import excitations
 from gearfmu.linear.point import Point
 from gearfmu.linear.springs import Spring, enter_tables, springs_of, take_up
@@ -32,7 +31,7 @@ class Regime:
 def regime_at(point: Point, as_is: bool) -> Regime:
     """It changes the `point`."""
     regime = Regime(point, springs_of(point.equations))
-    _smooth_samples(point)
+    close_loops(point)
     enter_tables(point)
     if not as_is:
         _hold_excitations(regime)
@@ -51,13 +50,6 @@ def regime_at(point: Point, as_is: bool) -> Regime:
 
 def _transmits(element: FrictionElement) -> bool:
     return element.couples or element.one_way
-
-
-def _smooth_samples(point: Point) -> None:
-    """Rounding has no slope, and would open the loop that an encoder closes."""
-    drivetrain = point.system.drivetrain
-    quanta = {qualified(drivetrain, part, "quantum") for part in drivetrain.parts if issubclass(part.block, Sampler)}
-    point.values.update({leaf: 0.0 for leaf in point.values if leaf.is_in(Store.PARAMETER) and leaf.name in quanta})
 
 
 def _hold_excitations(regime: Regime) -> None:

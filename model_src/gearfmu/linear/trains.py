@@ -5,9 +5,11 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from gearfmu.assembly.system import Role, Unknown, Winding
 from gearfmu.errors import InputError
+from gearfmu.language.declarations import ROTATION, TRANSLATION
 from gearfmu.language.graph import Node, Pace, Store, substituted
 from gearfmu.language.record import STUCK
 from gearfmu.linear import reduction
+from gearfmu.linear.controllers import controllers
 from gearfmu.linear.elimination import Elimination, largest, row_of
 from gearfmu.linear.reduction import SAME_MOTION, Kind, Reduction, Term
 from gearfmu.linear.regime import Regime
@@ -28,6 +30,7 @@ class Train:
         self.samples = list(self._samples())
         self._integrals = dict(self._travels_and_energies())
         regime.note("Sampled, and taken as delayed", (sample.owner for sample in self.samples))
+        regime.note("At a limit, which opens its loop", self._saturated())
 
     def state_space(self, inputs: Sequence[int], outputs: Sequence[Node]) -> StateSpace:
         """From the inputs of these references to these formulas."""
@@ -110,6 +113,15 @@ class Train:
                 held, earlier = (self._stand_in(store, place, name) for store in (Store.MEMORY, Store.EARLIER))
                 yield Sample(name, update.owner, period, law, held, earlier)
 
+    def _saturated(self) -> list[str]:
+        """A continuous controller's only kinks are its limits, and a sampled one's command then follows nothing."""
+        owners, values = controllers(self.point), self.point.values
+        commands = [each for each in self.samples if each.owner in owners and each.name == f"{each.owner}.held"]
+        laws = self.slopes([command.law for command in commands])
+        continuous = owners - {command.owner for command in commands}
+        limited = [flag.owner for flag in self.equations.flags if flag.owner in continuous and values[flag.value]]
+        return limited + [command.owner for command, law in zip(commands, laws, strict=True) if not law]
+
     def _travels_and_energies(self) -> Iterator[tuple[Node, Node]]:
         """The stand-in for each integral that is only summed up, and its rate."""
         interface, equations = self.point.system.interface, self.equations
@@ -117,6 +129,9 @@ class Train:
         rates = [speed.value for speed in equations.travels] + equations.powers
         for place, (reference, rate) in enumerate(zip(states, rates, strict=True)):
             name = interface.variables[reference].name.removeprefix("solver.states.")
+            if place < len(equations.travels):  # A model that hides its variables hides these names too
+                speed = equations.travels[place]
+                name = f"{speed.owner}.{(ROTATION if speed.unit == ROTATION.across_unit else TRANSLATION).travel}"
             yield self._stand_in(Store.INTEGRAL, place, name), rate
 
     def integrals(self, formulas: Sequence[Node]) -> dict[Node, Node]:

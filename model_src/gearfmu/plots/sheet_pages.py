@@ -29,7 +29,11 @@ def write_page(sheet: Sheet, path: Path) -> None:
             _axis(frame.y_label, frame.log_y, frame.y_names),
         )
         layout[nth("xaxis", index)] = x_axis | {"domain": [left, right], "anchor": nth("y", index)}
-        layout[nth("yaxis", index)] = y_axis | {"domain": [bottom, top], "anchor": nth("x", index)}
+        layout[nth("yaxis", index)] = y_axis | {
+            "dtick": frame.y_step or None,
+            "domain": [bottom, top],
+            "anchor": nth("x", index),
+        }
         layout[nth("legend", index)] = {"x": right + 0.005, "y": top, "yanchor": "top"}
         layout["annotations"] += _annotations(frame, index)
         data += [_trace(series, colour) | place_of(index) for series, colour in frame.coloured()]

@@ -8,11 +8,13 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import BoundaryNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MultipleLocator, NullFormatter, StrMethodFormatter
 
 from gearfmu.plots.pictures import STYLE, save
 from gearfmu.plots.sheets import Frame, Shading, Sheet
+from gearfmu.traces.trace import Floats
 
 _STYLES: dict[str, dict[str, Any]] = {
     "line": {"linewidth": 1.3},
@@ -20,7 +22,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     "marked": {"linewidth": 1.3, "marker": "o", "markersize": 3},
     "dots": {"linestyle": "none", "marker": "o", "markersize": 6, "markerfacecolor": "none", "markeredgewidth": 1.3},
 }
-_MOST_NAMES = 24
+_MOST_NAMES = 20
+_BANDS = 12
 _LEVEL_LETTERS = 48  # along an axis, past which its names are slanted
 
 
@@ -59,6 +62,8 @@ def _draw_frame(axes: Axes, frame: Frame) -> None:
     if frame.log_y:
         axes.set_yscale("log")
         _plain_numbers(axes.yaxis)
+    if frame.y_step:
+        axes.yaxis.set_major_locator(MultipleLocator(frame.y_step))
     _name(axes.xaxis, frame.x_names)
     _name(axes.yaxis, frame.y_names)
     if named:
@@ -68,13 +73,15 @@ def _draw_frame(axes: Axes, frame: Frame) -> None:
 def _plain_numbers(axis: Axis) -> None:
     """A logarithmic axis would write its powers in TeX, which is switched off."""
     low, high = axis.get_view_interval()
+    if high < 200 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    axis.set_minor_formatter(StrMethodFormatter("{x:g}") if high < 12 * low else NullFormatter())
+    axis.set_minor_formatter(NullFormatter())
 
 
 def _name(axis: Axis, names: Sequence[str]) -> None:
     if names:
-        places = range(0, len(names), -(-len(names) // _MOST_NAMES))
+        places = np.linspace(0, len(names) - 1, min(len(names), _MOST_NAMES)).round().astype(int).tolist()
         is_slanted = axis.axis_name == "x" and len(places) * max(map(len, names)) > _LEVEL_LETTERS  # type: ignore[attr-defined]
         slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "fontsize": 7}
         axis.set_ticks(places, [names[place] for place in places], **(slant if is_slanted else {}))
@@ -83,10 +90,27 @@ def _name(axis: Axis, names: Sequence[str]) -> None:
 def _shade(axes: Axes, shading: Shading, is_smooth: bool) -> None:
     values = np.ma.masked_invalid(shading.values)
     drawn: Any
-    if is_smooth and min(values.shape) > 2 and values.count() == values.size and np.ptp(values) > 0:
-        drawn = axes.contourf(shading.x, shading.y, values, levels=12)
+    if (
+        is_smooth
+        and min(values.shape) > 2
+        and values.count() == values.size
+        and np.ptp(values) > 1e-9 * abs(values).max()
+    ):
+        levels = _levels(shading.values)
+        drawn = axes.contourf(shading.x, shading.y, values, levels, norm=BoundaryNorm(levels, 256))
         lines = axes.contour(drawn, colors="black", linewidths=0.4)
         axes.clabel(lines, fontsize=8, fmt="%g")
     else:
         drawn = axes.pcolormesh(shading.x, shading.y, values, shading="nearest")
-    axes.figure.colorbar(drawn, ax=axes, label=shading.label)
+    axes.figure.colorbar(drawn, ax=axes, label=shading.label, format="%g")
+
+
+def _levels(values: Floats) -> Floats:
+    """Round values, close together where most of the map lies: an efficiency is flat but for one edge."""
+    shares = np.linspace(0, 1, _BANDS + 1)
+    wanted = 0.9 * np.quantile(values, shares) + 0.1 * (values.min() + shares * np.ptp(values))
+    steps = 10 ** np.floor(np.log10(np.maximum(1.5 * np.gradient(wanted), 1e-12 * abs(values).max())))
+    rounded = np.round(wanted / steps)
+    rounded[0], rounded[-1] = np.floor(wanted[0] / steps[0]), np.ceil(wanted[-1] / steps[-1])
+    levels: Floats = np.unique([float(f"{level:.13g}") for level in rounded * steps])
+    return levels

@@ -43,6 +43,7 @@ class Frame:
     log_y: bool = False
     x_names: Sequence[str] = ()  # of the places 0, 1, ..., where those stand for no number
     y_names: Sequence[str] = ()
+    y_step: float = 0.0  # between the ticks, if it matters
     shading: Shading | None = None
     remarks: Sequence[tuple[float, float, str]] = field(default_factory=list)  # each ends at its x and y
 

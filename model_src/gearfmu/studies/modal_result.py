@@ -157,7 +157,11 @@ class Modes(Shown):
         crossings = frequencies / slopes[:, None]
         is_wide = bool(crossings.max() > 20 * crossings.min())
         margin = 2 if is_wide else 1.2
-        first, last, top = is_wide * crossings.min() / 2, margin * crossings.max(), margin * frequencies.max()
+        first, last, top = (
+            is_wide * crossings.min() / 2,
+            (6 if is_wide else 1.4) * crossings.max(),
+            margin * frequencies.max(),
+        )
         series = [Series("", np.array([first, last]), np.full(2, each), "dashed", grey=True) for each in frequencies]
         for order, slope in zip(orders, slopes, strict=True):
             speeds = np.array([is_wide * frequencies.min() / 2, top]) / slope

@@ -20,6 +20,7 @@ from gearfmu.traces.writing import check_destination, write_table
 
 MAX_FREQUENCIES = 100_000
 _IN_A_DECADE, _MOST_DECADES = 60, 8
+_MOST_PEAKS, _HALVINGS = 30, 4
 _SHOWN_ROWS = 20
 
 
@@ -77,8 +78,10 @@ class Response(Shown):
         frames = []
         for name, label in (("decibels", gain), ("phase", "Phase [deg]")):
             values = columns[name][rows].round(9)
+            spread = np.ptp(values) if name == "phase" and len(rows) else 0
+            step = 45 * np.ceil(spread / 400) * (spread > 80)
             curve = sheets.Series("", self.frequencies[rows], values, "marked" if len(rows) < 40 else "line")
-            frames.append(sheets.Frame("Frequency [Hz]", label, [curve], log_x=len(rows) > 0))
+            frames.append(sheets.Frame("Frequency [Hz]", label, [curve], log_x=len(rows) > 0, y_step=step))
         sheets.draw(sheets.Sheet(self._title(), frames), path)
 
     def _illustration(self) -> Callable[[Path], None]:
@@ -126,8 +129,8 @@ def response(
         period, roots = max((state.period for state in found.states), default=0.0), roots_of(found)
         if period and not isinstance(subject.source, Foreign):
             roots = with_aliases(roots, subject.train.growing_between_samples([]))
-        wanted = _spanning(found, roots, period) if wanted is None else wanted
-        gains, notes = found.gains(wanted), list(subject.notes)
+        wanted, gains = _spanning(found, roots, period) if wanted is None else (wanted, found.gains(wanted))
+        notes = list(subject.notes)
     warnings = [
         f"It is UNSTABLE here: a motion of {root.value.imag / (2 * np.pi):.4g} Hz grows, so no sine would settle."
         for root in [root for root in roots if root.grows][:1]
@@ -161,8 +164,8 @@ def _checked(frequencies: float | Iterable[float]) -> Floats:
     return wanted
 
 
-def _spanning(model: StateSpace, roots: list[Root], period: float) -> Floats:
-    """Whole decades round the model's own frequencies, and more points where a resonance is sharp."""
+def _spanning(model: StateSpace, roots: list[Root], period: float) -> tuple[Floats, Complexes]:
+    """Whole decades round the model's own frequencies, closer where the gain changes sharply; and the gains."""
     own = abs(np.linalg.eigvals(model.A.toarray())) / (2 * np.pi)
     swinging = [root.frequency for root in roots if root.value.imag]
     own = own[own > min([1e-7 * own.max(initial=0), *(each / 1e3 for each in swinging)])]
@@ -171,12 +174,17 @@ def _spanning(model: StateSpace, roots: list[Root], period: float) -> Floats:
     high = np.log10(top) if period else np.ceil(np.log10(top))
     low = np.floor(min(max(np.log10(own.min()) - 1, high - _MOST_DECADES), high - 2, *np.log10(swinging) - 1))
     points = [np.logspace(low, high, round(_IN_A_DECADE * (high - low)) + 1)]
-    for root in roots:
+    for root in roots[:_MOST_PEAKS]:
         width = max(-root.value.real / abs(root.value), 0.0)
         offsets = width * np.linspace(-3, 3, 13) if width > 1e-4 else np.array([-1e-2, -1e-3, 1e-3, 1e-2])
         points += [root.frequency * (1 + offsets)] * (root.value.imag > 0 and width < 0.05)
     spanning: Floats = np.unique(np.minimum(np.concatenate(points), points[0][-1]))
-    return spanning
+    gains = model.gains(spanning)
+    for _ in range(_HALVINGS):  # to the bottom of each notch
+        turns = np.flatnonzero(abs(np.angle(gains[1:] * gains[:-1].conj())) > np.radians(20))[: 4 * _MOST_PEAKS]
+        between = np.sqrt(spanning[turns] * spanning[turns + 1])
+        spanning, gains = np.insert(spanning, turns + 1, between), np.insert(gains, turns + 1, model.gains(between))
+    return spanning, gains
 
 
 def _per(unit: str, other: str) -> str:
