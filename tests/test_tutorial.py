@@ -13,6 +13,7 @@ import pytest
 
 from examples.tutorial import make_logs
 from gearfmu.cli import main
+from support.chains import thorough
 
 ROOT = Path(__file__).parents[1]
 # Getting and installing the project, and the two scripts that do so too. A block marked `text` is not run either.
@@ -60,6 +61,14 @@ def clone(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", ["README.md", "docs/workbench.md", "docs/validating.md", "docs/traces.md"])
 def test_a_page_s_commands_work(clone, page):
     assert follow(page) > 0
+
+
+@thorough
+def test_the_analysis_page_s_commands_print_what_it_shows(clone, capsys):
+    assert follow("docs/analysis.md") > 0
+    said = capsys.readouterr().out.splitlines()
+    shown = [line for _, text in blocks("docs/analysis.md", "text") for line in text.splitlines()]
+    assert [line for line in shown if line not in said] == []
 
 
 def test_the_tutorial_ends_with_a_fitted_and_validated_fmu(clone):

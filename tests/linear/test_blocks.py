@@ -5,7 +5,7 @@ import pytest
 
 import gearfmu
 from gearfmu.language import Block, Shaft, clip
-from support.chains import chain, hertz
+from support.chains import chain, hertz, thorough
 
 
 def pair(kind, first, second, **keys):
@@ -34,6 +34,7 @@ def test_a_harmonic_drive_rings_on_the_slope_that_its_load_has_reached(keys):
         assert found.damping_ratios == pytest.approx(np.pi * found.frequencies * 67 / stiffness, rel=1e-6)
 
 
+@thorough
 def test_a_lossy_mesh_that_turns_in_its_gap_has_neither_flank_s_loss():
     train = pair(
         "WormReducer",
@@ -49,6 +50,7 @@ def test_a_lossy_mesh_that_turns_in_its_gap_has_neither_flank_s_loss():
     assert gearfmu.modes(train, settings={"j0.initial_speed": 50}).frequencies == pytest.approx([hertz(3e4, 1, 2)])
 
 
+@thorough
 def test_a_worm_s_backlash_is_closed():
     lead, flank = np.arctan(0.1), np.cos(np.radians(20))
     masses = 1e-4 / (0.02 * np.sin(lead) * flank) ** 2, 2 / (0.08 * np.cos(lead) * flank) ** 2
@@ -60,21 +62,26 @@ def test_a_worm_s_backlash_is_closed():
     assert found.damping_ratios == pytest.approx(np.pi * found.frequencies * 2e3 / 1e8)
 
 
+@thorough
 def test_a_dog_s_teeth_touch_while_it_is_engaged():
     train = pair("DogClutch", "base", "follower", stiffness=500, damping=0.01)
     assert gearfmu.modes(train, settings={"it.engagement": 1}).frequencies == pytest.approx([hertz(500, 1e-4, 2)])
     assert len(gearfmu.modes(train).frequencies) == 0
 
 
-def test_a_table_s_dead_zone_is_a_gap_and_the_way_to_a_notch_is_none():
+@thorough
+def test_a_table_s_dead_zone_is_a_gap_and_the_way_to_a_seat_or_notch_is_none():
     table = {"position_table": [-0.3, -0.2, 0.1, 0.2], "spring_table": [-90, 0, 0, 40]}
     found = gearfmu.modes(pair("TableCoupling", "base", "follower", **table))
     assert found.frequencies == pytest.approx([hertz(400, 1e-4, 2)])
+    seat = pair("TableCoupling", "base", "follower", position_table=[0, 25, 26], spring_table=[0, 0, 120])
+    assert len(gearfmu.modes(seat).frequencies) == 0
     notch = pair("Detent", "base", "follower", peak_torque=2, width=0.2, notch_positions=[0.5])
     assert len(gearfmu.modes(notch).frequencies) == 0
 
 
 @pytest.mark.parametrize("start", ["given", "balanced"])
+@thorough
 def test_a_load_on_a_rope(start):
     train = chain([10], [], inputs={"s0": "torque", "hook": "force"})
     train.add("rope", "RopeDrum", drum="s0", rope="hook", radius=0.2, length=20)

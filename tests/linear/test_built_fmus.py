@@ -1,11 +1,14 @@
 """FMUs from any exporter, through their directional derivatives."""
 
+import re
+import zipfile
+
 import numpy as np
 import pytest
 
 import gearfmu
 from gearfmu.errors import InputError
-from support.chains import chain, hertz
+from support.chains import chain, hertz, thorough
 from support.foreign_fmu import DIFFERENTIATING, lag_fmu
 
 
@@ -19,16 +22,29 @@ def test_a_co_simulation_is_linearised_at_its_start_and_later(version, tmp_path)
     assert "no vibration" in str(gearfmu.modes(lag))
 
 
-@pytest.mark.parametrize("target", ["fmi2", "fmi3"])
-def test_one_with_derivatives_under_model_exchange_is_linearised_at_its_start(target, tmp_path):
-    train = chain([2, 0], [500], [0.1])
+@pytest.mark.parametrize("target", ["fmi2", pytest.param("fmi3", marks=thorough)])
+def test_one_for_model_exchange_alone_is_linearised_at_its_start(target, tmp_path):
+    train = chain([2, 1], [500], [0.1])
     train.add("gear", "SimpleGear", base="s1", follower="out", ratio=3)
     train.add("load", "Inertia", shaft="out", inertia=1)
-    train.add("pinion", "Inertia", shaft="s1", inertia=1)
-    (fmu,) = gearfmu.build(train, tmp_path, target)
-    assert gearfmu.modes(fmu, settings={"load.inertia": 18}).frequencies == pytest.approx([hertz(500, 2, 3)])
+    (both,) = gearfmu.build(train, tmp_path, target)
+    alone = tmp_path / "exchange.fmu"
+    with zipfile.ZipFile(both) as source, zipfile.ZipFile(alone, "w") as copy:
+        for name in source.namelist():
+            cut = rb"(?s)<CoSimulation([^>]*/>|.*</CoSimulation>)" if name == "modelDescription.xml" else rb"^$"
+            copy.writestr(name, re.sub(cut, b"", source.read(name)))
+    for fmu, at in ((alone, None), (both, 1)):
+        found = gearfmu.modes(fmu, settings={"load.inertia": 18}, at=at)
+        assert found.frequencies == pytest.approx([hertz(500, 2, 3)])
     with pytest.raises(InputError, match="only at its start"):
-        gearfmu.modes(fmu, at=1)
+        gearfmu.modes(alone, at=1)
+
+
+def test_a_system_of_fmus_is_refused(lag):
+    train = chain([1, 1], [1])
+    train.add("sensor", str(lag), u="k0.base.torque")
+    with pytest.raises(InputError, match="system of FMUs"):
+        gearfmu.modes(train)
 
 
 def test_one_without_derivatives_is_refused_for_that(lag):

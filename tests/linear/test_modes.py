@@ -1,12 +1,14 @@
 """Natural frequencies against published figures and closed forms."""
 
+import os
+
 import numpy as np
 import pytest
 
 import gearfmu
 from gearfmu.cli import main
 from gearfmu.errors import InputError
-from support.chains import chain, chain_frequencies, hertz
+from support.chains import chain, chain_frequencies, hertz, thorough
 
 ROTOR, SHAFT, SHAFT_DAMPING, GENERATOR = 38_759_227, 867_637_000, 6_215_000, 534.116
 
@@ -43,7 +45,10 @@ def test_nrel_s_turbine_with_its_generator_free_and_held():
     assert free.strain_energy["k0"] == pytest.approx([1])
     assert free.critical_speeds["s0", 3] == pytest.approx([2 * np.pi * 2.2227 / 3], rel=1e-4)
     assert [(order.reference, order.ratio) for order in free.orders] == [("s0", 1), ("s0", pytest.approx(97))]
-    held = gearfmu.modes(turbine(), settings={"brake.engagement": 1, "second.engagement": 1})
+    held = gearfmu.modes(
+        turbine(), settings={"brake.engagement": 1, "second.engagement": 1}, orders={"fast": 1, "s0": 1}
+    )
+    assert held.orders[1].ratio == pytest.approx(1 / 97)
     assert held.frequencies.round(4).tolist() == [0.7530]
     assert "Locked: brake, second." in held.notes
 
@@ -66,6 +71,7 @@ def test_stiffnesses_and_inertias_over_many_decades_and_a_ratio_of_a_million():
     assert not found.damping_ratios.any()
 
 
+@thorough
 def test_equal_branches_have_equal_modes_and_a_ring_of_springs_adds_none():
     train = gearfmu.Drivetrain("Ring", inputs={"s0": "torque"})
     for n in range(6):
@@ -76,6 +82,7 @@ def test_equal_branches_have_equal_modes_and_a_ring_of_springs_adds_none():
     assert len(gearfmu.linearize(train).states) == 11
 
 
+@thorough
 def test_a_spring_written_as_a_formula_of_angles_leaves_no_rigid_mode():
     train = chain([0.3, 0.7], [])
     train.add("link", "TorqueSource", shaft="s1", support="s0", torque="123.4 * (s0.angle - s1.angle)")
@@ -84,6 +91,7 @@ def test_a_spring_written_as_a_formula_of_angles_leaves_no_rigid_mode():
     assert found.stable
 
 
+@thorough
 def test_a_motor_s_winding_is_a_spring():
     train = chain([1e-5], [])
     train.add("drive", "DCMotor", shaft="s0", resistance=0.5, inductance=0.01, torque_constant=0.1, thermal="coil")
@@ -118,6 +126,21 @@ def test_a_temperature_that_runs_away_is_reported_but_is_no_mode():
     found = gearfmu.modes(train)
     assert found.frequencies == pytest.approx([hertz(50, 1, 1)])
     assert found.warnings == ["A temperature is unstable: it runs away with no swing, and doubles every 139 s."]
+
+
+@thorough
+@pytest.mark.usefixtures("optimised")
+def test_on_200_shafts_it_takes_no_longer_than_the_build(tmp_path, monkeypatch):
+    def work():
+        return sum(os.times()[:4])
+
+    monkeypatch.setenv("GEARFMU_CACHE", str(tmp_path))
+    inertias, stiffnesses = np.linspace(1, 2, 200), np.linspace(1e4, 3e4, 199)
+    train, begun = chain(inertias.tolist(), stiffnesses.tolist()), work()
+    found, between = gearfmu.modes(train), work()
+    gearfmu.build(train, tmp_path, "fmi2")
+    assert between - begun < work() - between
+    assert found.frequencies == pytest.approx(chain_frequencies(inertias, stiffnesses), rel=1e-9)
 
 
 def test_the_command_writes_critical_speeds_and_a_campbell_diagram(tmp_path, capsys):

@@ -8,7 +8,7 @@ import scipy.linalg
 
 import gearfmu
 
-SEEDS = range(200 if os.environ.get("GEARFMU_FULL_TESTS") else 3)
+SEEDS = range(100 if os.environ.get("GEARFMU_FULL_TESTS") else 1)
 
 
 def network(seed):

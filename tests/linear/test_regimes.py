@@ -7,7 +7,7 @@ import pytest
 import scipy.optimize
 
 import gearfmu
-from support.chains import chain, hertz
+from support.chains import chain, hertz, thorough
 from support.drivetrains import HOIST
 
 JUDDER = Path(__file__).parents[1] / "solver" / "faults" / "judder.toml"
@@ -25,6 +25,7 @@ def test_a_gap_counts_as_closed_with_its_whole_damper(twist, speed):
     assert [*found.frequencies, *found.damping_ratios] == pytest.approx([20 / (2 * np.pi), 2 * 20 / 300 / 2])
 
 
+@thorough
 def test_as_it_is_a_gap_is_open_until_the_run_has_crossed_it():
     assert len(gearfmu.modes(gapped(), as_is=True).frequencies) == 0
     duty = {"time": [10, 11, 40], "s0.torque": [0, 4, 4], "s1.torque": [0, -4, -4]}
@@ -32,6 +33,7 @@ def test_as_it_is_a_gap_is_open_until_the_run_has_crossed_it():
     assert found.frequencies == pytest.approx([20 / (2 * np.pi)])
 
 
+@thorough
 def test_an_end_stop_counts_only_while_it_is_touched():
     train = chain([2], [])
     train.add("stop", "EndStop", shaft="s0", lower=-1, upper=0, stiffness=800)
@@ -51,6 +53,7 @@ def test_friction_at_rest_slides_unless_it_is_taken_as_it_is(threshold):
     assert gearfmu.modes(train, as_is=True).frequencies == pytest.approx([hertz(600, 1)])
 
 
+@thorough
 def test_a_slipping_clutch_passes_no_vibration_and_a_closed_one_all():
     train = chain([1, 2], [600])
     train.add("clutch", "Clutch", base="s1", follower="out")

@@ -7,7 +7,8 @@ import scipy.signal
 import gearfmu
 from gearfmu.cli import main
 from gearfmu.errors import InputError
-from support.chains import chain, hertz
+from support.archives import EXAMPLES
+from support.chains import chain, hertz, thorough
 
 HERTZ = np.geomspace(0.01, 1e4, 25)
 S = 2j * np.pi * HERTZ
@@ -35,6 +36,7 @@ def test_two_masses(signal, expected):
     assert gearfmu.response(two_masses(), "s0.torque", signal, HERTZ).gains == exactly(expected)
 
 
+@thorough
 def test_the_far_end_of_a_chain_has_its_digits_far_below_round_off():
     speed, torque = 1, S
     for _ in range(11):
@@ -58,6 +60,7 @@ def gains_of(linear):
     return np.array([(linear.C @ np.linalg.solve(s * identity - linear.A, linear.B) + linear.D)[0, 0] for s in S])
 
 
+@thorough
 def test_a_speed_input_that_moves_inertias_through_a_gear_has_matrices():
     train = gearfmu.Drivetrain("Split", inputs={"sun": "speed"})
     train.add("set", "Planetary", sun="sun", ring="ring", carrier="carrier", ratio=2)
@@ -123,12 +126,31 @@ def test_a_sampled_loop_that_alternates_is_unstable_past_its_exact_limit(gain):
 
 
 @pytest.mark.parametrize("sample_time", [0, 1e-5])
+@thorough
 def test_a_controller_just_at_its_limit_acts_and_one_past_it_says_so(sample_time):
     train, settings = servo(lower=0), {"pid.sample_time": sample_time}
     found = gearfmu.response(train, "target", "speed", HERTZ[:5], settings=settings)
     assert found.gains == pytest.approx((48 * MOTOR / (1 + 8 * MOTOR))[:5], rel=1e-4)
     past = gearfmu.response(train, "target", "speed", 1, settings={**settings, "target": -1})
     assert (past.gains[0], past.notes[-1]) == (0, "At a limit, which opens its loop: pid.")
+
+
+def test_a_stepped_sine_on_the_robot_joint():
+    """On a ramp, so that neither the motion nor the load reverses. Runs of opposite signs leave the sine alone."""
+    joint, time = EXAMPLES / "robot_joint" / "robot_joint.toml", np.arange(0, 2.0001, 5e-4)
+    frequencies = [2, 8, 24]
+    found = gearfmu.response(
+        joint, "target", "arm.angle", frequencies, input={"time": time, "target": 0.1 * time}, at=1.5
+    )
+    for frequency, gain in zip(frequencies, found.gains, strict=True):
+        amplitude = 0.003 / min(frequency, 8)
+        sine = amplitude * np.sin(2 * np.pi * frequency * time)
+        runs = [
+            gearfmu.simulate(joint, {"time": time, "target": 0.1 * time + s}, signals="arm.angle")
+            for s in (sine, -sine)
+        ]
+        swing = (runs[0]["arm.angle"] - runs[1]["arm.angle"]) * np.exp(-2j * np.pi * frequency * runs[0].time)
+        assert gain == pytest.approx(1j * swing[1000:2000].mean() / amplitude, rel=0.01)
 
 
 def test_the_command(tmp_path, capsys):
@@ -162,6 +184,7 @@ def test_what_is_refused(source, signal, frequencies, message):
         gearfmu.response(train, source, signal, frequencies)
 
 
+@thorough
 def test_an_output_that_the_input_cannot_reach_says_so():
     train = two_masses()
     train.add("brake", "Clutch", base="ground", follower="s0", engagement=1)

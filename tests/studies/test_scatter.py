@@ -9,6 +9,7 @@ from gearfmu.cli import main
 from gearfmu.errors import InputError
 from gearfmu.studies.sampling import distribution
 from gearfmu.studies.sweep_plots import sheet_of
+from support.archives import EXAMPLES
 from support.foreign_fmu import step_response
 
 SCATTER = {"gain": "normal(2, 0.1)", "tau": "uniform(100 ms, 0.3 s)"}
@@ -61,6 +62,16 @@ def test_a_map_has_each_run_in_its_place_and_a_hole_for_one_that_failed(lag, tmp
     np.testing.assert_allclose(frame.shading.values, expected)
     assert (frame.x_label, frame.y_label) == ("gain", "tau [s]")
     assert all("y.final [rad" in path.read_text() for path in plots)
+
+
+def test_the_efficiency_map_from_a_steady_start():
+    vary = {"motor.speed": [20, 300], "load": [10, 200]}
+    table = gearfmu.sweep(
+        EXAMPLES / "efficiency_map" / "bench.toml", vary, stop_time=1e-3, signals="efficiency", jobs=1
+    )
+    speed, load = table["motor.speed"], table["load"]
+    torque = (load / 4 / 0.98 + 2e-4 * (speed / 5) ** 2) / 5 / 0.985 + 0.08 + 2e-4 * speed
+    assert table["efficiency.final"] == pytest.approx(100 * load / 20 / torque)
 
 
 def test_the_command(lag, tmp_path, capsys):

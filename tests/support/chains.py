@@ -1,9 +1,15 @@
 """Trains of inertias and springs, whose vibration is known without gearfmu."""
 
+import os
+
 import numpy as np
+import pytest
 import scipy.linalg
 
 import gearfmu
+
+# Each new train takes half a second to print as Python.
+thorough = pytest.mark.skipif(not os.environ.get("GEARFMU_FULL_TESTS"), reason="runs with GEARFMU_FULL_TESTS=1")
 
 
 def chain(inertias, stiffnesses, dampings=None, inputs=None, **tables):

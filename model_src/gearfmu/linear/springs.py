@@ -61,6 +61,8 @@ def take_up(point: Point, spring: Spring) -> bool:
     if is_free and spring.state.has_backlash:
         contacts = [changes for side in (1, -1) if (changes := _contact(point, spring, dict(speeds), side))]
         changes = min(contacts, key=lambda changes: abs(changes[state] - point.values[state]), default={})
+        if len(contacts) == 1 and spring.tables and abs(changes[state] - point.values[state]) > 2 * _PAST:
+            changes = {}  # A table that rises at one end only is a seat at the end of a stroke
     elif any(slopes.keys() == {state} for slopes in point.slopes([flag.guard for flag in spring.flags])):
         _choose_modes(point.trial(changes := dict(speeds)), spring)
     else:

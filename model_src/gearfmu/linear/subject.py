@@ -56,7 +56,7 @@ class Subject:
     def notes(self) -> list[str]:
         """What was taken for granted."""
         if isinstance(self.source, Foreign):
-            return ["From the FMU's directional derivatives, so its friction and gaps count as they are."]
+            return ["From the FMU's directional derivatives, so its friction, gaps and samples stay as they are."]
         return self.train.regime.notes
 
     def state_space(self, inputs: Sequence[Variable], outputs: Sequence[Variable]) -> StateSpace:
@@ -105,6 +105,11 @@ def subject_of(
     if str(model).lower().endswith(".ssp"):
         raise InputError(f"{model} is a system of FMUs. Only simulate, sweep, fit and validate take that.")
     loaded = Model(model, settings, ports)
+    if loaded.label.lower().endswith(".ssp") or any(drivetrain.coupling for drivetrain in loaded.drivetrains):
+        raise InputError(
+            f"{loaded.label} is a system of FMUs, which is co-simulated and has no one set of equations to linearise. "
+            "Take one of its FMUs, or write that FMU's law as blocks."
+        )
     with scratch_folder() as folder:
         source: System | Foreign
         if is_fmu(model):

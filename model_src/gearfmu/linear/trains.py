@@ -66,15 +66,20 @@ class Train:
         plant = rows.reduction.state_space([row_of(terms) for terms in laws + rows.terms(outputs)])
         return growing_roots(plant.shifted(), [sample.period for sample in samples])
 
-    def rigid_speeds(self) -> dict[Unknown, tuple[Node, float]]:
-        """Of each shaft that turns with one other while no spring winds: that one, and the ratio to it."""
+    def rigid_speeds(self, turning: Sequence[Unknown]) -> dict[Unknown, tuple[Node, float]]:
+        """Of each shaft that turns with one other while no spring winds: that one, and the ratio to it.
+
+        A brake or spring that would hold one of the `turning` shafts is left out.
+        """
         speeds = {unknown.value: unknown for unknown in self.unknowns if unknown.role <= Role.DRIVEN}
         springs = [s.state for s in self.regime.springs if self.point[s.stiffness] and s.state.winding >= Winding.WOUND]
         slopes = zip(springs, self.slopes([spring.row for spring in springs]), strict=True)
         rates = [{s: w for s, w in row.items() if s in speeds} for spring, row in slopes if spring.value not in row]
         rigid: Elimination[Node] = Elimination()
-        for weights in [*map(self.weights, self.held()), *rates]:
-            if row := rigid.reduced(row_of(weights.items()), SAME_MOTION):
+        for weights in sorted([*map(self.weights, self.held()), *rates], key=lambda weights: len(weights) == 1):
+            row = rigid.reduced(row_of(weights.items()), SAME_MOTION)
+            motions = (rigid.reduced(row_of([(shaft.value, 1.0)])).keys() for shaft in turning)
+            if len(row) > 1 or (row and row.keys() not in motions):
                 rigid.solve(largest(row, row), row)
         rigid.finish()
         sums = {speed: rigid.factors(row_of([(leaf, 1.0)])) for leaf, speed in speeds.items()}

@@ -34,7 +34,12 @@ def write_page(sheet: Sheet, path: Path) -> None:
             "domain": [bottom, top],
             "anchor": nth("x", index),
         }
-        layout[nth("legend", index)] = {"x": right + 0.005, "y": top, "yanchor": "top"}
+        layout[nth("legend", index)] = {
+            "x": right,
+            "y": top,
+            "yanchor": "top",
+            "xanchor": "right" if columns > 1 else "left",
+        }
         layout["annotations"] += _annotations(frame, index)
         data += [_trace(series, colour) | place_of(index) for series, colour in frame.coloured()]
         if shading := frame.shading:
@@ -42,6 +47,7 @@ def write_page(sheet: Sheet, path: Path) -> None:
             bar |= {"title": {"text": escaped(shading.label), "side": "right"}}  # type: ignore[dict-item]
             is_smooth = min(shading.values.shape) > 2 and not (frame.x_names or frame.y_names)
             kind = {"type": "contour" if is_smooth else "heatmap", "colorscale": "Viridis", "colorbar": bar}
+            kind |= {"ncontours": 40} if is_smooth else {}  # type: ignore[dict-item]
             data.append({"x": shading.x, "y": shading.y, "z": shading.values, "name": "", **kind, **place_of(index)})
     write_figure({"data": data, "layout": layout}, sheet.title, path)
 

@@ -90,26 +90,34 @@ def _name(axis: Axis, names: Sequence[str]) -> None:
 def _shade(axes: Axes, shading: Shading, is_smooth: bool) -> None:
     values = np.ma.masked_invalid(shading.values)
     drawn: Any
+    ticks = None
     if (
         is_smooth
         and min(values.shape) > 2
         and values.count() == values.size
         and np.ptp(values) > 1e-9 * abs(values).max()
     ):
-        levels = _levels(shading.values)
+        ticks = levels = _levels(shading.values)
         drawn = axes.contourf(shading.x, shading.y, values, levels, norm=BoundaryNorm(levels, 256))
         lines = axes.contour(drawn, colors="black", linewidths=0.4)
-        axes.clabel(lines, fontsize=8, fmt="%g")
+        axes.clabel(
+            lines,
+            fontsize=8,
+            fmt="%g",
+            colors=["white" if 2 * n < len(levels) else "black" for n in range(len(levels))],
+        )
     else:
         drawn = axes.pcolormesh(shading.x, shading.y, values, shading="nearest")
-    axes.figure.colorbar(drawn, ax=axes, label=shading.label, format="%g")
+    axes.figure.colorbar(drawn, ax=axes, label=shading.label, format="%g", ticks=ticks)
 
 
 def _levels(values: Floats) -> Floats:
     """Round values, close together where most of the map lies: an efficiency is flat but for one edge."""
     shares = np.linspace(0, 1, _BANDS + 1)
     wanted = 0.9 * np.quantile(values, shares) + 0.1 * (values.min() + shares * np.ptp(values))
-    steps = 10 ** np.floor(np.log10(np.maximum(1.5 * np.gradient(wanted), 1e-12 * abs(values).max())))
+    gaps = np.maximum(1.5 * np.gradient(wanted), 1e-12 * abs(values).max())
+    steps = 10 ** np.floor(np.log10(gaps))
+    steps *= np.where(gaps >= 5 * steps, 5, 1)
     rounded = np.round(wanted / steps)
     rounded[0], rounded[-1] = np.floor(wanted[0] / steps[0]), np.ceil(wanted[-1] / steps[-1])
     levels: Floats = np.unique([float(f"{level:.13g}") for level in rounded * steps])

@@ -1,5 +1,6 @@
 """Where the energy of a run came from, and where it went."""
 
+import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -26,10 +27,7 @@ class Energy:
         total = put_in + max(-self.stored, 0.0)
         if not total > 0:
             return []
-
-        def shown(energy: float) -> str:
-            return figure(0.0 if abs(energy) < _NEGLIGIBLE * total else energy)
-
+        shown = functools.partial(_figure, total=total)
         sources = [(name, given, self.regenerated[name]) for name, given in self.driving.items()]
         sources = sorted(sources, key=lambda source: source[2] - source[1])
         rows = [[name, shown(given), shown(taken), shown(given - taken)] for name, given, taken in sources]
@@ -39,12 +37,24 @@ class Energy:
         uses = {f"taken out by {name}": taken for name, taken in taken_out.items()} | {"stored": self.stored}
         uses = {use: energy for use, energy in uses.items() if energy > _NEGLIGIBLE * total}
         uses |= {f"lost in {block}": loss for block, loss in self.lost.items()}
-        went = sorted(uses.items(), key=lambda use: -use[1])
-        shares = [[use, shown(energy), f"{energy / total:z.1%}"] for use, energy in went]
-        return [
-            Table(["Energy from", "Driving [J]", "Regenerating [J]", "Net [J]"], rows, "<>>>"),
-            Table(["Went to", "Energy [J]", "Share"], shares, "<>>"),
-        ]
+        header = ["Energy from", "Driving [J]", "Regenerating [J]", "Net [J]"]
+        return [Table(header, rows, "<>>>"), _shares(uses, total)]
+
+
+def loss_summary(losses: Mapping[str, float]) -> list[Part]:
+    """Of a model that shows its losses, but not what was supplied."""
+    total = sum(losses.values())
+    return [_shares({f"lost in {block}": loss for block, loss in losses.items()}, total)] if total > 0 else []
+
+
+def _shares(uses: Mapping[str, float], total: float) -> Table:
+    went = sorted(uses.items(), key=lambda use: -use[1])
+    rows = [[use, _figure(energy, total), f"{energy / total:z.1%}"] for use, energy in went]
+    return Table(["Went to", "Energy [J]", "Share"], rows, "<>>")
+
+
+def _figure(energy: float, total: float) -> str:
+    return figure(0.0 if abs(energy) < _NEGLIGIBLE * total else energy)
 
 
 def is_meter(name: str) -> bool:

@@ -13,7 +13,7 @@ from gearfmu.progress import progress
 from gearfmu.running.archive import Fmu
 from gearfmu.running.models import Model
 from gearfmu.running.runner import Run, plan, run
-from gearfmu.studies.energy import energy_of, energy_signals, is_meter
+from gearfmu.studies.energy import energy_of, energy_signals, is_meter, loss_summary
 from gearfmu.traces.trace import Columns, Trace, TraceSource
 from gearfmu.traces.variables import matching
 from gearfmu.traces.writing import check_destination, write_trace
@@ -50,7 +50,7 @@ class Simulation(Trace, Shown):
         return [
             f"{self.name}: {self.time[0]:.12g} s to {self.time[-1]:.12g} s, {len(self.time):,} rows{coupled}",
             Table(["Signal", "Final", "Peak", "Unit"], rows, "<>><"),
-            *(self.energy.summary() if self.energy else ()),
+            *(self.energy.summary() if self.energy else loss_summary(self.losses)),
         ]
 
     def _illustration(self) -> Callable[[Path], None] | None:

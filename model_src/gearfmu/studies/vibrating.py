@@ -120,7 +120,8 @@ def _of_train(subject: Subject, wanted: list[tuple[str, float]]) -> Modes:
 
 def _on_common_axes(train: Train, bodies: Mapping[str, Unknown], wanted: list[tuple[str, float]]) -> Iterator[Order]:
     """An order goes on the axis of the first shaft that turns with its own."""
-    rigid, first = train.rigid_speeds() if wanted else {}, dict[object, tuple[str, float]]()
+    rigid = train.rigid_speeds([bodies[shaft] for shaft, _ in wanted]) if wanted else {}
+    first: dict[object, tuple[str, float]] = {}
     for shaft, cycles in wanted:
         group, ratio = rigid.get(bodies[shaft], (shaft, 1.0))
         reference, its_ratio = first.setdefault(group, (shaft, ratio))
