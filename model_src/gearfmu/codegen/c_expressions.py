@@ -30,7 +30,9 @@ _FUNCTIONS = {"abs": "fabs", "raised": "pow"} | {
 }
 _EXTREMES = {"min": ("smaller", "fewer"), "max": ("larger", "more")}  # of floats, and of ints
 ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
+_TIGHTNESS = {ast.Add: 1, ast.Sub: 1, ast.Mult: 2, ast.Div: 2}
 _WHOLE = {ast.FloorDiv: "quotient", ast.Mod: "modulo"}
+_COMPOUND = ast.BinOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.UnaryOp
 _FORMATS = {"str": "%s", "int": "%d"}
 _NUMBERS = ("float", "int", "bool")
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
@@ -61,19 +63,24 @@ class Expressions:
     def operand(self, node: ast.expr) -> str:
         return self.enclosed(node)[0]
 
-    def enclosed(self, node: ast.expr) -> tuple[str, str]:
+    def enclosed(self, node: ast.expr, least: int = 3) -> tuple[str, str]:
+        """In brackets, unless it is arithmetic that binds at least that tightly."""
         code, kind = self.typed(node)
-        is_compound = isinstance(node, ast.BinOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.UnaryOp)
+        is_compound = isinstance(node, _COMPOUND)
+        is_compound = is_compound and not (isinstance(node, ast.BinOp) and _TIGHTNESS.get(type(node.op), 3) >= least)
         return f"({code})" if is_compound else code, kind
 
     def test(self, node: ast.expr) -> str:
         """The truth of a value, spelled out so that compilers do not take a number there for a slip."""
         if isinstance(node, ast.BoolOp):
-            return (" && " if isinstance(node.op, ast.And) else " || ").join(f"({self.test(v)})" for v in node.values)
+            return (" && " if isinstance(node.op, ast.And) else " || ").join(map(self.condition, node.values))
         code, kind = self.typed(node)
         if kind not in _NUMBERS:
             raise unprintable(node)
-        return code if kind == "bool" else f"({code}) != 0"
+        return code if kind == "bool" else f"({code}) != 0" if isinstance(node, _COMPOUND) else f"{code} != 0"
+
+    def condition(self, node: ast.expr) -> str:
+        return f"({self.test(node)})" if isinstance(node, ast.BoolOp | ast.IfExp) else self.test(node)
 
     def typed(self, node: ast.expr) -> tuple[str, str]:
         match node:
@@ -93,30 +100,32 @@ class Expressions:
                 if kind.endswith("]") and place_kind == "int" and not isinstance(index, ast.UnaryOp):
                     return f"{code}[{place}]", kind.partition("[")[2].rstrip("]., ")
             case ast.UnaryOp(op=ast.Not(), operand=operand):
-                return f"!({self.test(operand)})", "bool"
+                code = self.test(operand)
+                return f"!({code})" if " " in code else f"!{code}", "bool"
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 code, kind = self.enclosed(operand)
                 return f"-{code}", _wider(kind, "int")
             case ast.BinOp(left=left, op=operator, right=right):
-                (a, a_kind), (b, b_kind) = self.enclosed(left), self.enclosed(right)
+                tightness = _TIGHTNESS.get(type(operator), 0)
+                (a, a_kind), (b, b_kind) = self.enclosed(left, tightness), self.enclosed(right, tightness + 1)
                 kind = _wider(a_kind, b_kind, "int")
                 if a_kind in _NUMBERS and b_kind in _NUMBERS:
                     if isinstance(operator, ast.Div) and kind != "float":
-                        return f"(double){a} / {b}", "float"
+                        return f"(double){self.operand(left)} / {b}", "float"
                     if type(operator) in ARITHMETIC:
                         return f"{a} {ARITHMETIC[type(operator)]} {b}", kind
                     if type(operator) in _WHOLE and kind == "int":
                         return f"{_WHOLE[type(operator)]}({a}, {b})", kind
             case ast.Compare(left=left, ops=[comparison], comparators=[right]) if type(comparison) in _COMPARISONS:
-                (a, kind), b, sign = self.enclosed(left), self.operand(right), _COMPARISONS[type(comparison)]
+                (a, kind), b, sign = self.enclosed(left, 1), self.enclosed(right, 1)[0], _COMPARISONS[type(comparison)]
                 if kind in (*_NUMBERS, "str"):
                     return f"strcmp({a}, {b}) {sign} 0" if kind == "str" else f"{a} {sign} {b}", "bool"
             # Python's `and` and `or` give one of their operands, so as values they must be of Booleans.
             case ast.BoolOp(values=values) if all(self.typed(value)[1] == "bool" for value in values):
                 return self.test(node), "bool"
             case ast.IfExp(test=test, body=then, orelse=otherwise):
-                (a, a_kind), (b, b_kind) = self.enclosed(then), self.enclosed(otherwise)
-                return f"({self.test(test)}) ? {a} : {b}", _wider(a_kind, b_kind)
+                (a, a_kind), (b, b_kind) = self.enclosed(then, 1), self.enclosed(otherwise, 1)
+                return f"{self.condition(test)} ? {a} : {b}", _wider(a_kind, b_kind)
             case ast.Call(func=ast.Name(name), args=[_, *_] as arguments, keywords=[]):
                 return self.call(name, arguments)
         raise unprintable(node)

@@ -158,7 +158,7 @@ class _Printer(Expressions):
         return f"{self.linkage(function)} {result}({arguments})"
 
     def linkage(self, function: ast.FunctionDef) -> str:
-        if is_marked(function, "hot") and not is_marked(function, "apart"):
+        if is_marked(function, "hot"):
             return "INLINED" if self.is_small else "static inline"
         return "COLD" if is_marked(function, "cold") else "APART" if is_marked(function, "apart") else "static"
 
@@ -195,7 +195,13 @@ class _Printer(Expressions):
                 return [f"{self.assignable(target, kind)} {ARITHMETIC[type(operator)]}= {code};"]
             case ast.If(test=test, body=body, orelse=otherwise):
                 lines = self.nested(f"if ({self.test(test)})", body)
-                return lines[:-1] + self.nested("} else", otherwise) if otherwise else lines
+                if [type(statement) for statement in otherwise] == [ast.If]:
+                    first, *rest = self.block(otherwise)
+                    return [*lines[:-1], f"}} else {first}", *rest]
+                if otherwise:
+                    return lines[:-1] + self.nested("} else", otherwise)
+                is_short = len(lines) == 3 and not isinstance(body[0], ast.If)
+                return [lines[0][:-1] + lines[1].lstrip()] if is_short else lines
             case ast.For(ast.Name(name), ast.Call(ast.Name("range"), [_] | [_, _] as bounds, []), body, []):
                 return self.loop(name, bounds, body)
             case ast.While(test=test, body=body, orelse=[]):

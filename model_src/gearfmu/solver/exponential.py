@@ -75,7 +75,6 @@ def find_remainder(m: Instance, p: Point, remainder: list[float]) -> None:
         remainder[i] = p.q_rate[i] - remainder[i]
 
 
-@hot
 def step_exactly(m: Instance) -> bool:
     w = m.work
     is_solved = reach_rung(m, w.middle, w.level - 1, 0, False) and reach_rung(m, w.end, w.level, 0, True)

@@ -225,15 +225,13 @@ def build_rungs(m: Instance, top: int) -> None:
 
 @apart
 @unaliased
-def add_matrix_product(
-    a: list[float], a_at: int, b: list[float], b_at: int, c: list[float], c_at: int, count: int
-) -> None:
+def add_matrix_product(a: list[float], a_at: int, b: list[float], b_at: int, c: list[float], count: int) -> None:
     n = MOST_COORDINATES if IS_PLAIN else count
     for j in range(n):
         for k in range(n):
             factor = b[b_at + j * n + k]
             if factor != 0.0:
-                column = c_at + j * n
+                column = j * n
                 other = a_at + k * n
                 for i in range(n):
                     c[column + i] += factor * a[other + i]
@@ -253,7 +251,7 @@ def sum_series(m: Instance, at: int, h: float) -> None:
             factor *= h / (k + order + 2)
         for entry in range(square):
             w.product[entry] = 0.0
-        add_matrix_product(w.matrix, 0, m.frozen, m.ladder * MATRIX_SIZE, w.product, 0, n)
+        add_matrix_product(w.matrix, 0, m.frozen, m.ladder * MATRIX_SIZE, w.product, n)
         matters = False
         share = h / (k + 2)
         for entry in range(square):
@@ -270,12 +268,16 @@ def double_rung(m: Instance, half: int, at: int, h: float) -> None:
     # exp(h L) - 1. In this order its round-off does not grow from rung to rung.
     for entry in range(square):
         w.product[entry] = 0.0
-    add_matrix_product(w.pool, half, m.frozen, m.ladder * MATRIX_SIZE, w.product, 0, n)
+    add_matrix_product(w.pool, half, m.frozen, m.ladder * MATRIX_SIZE, w.product, n)
     for order in range(orders(m)):
-        add_matrix_product(w.product, 0, w.pool, half + order * square, w.pool, at + order * square, n)
+        for entry in range(square):
+            w.matrix[entry] = 0.0
+        add_matrix_product(w.product, 0, w.pool, half + order * square, w.matrix, n)
         factor = 1.0
         for lower in range(order + 1):
             weight = 2.0 if lower == 0 else factor
             for entry in range(square):
-                w.pool[at + order * square + entry] += weight * w.pool[half + (order - lower) * square + entry]
+                w.matrix[entry] += weight * w.pool[half + (order - lower) * square + entry]
             factor *= h / (lower + 1)
+        for entry in range(square):
+            w.pool[at + order * square + entry] = w.matrix[entry]

@@ -16,10 +16,7 @@ def hot(function: Function) -> Function:
 
 
 def apart(function: Function) -> Function:
-    """Marks what C must not inline: a large part of some steps, or a piece of a routine too long to optimise whole.
-
-    With `hot` as well, all that it calls is still inlined into it.
-    """
+    """Marks what C must not inline: a large part of some steps, or a piece of a routine too long to optimise whole."""
     return function
 
 

@@ -74,7 +74,6 @@ def advance(m: Instance, span: float) -> int:
 
 
 @apart
-@hot
 def advance_in_steps(m: Instance, span: float) -> int:
     w = m.work
     status = OK
@@ -154,7 +153,6 @@ def take_inexact_step(m: Instance) -> float:
     return error
 
 
-@hot
 def examine_step(m: Instance, is_last: bool) -> float:
     """Returns the strain. If there is an event, the step is cut short at it."""
     w = m.work
@@ -203,7 +201,6 @@ def has_crossed(m: Instance) -> bool:
     return False
 
 
-@hot
 def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
     w = m.work
     if was_easy(m):
