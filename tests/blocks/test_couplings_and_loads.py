@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import ellipk
 
+import gearfmu
 from support.parts import CONVERTER, inertia, own, refusal, train
 from support.runs import block
 
@@ -146,6 +147,15 @@ def test_a_free_shaft_rings_at_the_frequency_of_its_chain():
     root = np.log(np.roots([1, *np.linalg.solve([[b, a], [c, b]], [-c, -d])])[0]) / 2e-4
     assert abs(root) / (2 * pi) == pytest.approx(frequency, **APPROX)
     assert -root.real / abs(root) == pytest.approx(0.01 * frequency / 798.1, rel=1e-3)
+
+
+def test_a_long_tube_has_the_frequencies_of_its_fifty_segments():
+    tube = {"length": 800, "outer_diameter": 0.78, "inner_diameter": 0.65, "shear_modulus": 75e9, "density": 8000}
+    pipe = gearfmu.Drivetrain("Pipe")
+    pipe.add("pipe", "FlexibleShaft", base="top", follower="bottom", segments=50, damping_ratio=0, **tube)
+    pipe.add("table", "Inertia", shaft="top", inertia=200)
+    pipe.add("bit", "Inertia", shaft="bottom", inertia=10)
+    assert gearfmu.modes(pipe).frequencies[:4] == pytest.approx([1.9100, 3.8182, 5.7225, 7.6212], abs=5e-5)
 
 
 def test_a_tube_twists_by_the_textbook_formula():
