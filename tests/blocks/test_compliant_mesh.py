@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from support.chains import thorough
 from support.drivetrains import faults, written
 from support.parts import own
 from support.power_balance import assert_power_balances
@@ -45,6 +46,7 @@ def test_a_cycle_of_hysteresis_loses_its_loop():
 
 
 @pytest.mark.parametrize("origin", [[], [0]])
+@thorough
 def test_a_spring_s_table_is_odd_and_extends_its_last_slope(origin):
     table = {"wind_up_table": [*origin, 1e-3, 2e-3], "spring_table": [*origin, 10, 50], "damping_time": 0}
     run = own("SimpleGear", {"compliant": True} | table, values={"follower.speed": 1e-3}, ports={"follower": "speed"})
@@ -53,6 +55,7 @@ def test_a_spring_s_table_is_odd_and_extends_its_last_slope(origin):
     assert run.step(4.5, {"follower.speed": -1e-3})["follower.torque"] == pytest.approx(30)
 
 
+@thorough
 def test_its_tables_may_come_from_a_file(tmp_path):
     file = str(written(tmp_path, "x,T,K,factor\n0,0,280,2\n0.001,10,300,1.5\n0.002,50,320,1\n", "sheet.csv"))
     columns = {"wind_up_table": "x", "spring_table": "T", "temperature_table": "K", "loss_factor_table": "factor"}
@@ -63,6 +66,7 @@ def test_its_tables_may_come_from_a_file(tmp_path):
 
 
 @pytest.mark.parametrize("damping_time", [0, 1e-3])
+@thorough
 def test_it_slips_at_its_slip_torque(damping_time):
     settings = UNDAMPED | {"slip_torque": 30, "damping_time": damping_time}
     run = own("SimpleGear", settings, values={"base.speed": 2e-3}, ports={"follower": "speed"})
@@ -90,6 +94,7 @@ def test_a_set_s_spring_and_gap_are_referred_to_member_1():
     assert (run["ring_wind_up"], run["ring.torque"], run["sun.torque"]) == pytest.approx((3e-3, -40, -40 / 3))
 
 
+@thorough
 def test_a_start_speed_passes_through_it_and_a_balanced_start_winds_it():
     gear = block("SimpleGear", base="a", follower="b", **UNDAMPED | {"backlash": 1e-3, "stiffness_ripple": 0.25})
     system = system_of({"a": "speed", "b": "torque"}, gear=gear, wheel=block("Inertia", shaft="b", inertia=1))
@@ -157,6 +162,7 @@ def test_power_balances(name, settings, ports):
         ("CycloidalDrive", {"pins": 29}, "pins = 29 must be above lobes"),
     ],
 )
+@thorough
 def test_what_contradicts_itself_is_refused(name, settings, expected):
     with pytest.raises(Stopped, match=expected):
         own(name, settings)

@@ -8,6 +8,7 @@ import pytest
 from gearfmu import codegen
 from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
+from support.chains import thorough
 from support.drivetrains import faults
 from support.parts import own
 from support.power_balance import assert_power_balances
@@ -86,6 +87,7 @@ def test_an_efficiency_may_be_an_input_where_the_build_chose_that():
         run.set({"efficiency_input": 1.2})
 
 
+@thorough
 def test_the_loss_factor_follows_the_temperature():
     cold = {"temperature_table": [260, 300], "loss_factor_table": [3, 1], "initial_temperature": 280}
     run = own("SimpleGear", SHEET | cold | {"viscous_friction": 0.01, "thermal_mass": 1e12})
@@ -111,6 +113,7 @@ def test_a_fault_adds_its_own_friction_from_its_time():
 
 
 @pytest.mark.parametrize(("member", "turns"), [(1, 4), (2, 1)])
+@thorough
 def test_a_narrow_fault_comes_once_a_turn_of_its_member(member, turns):
     fault = {"fault_time": -1, "fault_efficiency": 0.5, "fault_width": 0.2, "fault_angle": 2, "fault_member": member}
     run = own("SimpleGear", {"ratio": -4} | fault, values={"base.speed": 8 * math.pi, "follower.torque": 40})
@@ -120,6 +123,7 @@ def test_a_narrow_fault_comes_once_a_turn_of_its_member(member, turns):
     assert run.step(first_at)["base.torque"] == pytest.approx(-20)
 
 
+@thorough
 def test_the_new_form_of_the_law_gives_what_the_plain_one_does():
     plain = {"friction_model": "constant", "sun_efficiency": 0.9, "ring_efficiency": 0.8, "sun_viscous_friction": 0.02}
     runs = [own("Planetary", plain | more) for more in ({}, {"sun_no_load_torque": 0, "ring_no_load_torque": 0})]
@@ -131,6 +135,7 @@ def test_the_new_form_of_the_law_gives_what_the_plain_one_does():
             assert runs[1][name] == pytest.approx(runs[0][name])
 
 
+@thorough
 def test_a_set_s_rating_is_referred_to_member_1():
     rating = {f"{mesh}_{key}": value for mesh in ("sun", "ring") for key, value in {"efficiency": 1}.items()}
     rating |= {"friction_model": "rated", "ring_efficiency": 0.8, "ring_rated_torque": 40, "ring_no_load_torque": 3}
@@ -147,6 +152,7 @@ def test_the_housing_carries_a_simple_gear():
 
 
 @pytest.mark.parametrize("settings", [BREAKAWAY, MAP, RATED | {"fault_time": 0.2, "fault_efficiency": 0.4}])
+@thorough
 def test_power_balances(settings):
     assert_power_balances("SimpleGear", settings, ranges={"follower.torque": 150})
 
@@ -193,6 +199,7 @@ def test_no_given_value_is_ignored(settings, expected):
     assert expected in fault
 
 
+@thorough
 def test_nor_is_one_that_an_importer_sets():
     with pytest.raises(Stopped, match="friction_model = 4 must be none of rated, map, input, unless the FMU is built"):
         own("SimpleGear", {}, values={"friction_model": 4})

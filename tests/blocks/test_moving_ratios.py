@@ -7,6 +7,7 @@ import pytest
 from scipy.interpolate import CubicSpline
 
 from gearfmu.language import PeriodicSpline
+from support.chains import thorough
 from support.drivetrains import faults
 from support.parts import own
 from support.power_balance import assert_power_balances
@@ -22,6 +23,7 @@ def test_shifting_keeps_the_energy_of_two_free_inertias():
     assert (run["a.speed"], run["b.speed"]) == pytest.approx((63.25, 126.49), abs=5e-3)
 
 
+@thorough
 def test_a_variable_gear_holds_a_load_at_a_ratio_of_zero_with_no_torque():
     run = own("VariableGear", values={"speed_ratio": 0, "base.speed": 100, "follower.torque": -50}).step(0.1)
     assert (run["follower.speed"], run["base.torque"]) == pytest.approx((0, 0), abs=1e-9)
@@ -66,6 +68,7 @@ def test_a_periodic_spline_is_scipy_s(count, is_closed):
         )
 
 
+@thorough
 def test_a_long_table_is_fixed_at_build_time():
     angles = np.radians(np.arange(720) / 2)
     run = own("Cam", {"angle_table": angles, "lift_table": 0.01 * np.sin(angles)}, values={"cam.speed": 1})
@@ -74,6 +77,7 @@ def test_a_long_table_is_fixed_at_build_time():
     assert "must have 3 entries or more" in faults("Cam", {"angle_table": [0, 1], "lift_table": [0, 1]})[0]
 
 
+@thorough
 def test_a_follower_that_lifts_off_flies_on():
     cam = block("Cam", cam="a", follower="b", angle_table=[0, 2, 4], lift_table=[0, 0.01, 0], damping_time=1e-5)
 
@@ -142,6 +146,7 @@ def test_power_balances(name, settings, ranges):
         ("Cam", {"angle_table": [0, 2, 4, 6.2832]}, r"lift_table\[4\] = 0.005 must be equal to the first"),
     ],
 )
+@thorough
 def test_a_geometry_that_cannot_be_is_refused(name, settings, expected):
     with pytest.raises(Stopped, match=expected):
         own(name, settings)

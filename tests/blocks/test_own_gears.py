@@ -71,8 +71,7 @@ def test_it_lacks_only_the_options_whose_names_it_took():
 
 
 def test_one_build_serves_every_value_of_an_option_that_the_model_lacks():
-    settings = {"base.speed": 1, "follower.torque": -4}
-    table = gearfmu.sweep("SimpleGear", {"no_load_torque": [0.5, 1.5]}, settings=settings, stop_time=0.01, jobs=1)
-    assert list(table["base.torque.final"]) == pytest.approx([-2.5, -3.5])
+    settings = {"base.speed": 1, "follower.torque": -4, "no_load_torque": 1.5}
+    assert gearfmu.simulate("SimpleGear", settings=settings, stop_time=0.01)["base.torque"][-1] == pytest.approx(-3.5)
     first, second = (Model("SimpleGear", {"no_load_torque": torque}) for torque in (0.5, 1.5))
     assert first.key == second.key

@@ -7,7 +7,9 @@ import pytest
 
 import gearfmu
 from gearfmu import codegen
+from support.chains import thorough
 from support.drivetrains import faults
+from support.hosts import FULL_SIZE
 from support.parts import own
 from support.power_balance import assert_power_balances
 from support.runs import Run, Stopped, block, system_of, system_with
@@ -77,20 +79,23 @@ def test_the_lead_angle_gives_the_steady_law_of_the_worm_gear():
     assert run.step(0.1)["worm.torque"] == pytest.approx(-backward)
 
 
-@pytest.mark.usefixtures("optimised")
 def test_it_holds_for_an_hour_under_a_pulsating_load():
+    """For a minute, unless GEARFMU_FULL_TESTS=1."""
     train = gearfmu.Drivetrain("Held")
     train.add("gear", "WormReducer", **UNIT, lead_angle=5)
     train.add("rotor", "Inertia", shaft="motor", inertia=2e-3)
     train.add("drum_inertia", "Inertia", shaft="drum", inertia=5)
     train.add("weight", "TorqueSource", shaft="drum", torque="-300 + 250 * sin(4 * pi * time)")
-    result = gearfmu.simulate(train, stop_time=3600, step=10, signals=["motor.angle", "drum.angle", "gear.stuck"])
+    result = gearfmu.simulate(
+        train, stop_time=3600 if FULL_SIZE else 60, step=10, signals=["motor.angle", "drum.angle", "gear.stuck"]
+    )
     assert not result["motor.angle"].any()
     assert result["gear.stuck"].all()
     assert result["drum.angle"][1:] == pytest.approx(result["drum.angle"][1], abs=1e-9)
     assert result["drum.angle"][-1] == pytest.approx(-300 / 2e5, rel=0.02)
 
 
+@thorough
 def test_only_a_mesh_that_can_lock_needs_an_inertia_on_member_1():
     def train(**keys):
         gear, drum = block("WormReducer", **UNIT | keys), block("Inertia", shaft="drum", inertia=2)
@@ -121,11 +126,13 @@ def test_shigley_s_worm_has_its_efficiency_by_agma():
     ("model", "sliding", "expected"),
     [("agma", 5 * 0.00508, 0.124 * math.exp(-0.074 * 5**0.645)), ("table", 1.5, 0.0425), ("table", 30, 0.014)],
 )
+@thorough
 def test_friction_follows_the_sliding_speed(model, sliding, expected):
     speed = sliding / math.hypot(1.5 * INCH, 3 * INCH / 24)
     assert coefficient(steady_worm({"friction_model": model}, speed)) == pytest.approx(expected, rel=1e-5)
 
 
+@thorough
 def test_and_the_temperature():
     table = {"friction_model": "table", "sliding_speed_table": [0], "temperature_table": [290, 330]}
     table |= {"friction_map": [[0.08, 0.04]]}
@@ -137,6 +144,7 @@ def test_and_the_temperature():
 
 
 @pytest.mark.parametrize("model", ["table", "agma"])
+@thorough
 def test_static_friction_may_not_be_below_the_sliding_one_at_rest(model):
     with pytest.raises(Stopped, match="static_friction = 0.14 must be at least .*value at rest"):
         own("WormGear", {"friction_model": model, "static_friction": 0.14})
@@ -153,6 +161,7 @@ def test_a_spinning_worm_crosses_its_backlash_and_lands_sliding():
     assert run["friction_force"] == pytest.approx(0.05 * run["normal_force"])
 
 
+@thorough
 def test_a_nut_has_its_backlash_in_metres():
     run = own("Leadscrew", {"backlash": 2e-3}, values={"nut.velocity": 1e-3})
     assert run.step(0.999)["nut.force"] == 0
@@ -166,6 +175,7 @@ def test_a_wheel_that_slips_leaves_the_other_its_bias_and_the_preload():
     assert not run["locked"]
 
 
+@thorough
 def test_within_its_bias_it_turns_as_one():
     def wheels(right_torque):
         blocks = {"axle": block("LimitedSlipDifferential", drive="shaft", left="l", right="r", ratio=4)}
