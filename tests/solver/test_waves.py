@@ -69,6 +69,8 @@ def test_the_joint_is_a_spring_of_z_over_h_with_a_mass_of_z_h():
 
 def test_the_step_must_not_change():
     run = Run(body(), start_time=1e6).step(1e-4).step(1e6 + 2e-4 - (1e6 + 1e-4))
+    wave = run.step(1e-4, {"cut.incoming": 5})["cut.outgoing"]
+    assert run.step(2e-14)["cut.outgoing"] == wave  # As OMSimulator ends a run
     with pytest.raises(Stopped, match=r"0.0002 s must stay at 0.0001 s"):
         run.step(2e-4)
 

@@ -130,7 +130,8 @@ def _description(structure: Structure) -> Element:
         element(connections, "ssd:Connection", **first, endElement=end.component, endConnector=end.variable)
     _annotations(element(system, "ssd:Annotations"), structure)
     _units(root, map(structure.variable, sorted(ends)))
-    element(root, "ssd:DefaultExperiment", startTime=0, stopTime=structure.stop_time)
+    experiment = element(root, "ssd:DefaultExperiment", startTime=0, stopTime=structure.stop_time)
+    _for_omsimulator(element(experiment, "ssd:Annotations"))  # Without it, that tool calls the file deprecated
     return root
 
 
@@ -156,13 +157,16 @@ def _values(component: Element, values: list[tuple[Variable, object]]) -> None:
         element(element(listed, "ssv:Parameter", name=variable.name), f"ssv:{kind}", value=text)
 
 
+def _for_omsimulator(annotations: Element) -> Element:
+    return element(element(annotations, "ssc:Annotation", type="org.openmodelica"), "oms:Annotations")
+
+
 def _annotations(parent: Element, structure: Structure) -> None:
     """SSP has no place for a step. OMSimulator reads only the first annotation, and aborts if it names no master."""
     declared = (member.described.default("stepSize") for member in structure.members.values())
     step = structure.step or min(filter(None, declared), default=DEFAULT_STEP)
-    theirs = element(element(parent, "ssc:Annotation", type="org.openmodelica"), "oms:Annotations")
     tolerances = {"absoluteTolerance": 1e-4, "relativeTolerance": 1e-4}
-    master = element(theirs, "oms:SimulationInformation")
+    master = element(_for_omsimulator(parent), "oms:SimulationInformation")
     element(master, "oms:FixedStepMaster", description="oms-ma", stepSize=step, **tolerances)
     if structure.train:
         ours = element(parent, "ssc:Annotation", type="gearfmu")

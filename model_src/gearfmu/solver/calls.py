@@ -36,7 +36,7 @@ from gearfmu.solver.runge_kutta import factor_stiff
 from gearfmu.solver.statistics import follow_output
 from gearfmu.solver.stepping import advance
 from gearfmu.solver.tuning import retune, tune
-from gearfmu.solver.waves import begin_waves, end_waves
+from gearfmu.solver.waves import begin_waves, end_waves, is_leftover
 
 LONGEST_STEP = 1e12  # s
 MOST_FIXED_STEPS = 1e9
@@ -214,7 +214,7 @@ def model_step(m: Instance, time: float, step: float) -> int:
     # Masters add up their steps, so the communication point carries round-off.
     if not (step >= 0.0 and step < LONGEST_STEP and abs(time - m.time) <= 1e-3 * step + 1e-9 * abs(time) + 1e-12):
         return refuse_step(m, time, step)
-    if step == 0.0:
+    if step == 0.0 or (WAVE_COUNT > 0 and is_leftover(m, step)):
         return OK
     if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
         return ERROR

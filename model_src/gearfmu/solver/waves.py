@@ -13,6 +13,11 @@ def travel_at_wave(m: Instance, wave: int) -> float:
     return m.integral[WAVE_TRAVEL[wave]] if WAVE_TRAVEL[wave] >= 0 else m.now.y[WAVE_TRAVEL_SLOT[wave]]
 
 
+def is_leftover(m: Instance, step: float) -> bool:
+    """A master that adds up its steps may end with one that only makes up for its round-off."""
+    return step < SAME_STEP * m.wave_step
+
+
 def begin_waves(m: Instance, step: float) -> int:
     if m.wave_step == 0.0:
         m.wave_step = step
