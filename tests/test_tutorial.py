@@ -71,6 +71,11 @@ def test_the_analysis_page_s_commands_print_what_it_shows(clone, capsys):
     assert [line for line in shown if line not in said] == []
 
 
+@thorough
+def test_the_commands_on_coupling_work(clone):
+    assert follow("docs/coupling.md") > 0
+
+
 def test_the_tutorial_ends_with_a_fitted_and_validated_fmu(clone):
     follow("docs/tutorial.md")
     folder = clone / "examples" / "tutorial"

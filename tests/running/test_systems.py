@@ -100,6 +100,8 @@ def test_entries_of_arrays_are_wired(tmp_path):
     train.add("b", fmu, u=0, wide=0, **IDLE, **{"given[1]": 7, "given[2]": "a.doubled[2]", "given[3]": 9})
     result = gearfmu.simulate(train, step=0.1, stop_time=0.3)
     assert [result[name][-1] for name in ("sum", "b.doubled[1]", "b.doubled[3]")] == [22, 14, 18]
+    with pytest.raises(InputError, match=r"b.given\[1\] cannot be a column"):
+        gearfmu.simulate(train, {"time": [0, 1], "b.given[1]": [0, 1]})
     assert result["a.seen.wide"][-1] == 2**60 + 1
 
 

@@ -94,6 +94,10 @@ class Ensemble:
 
     def input_rows(self, variables: Sequence[Variable], length: int, moving: bool) -> SystemRows:
         taps = [(variable.name, tap) for variable in variables for tap in self._system.written[variable.name]]
+        wired = {(wire.sink.member, wire.sink.variable.reference): wire.sink for wire in self._wires}
+        for name, tap in taps:  # An array is set whole, so the wire would undo the column
+            if tap.variable.array_size > 1 and (other := wired.get((tap.member, tap.variable.reference))):
+                raise InputError(f"{name} cannot be a column of the input, as {other} of the same array is connected.")
         return SystemRows(self, taps, length, moving)
 
     def rows(self, variables: Sequence[Variable], length: int) -> SystemRows:

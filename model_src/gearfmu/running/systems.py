@@ -35,8 +35,8 @@ class Wire(NamedTuple):
 
     @property
     def is_fixed(self) -> bool:
-        """Whether it gives a parameter, once."""
-        return not self.sink.variable.is_drivable
+        """Whether it carries a value that cannot change, and so only once."""
+        return self.source.variable.variability in ("fixed", "constant")
 
 
 @dataclass(frozen=True)
