@@ -14,6 +14,7 @@ from gearfmu import Drivetrain, InputError, SimulationError
 from gearfmu.cli import main
 from gearfmu.slaves import slave_class
 from support.foreign_fmu import WITH_ARRAYS, lag_fmu, step_response, write_csv
+from support.hosts import FULL_SIZE
 
 IDLE = {"on": False, "gear": "low"}
 
@@ -72,6 +73,11 @@ def test_fmus_of_both_versions_are_wired_with_no_train_between(lags):
     assert result["b.seen.on"].all() and set(result["b.seen.gear"]) == {2} and "energy.lost" not in result
 
 
+def test_a_file_of_fmus_alone_is_listed_and_drawn(lag, tmp_path, capsys):
+    assert main(["list", str(chain(lag, lag).write(tmp_path / "chain.toml")), "--plot", str(tmp_path / "a.svg")]) == 0
+    assert "Lag2.fmu" in capsys.readouterr().out and "Lag2.fmu" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+
+
 def test_integers_pass_through_the_train(lags):
     result = gearfmu.simulate(chain(lags[3], lags[2], gear="a.seen.gear - 1"), step=0.1, stop_time=0.2)
     assert list(result["b.seen.gear"]) == [2, 2, 2]
@@ -126,14 +132,19 @@ def test_a_file_that_holds_an_fmu_can_be_a_block_and_can_hide_its_own(lag):
     assert result["speed"] == pytest.approx(loop_speed(result.time, gain=1), abs=1e-3)
 
 
-def test_sweep_validate_and_fit_close_the_loop(lag, tmp_path):
-    file, times = loop(lag, gain=None).write(tmp_path / "loop.toml"), np.linspace(0, 0.1, 11)
+def test_a_sweep_closes_the_loop(lag, tmp_path):
+    file = loop(lag, gain=None).write(tmp_path / "loop.toml")
     vary = {"control.gain": [1, 3], "slowness": [0.05, 0.1]}
     table = gearfmu.sweep(file, vary, stop_time=0.5, signals="axle.speed", jobs=1)
     expected = [loop_speed([0.5], gain, tau)[0] for gain in (1, 3) for tau in (0.1, 0.2)]
     assert table["axle.speed.final"] == pytest.approx(expected, abs=2e-3)
     assert max(table["coupling_step"]) < 1e-3
 
+
+@pytest.mark.skipif(not FULL_SIZE, reason="A fit halves the step in each of some fifty runs")
+def test_validate_and_fit_close_the_loop(lag, tmp_path):
+    loop(lag, gain=None).write(tmp_path / "loop.toml")
+    times = np.linspace(0, 0.1, 11)
     write_csv(tmp_path / "log.csv", {"time": times, "axle.speed": loop_speed(times, gain=3)})
     case = "model = 'loop.toml'\nreference = 'log.csv'\n[set]\n'control.gain' = {}\n[signals.'axle.speed']\nabs = 5e-4"
     (tmp_path / "case.toml").write_text(case.format(3))

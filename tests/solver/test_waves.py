@@ -1,9 +1,13 @@
 """Wave ports, in the generated Python."""
 
+import re
+
 import numpy as np
 import pytest
 
+from gearfmu.drivetrain.listing import model_text
 from gearfmu.errors import InputError
+from support.hosts import FULL_SIZE
 from support.runs import Run, Stopped, block, system_with
 
 
@@ -51,7 +55,7 @@ def test_a_stiff_undamped_joint_gains_no_energy(step, light):
         return moving + sum(step * end["cut.outgoing"] ** 2 / (4 * impedance) for end in ends)
 
     energies = [energy()]
-    for _ in range(300):
+    for _ in range(300 if FULL_SIZE else 60):
         step_both(ends, step)
         energies.append(energy())
     assert np.diff(energies).max() <= 1e-12 * energies[0]
@@ -65,6 +69,11 @@ def test_the_joint_is_a_spring_of_z_over_h_with_a_mass_of_z_h():
         step_both(ends, step)
         slips.append(ends[0]["cut.velocity"] - ends[1]["cut.velocity"])
     assert slips == pytest.approx(np.cos(np.sqrt(impedance / step * 2 / 2) * step * np.arange(1, 201)), abs=0.01)
+
+
+def test_the_listing_shows_the_port_and_its_impedance():
+    text = model_text(body(parameters={"cut.impedance": 400}).drivetrain)
+    assert re.search(r"cut.incoming +cut.outgoing", text) and re.search(r"cut.impedance +400 +N.m.s/rad", text)
 
 
 def test_the_step_must_not_change():

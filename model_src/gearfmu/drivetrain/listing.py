@@ -11,7 +11,7 @@ from gearfmu.drivetrain.draft import ports_of, settings_of
 from gearfmu.drivetrain.formulas import Formula
 from gearfmu.drivetrain.netlist import GROUND, WAVE, Declared, Drivetrain, given_name
 from gearfmu.drivetrain.reading import summary
-from gearfmu.drivetrain.slots import declared_setting, solver_settings
+from gearfmu.drivetrain.slots import declared_setting, impedance_settings, solver_settings
 from gearfmu.drivetrain.synonyms import blocks_for
 from gearfmu.language import Choice, Flag, Input, Map, Output, Table
 from gearfmu.language.declarations import Domain, Setting
@@ -48,8 +48,8 @@ def model_text(drivetrain: Drivetrain) -> str:
     inputs += [(at + key, i.unit, input_text(i)) for at, part in parts for key, i in part.block.declared(Input).items()]
     inputs = [row for row in inputs if not drivetrain.leaves_out(row[0])]
     outputs = [row[:3] for row in declared if row[3] == "output"]
-    formulas, first = drivetrain.formulas, drivetrain.parts[0]
-    options = absent_options(first.block, first.left_out) if drivetrain.bare else []
+    formulas = drivetrain.formulas
+    options = absent_options(drivetrain.parts[0].block, drivetrain.parts[0].left_out) if drivetrain.bare else []
     signals = [(name, unit, formulas[name].text) for name, unit, _ in inputs + outputs if name in formulas]
     sections = [
         f"{drivetrain.name}: {drivetrain.description}" if drivetrain.description else drivetrain.name,
@@ -59,6 +59,10 @@ def model_text(drivetrain: Drivetrain) -> str:
         _section(
             ("Parameter", "Value", "Unit", "Rule", "Meaning"),
             [_shared(drivetrain, name, d) for name, d in drivetrain.declared.items() if d.causality == "parameter"]
+            + [
+                _parameter(name, formulas.get(name) or drivetrain.starts.get(name, setting.default), setting)
+                for name, setting in impedance_settings(drivetrain).items()
+            ]
             + [
                 _parameter(
                     at + key, drivetrain.formulas.get(at + key) or part.values.get(key, setting.default), setting

@@ -7,7 +7,7 @@ from typing import Any
 from gearfmu.drivetrain.check_values import assignment, checked
 from gearfmu.drivetrain.draft import Deferred, Draft, DraftPart, settings_of
 from gearfmu.drivetrain.formulas import Formula, is_formula, parse
-from gearfmu.drivetrain.netlist import Declared, Drivetrain
+from gearfmu.drivetrain.netlist import WAVE, Declared, Drivetrain
 from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, settables
 from gearfmu.errors import InputError
 from gearfmu.language import Choice, Flag, Input, Parameter, Table
@@ -111,6 +111,13 @@ def all_slots(draft: Draft) -> dict[str, Slot]:
 def solver_settings() -> dict[str, Setting[Any]]:
     """By their keys in a file's [solver] table."""
     return {name.removeprefix("solver."): setting for name, setting in _starts(Drivetrain("", (), {})).items()}
+
+
+def impedance_settings(drivetrain: Drivetrain) -> dict[str, Setting[Any]]:
+    """Of its wave ports."""
+    ports = Drivetrain("", drivetrain.parts, drivetrain.inputs, bare=drivetrain.bare)
+    names = [f"{node}.impedance" for node, kind in drivetrain.inputs.items() if kind == WAVE]
+    return {name: _starts(ports)[name] for name in names}
 
 
 def _starts(drivetrain: Drivetrain) -> dict[str, Setting[Any]]:
