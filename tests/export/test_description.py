@@ -127,3 +127,9 @@ def test_the_build_description_names_the_mathematics_library():
     root = etree.fromstring(description.build_description(Identity.of("Model", "fmi2")))
     etree.XMLSchema(file=FMI3_SCHEMAS / "fmi3BuildDescription.xsd").assertValid(root)
     assert root.xpath("//Library[@external = 'true']/@name") == ["m"]
+
+
+def test_in_fmi3_a_start_value_that_follows_everything_lists_it(tmp_path):
+    model = described(HOIST, "fmi3", tmp_path)
+    listed = needs(model.initialUnknowns)["motor.speed"]
+    assert listed == {variable.name for variable in model.modelVariables if variable.start} | {"time"}

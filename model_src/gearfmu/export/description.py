@@ -18,6 +18,7 @@ LOG_CATEGORIES = {
 DEFAULT_EXPERIMENT = {"startTime": 0.0, "stopTime": 1.0, "tolerance": 1e-6, "stepSize": 1e-3}
 STATISTICS = "gearfmu statistics"  # The annotation of an FMU that keeps those of shell/c/statistics.c
 
+_MOST_SPELLED_OUT = 200_000
 _INITIAL = {"parameter": "exact"} | dict.fromkeys(("calculatedParameter", "output", "local"), "calculated")
 _SEGMENT = r"[A-Za-z_]\w*(\[\d+(,\d+)*\])?"
 _PATH = rf"{_SEGMENT}(\.{_SEGMENT})*"
@@ -176,11 +177,15 @@ def _structure(structure: Element, interface: Interface, identity: Identity) -> 
     inputs = {reference for reference, variable in enumerate(variables) if variable.causality == "input"}
     states, derivatives = (interface.states, interface.derivatives) if identity.native else ((), ())
     knowns = inputs | set(states)  # A slave's states are hidden, so its outputs depend on inputs alone
+    # No list means everything, but CasADi refuses that in FMI 3.
+    given = [n for n, variable in enumerate(variables) if variable.causality in ("independent", "input", "parameter")]
+    everything = tuple(given) if fmi3 and len(given) * (len(variables) - len(given)) <= _MOST_SPELLED_OUT else None
 
     def unknowns(fmi2_list: str, fmi3_tag: str, references: Iterable[int], initial: bool = False) -> None:
         parent = structure if fmi3 else element(structure, fmi2_list)
         for reference in references:
             needs = variables[reference].starts_from if initial else variables[reference].depends_on
+            needs = everything if initial and needs is None else needs
             listed = None if needs is None else sorted(set(needs) if initial else knowns.intersection(needs))
             element(
                 parent,
