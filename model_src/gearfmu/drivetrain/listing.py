@@ -48,8 +48,9 @@ def model_text(drivetrain: Drivetrain) -> str:
     inputs += [(at + key, i.unit, input_text(i)) for at, part in parts for key, i in part.block.declared(Input).items()]
     inputs = [row for row in inputs if not drivetrain.leaves_out(row[0])]
     outputs = [row[:3] for row in declared if row[3] == "output"]
-    formulas = drivetrain.formulas
-    options = absent_options(drivetrain.parts[0].block, drivetrain.parts[0].left_out) if drivetrain.bare else []
+    formulas, own = drivetrain.formulas, drivetrain.parts if drivetrain.bare else ()
+    absent = [key for part in own for key in absent_options(part.block, part.left_out)]
+    options = {key: setting for part in own for key, setting in settings_of(part.block).items() if key in absent}
     signals = [(name, unit, formulas[name].text) for name, unit, _ in inputs + outputs if name in formulas]
     sections = [
         f"{drivetrain.name}: {drivetrain.description}" if drivetrain.description else drivetrain.name,
@@ -89,7 +90,7 @@ def model_text(drivetrain: Drivetrain) -> str:
         ),
         _section(
             ("Option, built in if given", "Default", "Unit", "Rule", "Meaning"),
-            [_parameter(key, s.default, s) for key, s in settings_of(first.block).items() if key in options],
+            [_parameter(key, s.default, s) for key, s in options.items()],
         ),
         'With expose = "declared", the FMU shows only [parameters], [inputs], [outputs] and solver.*.'
         * drivetrain.declared_only,
