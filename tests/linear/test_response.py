@@ -47,6 +47,12 @@ def test_the_far_end_of_a_chain_has_its_digits_far_below_round_off():
     assert abs(found.gains[-1]) < 1e-70
 
 
+@thorough
+def test_a_torque_on_a_massless_end_winds_its_spring_at_once():
+    found = gearfmu.response(chain([0, 2], [50]), "s0.torque", "s0.speed", HERTZ)
+    assert found.gains == exactly(S / 50 + 1 / (2 * S))
+
+
 def test_the_torque_at_a_speed_input_is_a_response_but_no_state_space():
     train = two_masses(inputs={"s0": "speed"})
     assert gearfmu.response(train, "s0.speed", "s0.torque", HERTZ).gains == exactly(-1 / MOTOR)
@@ -173,6 +179,7 @@ def test_the_command(tmp_path, capsys):
         ("s0.torque", "s1.sped", 1, "Did you mean 's1.speed'"),
         ("s0.speed", "s1.speed", 1, "no input 's0.speed': that is an output"),
         ("s0.torque", "clutch.stuck", 1, "no real number"),
+        ("s0.torque", "k0.twist", [0, 1], "at 0 Hz is only a limit"),
         ("s0.torque", "s1.speed", [], "1 to 100,000"),
         ("s0.torque", "s1.speed", [1, -1], "at least 0"),
     ],

@@ -10,6 +10,7 @@ from gearfmu.drivetrain import AnyModel
 from gearfmu.errors import InputError
 from gearfmu.linear.subject import subject_of
 from gearfmu.traces.trace import Columns, Floats, TraceSource
+from gearfmu.traces.variables import Variable
 
 _MOST_SHOWN = 16  # columns
 _SUMS = ("rad", "m", "J")  # the units of what a run only sums up
@@ -44,6 +45,11 @@ class Linear(Shown):
         return [f"{self.name} at {self.time:.9g} s: {', '.join(sizes)}", table, "\n".join(self.notes)]
 
 
+def _is_a_sum(output: Variable) -> bool:
+    """Of a node or a block. One of a file's own [outputs] has no dot in its name."""
+    return output.unit in _SUMS and ("." in output.name or output.name == "energy_lost")
+
+
 def _some(names: list[str]) -> str:
     return ", ".join(names[:3] + ["..."] * (len(names) > 3))
 
@@ -73,7 +79,7 @@ def linearize(
         if len(set(names := [variable.name for variable in given])) < len(given):
             raise InputError(f"The inputs {', '.join(names)} name one twice. Give each once.")
         if outputs is None:
-            shown = [each for each in shown if not ("." in each.name and each.unit in _SUMS)] or shown
+            shown = [each for each in shown if not _is_a_sum(each)] or shown
         found, notes = subject.state_space(given, shown).shifted(), list(subject.notes)
     is_proper = [not any(through[row].any() for through in found.D[1:]) for row in range(len(shown))]
     if improper := ", ".join(variable.name for variable, fits in zip(shown, is_proper, strict=True) if not fits):

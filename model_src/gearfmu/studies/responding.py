@@ -21,6 +21,7 @@ from gearfmu.traces.writing import check_destination, write_table
 MAX_FREQUENCIES = 100_000
 _IN_A_DECADE, _MOST_DECADES = 60, 8
 _MOST_PEAKS, _HALVINGS = 30, 4
+_RIGID = 1e-7  # of the fastest root: round-off may make that much of one that is zero
 _SHOWN_ROWS = 20
 
 
@@ -129,6 +130,8 @@ def response(
         period, roots = max((state.period for state in found.states), default=0.0), roots_of(found)
         if period and not isinstance(subject.source, Foreign):
             roots = with_aliases(roots, subject.train.growing_between_samples([]))
+        if wanted is not None and not wanted.all():
+            _check_static(found, subject.name)
         wanted, gains = _spanning(found, roots, period) if wanted is None else (wanted, found.gains(wanted))
         notes = list(subject.notes)
     warnings = [
@@ -164,11 +167,20 @@ def _checked(frequencies: float | Iterable[float]) -> Floats:
     return wanted
 
 
+def _check_static(model: StateSpace, name: str) -> None:
+    sizes = abs(np.linalg.eigvals(model.A.toarray()))
+    if len(sizes) and sizes.min() <= _RIGID * sizes.max():
+        raise InputError(
+            f"{name} has a motion that nothing holds, or all but nothing, so its gain at 0 Hz is only a limit. "
+            "Take a low frequency in its place."
+        )
+
+
 def _spanning(model: StateSpace, roots: list[Root], period: float) -> tuple[Floats, Complexes]:
     """Whole decades round the model's own frequencies, closer where the gain changes sharply; and the gains."""
     own = abs(np.linalg.eigvals(model.A.toarray())) / (2 * np.pi)
     swinging = [root.frequency for root in roots if root.value.imag]
-    own = own[own > min([1e-7 * own.max(initial=0), *(each / 1e3 for each in swinging)])]
+    own = own[own > min([_RIGID * own.max(initial=0), *(each / 1e3 for each in swinging)])]
     own = own if len(own) else np.array([1.0, 10.0])
     top = min(10 * own.max(), 1e3 * max(swinging, default=np.inf), 0.2 / period if period else np.inf)
     high = np.log10(top) if period else np.ceil(np.log10(top))
