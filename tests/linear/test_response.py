@@ -144,7 +144,7 @@ def test_a_controller_just_at_its_limit_acts_and_one_past_it_says_so(sample_time
 def test_a_stepped_sine_on_the_robot_joint():
     """On a ramp, so that neither the motion nor the load reverses. Runs of opposite signs leave the sine alone."""
     joint, time = EXAMPLES / "robot_joint" / "robot_joint.toml", np.arange(0, 2.0001, 5e-4)
-    frequencies = [2, 8, 24]
+    frequencies, fine = [2, 8, 24], {"counts": 2**24}  # At 24 Hz the motor swings by under a count of its own encoder
     found = gearfmu.response(
         joint, "target", "arm.angle", frequencies, input={"time": time, "target": 0.1 * time}, at=1.5
     )
@@ -152,11 +152,11 @@ def test_a_stepped_sine_on_the_robot_joint():
         amplitude = 0.003 / min(frequency, 8)
         sine = amplitude * np.sin(2 * np.pi * frequency * time)
         runs = [
-            gearfmu.simulate(joint, {"time": time, "target": 0.1 * time + s}, signals="arm.angle")
+            gearfmu.simulate(joint, {"time": time, "target": 0.1 * time + s}, signals="arm.angle", settings=fine)
             for s in (sine, -sine)
         ]
         swing = (runs[0]["arm.angle"] - runs[1]["arm.angle"]) * np.exp(-2j * np.pi * frequency * runs[0].time)
-        assert gain == pytest.approx(1j * swing[1000:2000].mean() / amplitude, rel=0.01)
+        assert gain == pytest.approx(1j * swing[1000:2000].mean() / amplitude, rel=1e-3)
 
 
 def test_the_command(tmp_path, capsys):
