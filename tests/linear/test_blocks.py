@@ -25,6 +25,7 @@ def test_opentorsion_s_tube_in_fifty_segments():
 
 
 @pytest.mark.parametrize("keys", [{"backlash": 1e-3, "error_amplitude": 1e-9}, {"hysteresis_torque": 3}])
+@thorough
 def test_a_harmonic_drive_rings_on_the_slope_that_its_load_has_reached(keys):
     train = pair("HarmonicDrive", "generator", "flexspline", ratio=100, friction_model="none", **keys)
     loaded = {"s0.torque": 0.6, "s1.torque": 60, "solver.start": "balanced"}
@@ -107,6 +108,7 @@ def test_a_user_s_own_gap_is_found_from_its_energy():
     assert (found.frequencies, found.notes) == (pytest.approx([hertz(70, 1e-4, 2)]), ["Gaps taken as closed: it."])
 
 
+@thorough
 def test_a_ripple_by_the_angle_is_a_spring_at_rest_and_an_excitation_at_speed():
     train = chain([1], [])
     train.add("cogs", "TorqueSource", shaft="s0", torque="-3 * sin(12 * s0.angle)")

@@ -22,7 +22,8 @@ def test_a_co_simulation_is_linearised_at_its_start_and_later(version, tmp_path)
     assert "no vibration" in str(gearfmu.modes(lag))
 
 
-@pytest.mark.parametrize("target", ["fmi2", pytest.param("fmi3", marks=thorough)])
+@pytest.mark.parametrize("target", ["fmi2", "fmi3"])
+@thorough
 def test_one_for_model_exchange_alone_is_linearised_at_its_start(target, tmp_path):
     train = chain([2, 1], [500], [0.1])
     train.add("gear", "SimpleGear", base="s1", follower="out", ratio=3)

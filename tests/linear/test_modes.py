@@ -110,6 +110,7 @@ def test_a_model_with_no_vibration_says_so(damping, tmp_path, capsys):
     assert (tmp_path / "modes.csv").read_text().startswith("frequency,damping_ratio,")
 
 
+@thorough
 def test_what_runs_away_with_no_swing_is_reported():
     train = chain([2], [])
     train.add("gravity", "TorqueSource", shaft="s0", torque="50 * sin(s0.angle)")
@@ -143,6 +144,7 @@ def test_on_200_shafts_it_takes_no_longer_than_the_build(tmp_path, monkeypatch):
     assert found.frequencies == pytest.approx(chain_frequencies(inertias, stiffnesses), rel=1e-9)
 
 
+@thorough
 def test_the_command_writes_critical_speeds_and_a_campbell_diagram(tmp_path, capsys):
     turbine().write(tmp_path / "turbine.toml")
     files = ["--output", str(tmp_path / "modes.csv"), *(f"--plot={tmp_path}/campbell.{k}" for k in ("svg", "html"))]

@@ -43,6 +43,7 @@ def test_an_end_stop_counts_only_while_it_is_touched():
 
 
 @pytest.mark.parametrize("threshold", [0, 1e-3])
+@thorough
 def test_friction_at_rest_slides_unless_it_is_taken_as_it_is(threshold):
     train = chain([1, 0], [600])
     losses = {"friction_model": "constant", "efficiency": 0.5, "power_threshold": threshold}

@@ -53,6 +53,7 @@ def test_a_torque_on_a_massless_end_winds_its_spring_at_once():
     assert found.gains == exactly(S / 50 + 1 / (2 * S))
 
 
+@thorough
 def test_the_torque_at_a_speed_input_is_a_response_but_no_state_space():
     train = two_masses(inputs={"s0": "speed"})
     assert gearfmu.response(train, "s0.speed", "s0.torque", HERTZ).gains == exactly(-1 / MOTOR)
@@ -98,6 +99,7 @@ def test_a_controller_in_a_hidden_file_with_the_user_s_units(tmp_path):
     assert gains_of(linear) == exactly(expected)
 
 
+@thorough
 def test_the_states_are_the_fewest_and_scipy_takes_the_matrices():
     train = two_masses()
     train.add("gear", "SimpleGear", base="s1", follower="idle", ratio=3, thermal_mass=10)
@@ -110,6 +112,7 @@ def test_the_states_are_the_fewest_and_scipy_takes_the_matrices():
     assert "der(k0.travel)" in linear._repr_html_()
 
 
+@thorough
 def test_a_sampled_loop_through_an_encoder_is_its_z_transform_with_a_hold():
     train = servo(integral_time=0.2, derivative_time=0.01, sample_time=0.002, measured="encoder.output")
     train.add("encoder", "Sampler", input="s0.speed", sample_time=0.002, quantum=0.1, delay_samples=1)

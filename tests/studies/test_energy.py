@@ -7,6 +7,7 @@ import pytest
 
 import gearfmu
 from gearfmu.cli import main
+from support.chains import thorough
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +37,7 @@ def test_each_source_s_driving_and_regeneration_are_of_the_motion(flywheel, step
     assert energy.stored == pytest.approx((speed[-1] ** 2 - 100) / 2)
 
 
+@thorough
 def test_the_command_s_shares_add_up_and_its_meters_do_not_show(flywheel, tmp_path, capsys):
     flywheel.write(tmp_path / "flywheel.toml")
     options = ["--set", "shaft.torque=-0.5", "--stop-time", "6", "--output", str(tmp_path / "out.csv")]
@@ -46,6 +48,7 @@ def test_the_command_s_shares_add_up_and_its_meters_do_not_show(flywheel, tmp_pa
     assert "energy.driving" not in said + (tmp_path / "out.csv").read_text()
 
 
+@thorough
 def test_a_notebook_gets_tables_and_a_plot_in_which_names_stay_text():
     train = gearfmu.Drivetrain("<b>$1", inputs={"shaft": "torque"})
     train.add("wheel", "Inertia", shaft="shaft", inertia=1)

@@ -10,6 +10,7 @@ from gearfmu.errors import InputError
 from gearfmu.studies.sampling import distribution
 from gearfmu.studies.sweep_plots import sheet_of
 from support.archives import EXAMPLES
+from support.chains import thorough
 from support.foreign_fmu import step_response
 
 SCATTER = {"gain": "normal(2, 0.1)", "tau": "uniform(100 ms, 0.3 s)"}
@@ -38,6 +39,7 @@ def test_the_histogram_counts_every_run(scatter):
     assert "<img" in scatter._repr_html_()
 
 
+@thorough
 def test_samples_at_listed_values_are_the_same_draws(lag, scatter):
     table = gearfmu.sweep(lag, {"gain": SCATTER["gain"], "boost": [3, 1]}, samples=20, seed=3, **OPTIONS)
     assert table["gain"].tolist() == scatter["gain"][:20].tolist() * 2
@@ -64,6 +66,7 @@ def test_a_map_has_each_run_in_its_place_and_a_hole_for_one_that_failed(lag, tmp
     assert all("y.final [rad" in path.read_text() for path in plots)
 
 
+@thorough
 def test_the_efficiency_map_from_a_steady_start():
     vary = {"motor.speed": [20, 300], "load": [10, 200]}
     table = gearfmu.sweep(
@@ -74,6 +77,7 @@ def test_the_efficiency_map_from_a_steady_start():
     assert table["efficiency.final"] == pytest.approx(100 * load / 20 / torque)
 
 
+@thorough
 def test_the_command(lag, tmp_path, capsys):
     arguments = ["sweep", str(lag), "--set", "u=1", "--vary", "tau=normal(0.1,0.1)", "--samples", "30", "--jobs", "1"]
     assert main([*arguments, "--measure", "rms", "--plot", str(tmp_path / "scatter.png")]) == 1
