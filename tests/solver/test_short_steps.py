@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 from scipy.integrate import solve_ivp
 
-from support.runs import Run, block, system_of
+from support.runs import Run, block, system_of, system_with
 
 STEP = 1e-3
 
@@ -102,3 +102,21 @@ def test_an_option_that_the_importer_turns_on_counts(settings, speed):
         wheel=block("Inertia", shaft="b", inertia=1),
     )
     assert Run(system, settings).step(1, {"a.torque": 1})["b.speed"] == approx(speed)
+
+
+@pytest.mark.parametrize("jitter", [0, 0.3])
+def test_a_train_that_has_come_to_rest_wakes_for_a_narrow_pulse(jitter):
+    """Long after the start, when even its clock moves by less than the tolerance in a step."""
+    pulse = "exp(-((time - 20000.25) / 2e-4)**2)"
+    system = system_with(
+        {
+            "wheel": block("Inertia", shaft="a", inertia=1e-3, initial_speed=1),
+            "damper": block("SpringDamper", base="ground", follower="a", stiffness=0, damping=1e-2),
+            "drive": block("TorqueSource", shaft="a", torque=pulse),
+        }
+    )
+    run = Run(system).step(20000)
+    for step in STEP * (1 + jitter * np.random.default_rng(1).uniform(-1, 1, 400)):
+        run.step(float(step))
+    impulse = 2e-4 * np.sqrt(np.pi)
+    assert run["a.speed"] == approx(impulse / 1e-3 * np.exp(-10 * (run.time - 20000.25)), rel=1e-5)

@@ -117,6 +117,7 @@ def freeze(m: Instance) -> None:
     m.ladder_age[m.ladder] = 0
     m.ladder_fastest[m.ladder] = fastest_rate(w)
     m.is_frozen_here = True
+    m.spell_left = 0
     m.drift_checks = 0
     survey(m)
 

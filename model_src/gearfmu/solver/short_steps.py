@@ -5,13 +5,13 @@ guard comes near, it gives up.
 """
 
 from gearfmu.solver.balance import evaluate, observe, watch
-from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HAS_DENSE_MODES, HUGE, IS_PLAIN
+from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HAS_DENSE_MODES, HUGE, IS_PLAIN, MATRIX_SIZE
 from gearfmu.solver.control import FITS
 from gearfmu.solver.drift import STIFF
 from gearfmu.solver.errors import weigh
-from gearfmu.solver.exponential import add_motion, clear_q, reach_rung
+from gearfmu.solver.exponential import SHORTCUT_SHARE, add_motion, clear_q, find_remainder, reach_rung
 from gearfmu.solver.instance import Instance, Point
-from gearfmu.solver.ladders import is_exact, rung_of
+from gearfmu.solver.ladders import is_exact, linearise, rung_of
 from gearfmu.solver.model import (
     FEATURE_COUNT,
     MOST_COORDINATES,
@@ -21,7 +21,7 @@ from gearfmu.solver.model import (
     UNKNOWN_COUNT,
     find_powers,
 )
-from gearfmu.solver.primitives import apart, hot
+from gearfmu.solver.primitives import apart, cold, hot
 from gearfmu.solver.watching import CALM, EXPONENTIAL, STRAIGHT, features_creep, visit
 
 SPELL = 48  # steps
@@ -29,6 +29,9 @@ SPELL_WAIT = 16  # easy steps, after a spell that ended at once
 GUARD_STEPS = 4.0  # that a guard must be from its event
 MOST_MISS = 0.01  # of the tolerance. The misses are second differences, so they do not add up
 MOST_BOW = 100.0  # tolerances, of eight times the middle's distance from the chord
+AT_REST_ERROR = 1e-4
+MOST_MOTION = 10.0  # tolerances in a step, of a train at rest
+MOST_DRIFT = 1e-4
 MOST_VARIANCE = 2e3  # tolerances of a power. At most a twentieth of it is missed
 
 
@@ -39,8 +42,8 @@ def was_easy(m: Instance) -> bool:
     if w.kept < (1.0 - FITS) * m.span or w.is_forced:
         return False
     if IS_PLAIN:
-        is_followed = w.kept * m.vibration <= STIFF and m.live_feature_count == 0
-        return HAS_DENSE_MODES and w.method == EXPONENTIAL and w.kept == w.length and is_exact(m) and is_followed
+        is_smooth = HAS_DENSE_MODES and w.method == EXPONENTIAL and not m.has_slopes and not w.has_event
+        return is_smooth and (m.live_feature_count == 0 if is_exact(m) else w.error < AT_REST_ERROR)
     return w.is_calm
 
 
@@ -48,22 +51,50 @@ def was_easy(m: Instance) -> bool:
 def begin_spell(m: Instance) -> None:
     w = m.work
     m.spell_wait -= 1
-    if m.spell_wait <= 0:
-        m.spell_wait = 0
-        m.spell_left = SPELL
-        m.spell_length = w.kept
-        m.spell_level = w.level
-        if not IS_PLAIN:
-            weigh(m, w.end.q)
-            for i in range(w.count):
-                m.per_error[i] = w.per_error[i]
-                m.rate_slope[i] = (w.end.q_rate[i] - m.now.q_rate[i]) / w.kept
+    if m.spell_wait > 0:
+        return
+    weigh(m, w.end.q)
+    for i in range(w.count):
+        m.per_error[i] = w.per_error[i]
+        m.rate_slope[i] = (w.end.q_rate[i] - m.now.q_rate[i]) / w.kept
+    if IS_PLAIN and not is_exact(m) and not (rests(m, w.end, w.kept) and is_frozen_right(m)):
+        m.spell_wait = SPELL_WAIT
+        return
+    m.spell_wait = 0
+    m.spell_left = SPELL
+    m.spell_length = w.length if IS_PLAIN else w.kept
+    m.spell_level = w.level
+
+
+@hot
+def rests(m: Instance, p: Point, h: float) -> bool:
+    return reach_in_tolerances(m, p.q_rate, h) <= MOST_MOTION
+
+
+@hot
+def reach_in_tolerances(m: Instance, rates: list[float], h: float) -> float:
+    total = 0.0
+    for i in range(MOST_COORDINATES):
+        total += abs(rates[i]) * m.per_error[i]
+    return h * total
+
+
+@cold
+def is_frozen_right(m: Instance) -> bool:
+    """Whether the frozen Jacobian is that at the step's end. If not, it is about to be."""
+    w = m.work
+    linearise(m, w.end.y)
+    for entry in range(MATRIX_SIZE):
+        drift = w.kept * abs(w.matrix[entry] - m.frozen[m.ladder * MATRIX_SIZE + entry])
+        if not drift * m.per_error[entry % MOST_COORDINATES] <= MOST_DRIFT * m.per_error[entry // MOST_COORDINATES]:
+            w.wants_freezing = True
+    return not w.wants_freezing
 
 
 @hot
 def takes_short_step(m: Instance, h: float) -> bool:
     """Whether the step may be kept. If not, the spell ends."""
-    if steps_by_mean(m, h) if IS_PLAIN else steps_straight(m, h):
+    if HAS_DENSE_MODES and steps_by_mean(m, h) if IS_PLAIN else steps_straight(m, h):
         m.spell_left -= 1
         return True
     m.spell_wait = SPELL_WAIT if m.spell_left == SPELL else 0
@@ -73,24 +104,37 @@ def takes_short_step(m: Instance, h: float) -> bool:
 
 @hot
 def steps_by_mean(m: Instance, h: float) -> bool:
-    """The exact step of a linear mode, judged by how far its ends are from its mean.
+    """The exact step of a mode that is linear, or as good as that since it rests. Its mean tells what lies between.
 
     What is linear in a power has the value at the mean. The rest is its variance, which the ends tell roughly.
     """
     w = m.work
     start = m.now
     mean = w.probe
-    if not (abs(h - m.spell_length) <= FITS * h and m.ladder >= 0):
+    if (
+        m.ladder < 0
+        or h >= 2.0 * m.spell_length
+        or not (h * m.vibration <= STIFF if is_exact(m) else rests(m, start, h))
+    ):
         return False
     w.method = EXPONENTIAL
     w.level = m.spell_level
-    w.kept = m.spell_length
-    w.length = m.spell_length
-    reach_rung(m, w.end, w.level, 0, True)
+    w.kept = h
+    clear_q(w, w.first)
+    clear_q(w, w.second)
+    if abs(h - m.spell_length) <= FITS * h:
+        w.kept = m.spell_length
+        reach_rung(m, w.end, w.level, 0, True)
+        clear_q(w, w.swept)
+        add_motion(w, rung_of(m, w.level), 1, start.q_rate, 0, w.swept)
+    else:
+        visit(m, w.end, h, True)
     observe(m, w.end)
-    clear_q(w, w.swept)
-    add_motion(w, rung_of(m, w.level), 1, start.q_rate, 0, w.swept)
-    per_length = 1.0 / w.length
+    if not is_exact(m):
+        find_remainder(m, w.end, w.defect)
+        if not (reach_in_tolerances(m, w.defect, h) <= SHORTCUT_SHARE and features_creep(m, w.end)):
+            return False
+    per_length = 1.0 / w.kept
     for slot in range(SIZE):
         mean.y[slot] = start.y[slot] + (w.swept[slot] * per_length if slot < UNKNOWN_COUNT else 0.0)
     watch(m, mean)
@@ -113,13 +157,13 @@ def steps_by_mean(m: Instance, h: float) -> bool:
         scale = max(abs(value), m.integral_peak[integral] / m.age)
         if not abs(early) + abs(late) <= MOST_VARIANCE * m.given_tolerance * scale + m.band[power]:
             return False
-        w.gain[integral] = w.length * (value + (early + late) * (1.0 / 6.0))
+        w.gain[integral] = w.kept * (value + (early + late) * (1.0 / 6.0))
     size = 0.0
     for i in range(MOST_COORDINATES):
         size += abs(w.end.q[i])
     for travel in range(TRAVEL_COUNT):
-        w.gain[travel] = w.length * mean.y[TRAVEL_SLOT[travel]]
-    return size < HUGE and (m.followed_count == 0 or visit(m, w.middle, 0.5 * w.length, False))
+        w.gain[travel] = w.kept * mean.y[TRAVEL_SLOT[travel]]
+    return size < HUGE and (m.followed_count == 0 or visit(m, w.middle, 0.5 * w.kept, False))
 
 
 @hot
