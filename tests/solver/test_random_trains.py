@@ -1,4 +1,4 @@
-"""Seeded random trains: a sample here, and all 500 with GEARFMU_FULL_TESTS=1."""
+"""Seeded random trains: a sample here, and all 750 with GEARFMU_FULL_TESTS=1."""
 
 import math
 import re
@@ -19,7 +19,7 @@ def locks_itself(gear):
     return gear["type"] == "DoublePinionPlanetary" and gear["ratio"] * efficiency < 1
 
 
-@pytest.mark.parametrize("seed", range(500) if FULL_SIZE else [*HARD, *range(200, 216)])
+@pytest.mark.parametrize("seed", range(750) if FULL_SIZE else [*HARD, *range(200, 212), *range(500, 504)])
 def test_the_motion_is_the_same_at_any_step_and_energy_balances(seed):
     train = random_train(seed)
     try:
