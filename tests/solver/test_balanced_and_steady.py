@@ -244,3 +244,19 @@ def test_a_flywheel_is_not_stalled_by_a_ripple_that_it_swings_through():
     drive = torque("a", "2 - 0.1 * a.speed")
     run = started("steady", flywheel=wheel("a", initial_speed=25), drive=drive, ripple=block(Cogging, shaft="a"))
     assert run["a.speed"] == approx(20)
+
+
+def test_a_hanging_load_at_rest_takes_no_short_steps_for_its_round_off():
+    system = system_with(
+        {
+            "winch": block("RopeDrum", drum="drum", rope="hook", radius=0.1, length=20),
+            "brake": block("SpringDamper", base="ground", follower="drum", stiffness=9e4, damping=90),
+            "barrel": block("Inertia", shaft="drum", inertia=0.2),
+            "load": block("Mass", slide="hook", mass=250),
+            "weight": block("ForceSource", slide="hook", force="-250 * 9.80665"),
+        },
+        solver={"start": "balanced"},
+    )
+    run = Run(system).step(1e-3, count=20)
+    assert run.instance.step_size >= 1e-3
+    assert run["hook.velocity"] == approx(0, abs=1e-9)

@@ -11,6 +11,7 @@ from gearfmu.solver.model import (
     MOST_COORDINATES,
     ROLE,
     SPEED,
+    STATE,
     find_jacobian,
     find_loads,
 )
@@ -47,11 +48,12 @@ def weigh(m: Instance, q: list[float]) -> None:
         if ROLE[slot] == SPEED:
             energy += m.mass[slot] * peak * peak
     root = ENERGY_SHARE * sqrt(energy)
+    # Under loads that balance, an angle is the round-off of an acceleration, integrated twice.
+    lasting = w.length if w.length * m.fastest < 1.0 else 1.0 / m.fastest
     for i in range(n):
         slot = i if IS_PLAIN else w.coordinate[i]
-        allowed = (
-            m.tolerance * max(w.per_error[i], m.small[slot], root * m.share[slot])
-            + ROUND_OFF * w.length * m.rate_size[slot]
+        allowed = m.tolerance * max(w.per_error[i], m.small[slot], root * m.share[slot]) + ROUND_OFF * w.length * (
+            m.rate_size[slot] + (lasting * m.bend_size[slot] if ROLE[slot] == STATE else 0.0)
         )
         if HAS_MULTIPLIED_STATES and IS_MULTIPLIED[slot]:
             # Its error grows back with it, however far it has decayed.

@@ -18,23 +18,34 @@ SHORTCUT_WAIT = 16
 @hot
 @unaliased
 def add_columns(matrices: list[float], at: int, count: int, x: list[float], total: list[float]) -> None:
-    if IS_PLAIN and MOST_COORDINATES <= 8:
-        for i in range(MOST_COORDINATES):
-            product = total[i]
-            for j in range(MOST_COORDINATES):
-                product += matrices[at + j * MOST_COORDINATES + i] * x[j]
-            total[i] = product
-    else:
-        for j in range(count):
-            column = at + j * count
+    """Four rows at a time, whose sums then stay in registers, and the rest one by one."""
+    n = MOST_COORDINATES if IS_PLAIN else count
+    for block in range(n // 4):
+        a = total[4 * block]
+        b = total[4 * block + 1]
+        c = total[4 * block + 2]
+        d = total[4 * block + 3]
+        for j in range(n):
+            entry = at + (j * n + 4 * block)
             factor = x[j]
-            for i in range(count):
-                total[i] += matrices[column + i] * factor
+            a += matrices[entry] * factor
+            b += matrices[entry + 1] * factor
+            c += matrices[entry + 2] * factor
+            d += matrices[entry + 3] * factor
+        total[4 * block] = a
+        total[4 * block + 1] = b
+        total[4 * block + 2] = c
+        total[4 * block + 3] = d
+    for i in range(4 * (n // 4), n):
+        product = total[i]
+        for j in range(n):
+            product += matrices[at + (j * n + i)] * x[j]
+        total[i] = product
 
 
 @hot
 def add_product(w: Work, matrices: list[float], at: int, x: list[float], total: list[float]) -> None:
-    add_columns(matrices, at, MOST_COORDINATES if IS_PLAIN else w.count, x, total)
+    add_columns(matrices, at, w.count, x, total)
 
 
 @hot

@@ -321,6 +321,7 @@ class Instance:
         self.scale = floats(SIZE)  # at least the peak; the sizes are found again when it is passed
         self.size = floats(SIZE)  # what each one's round-off is a share of
         self.rate_size = floats(SIZE)
+        self.bend_size = floats(SIZE)  # of the second derivative
         self.amount_size = floats(UNKNOWN_COUNT)
         self.share = floats(SIZE)  # what the root of the train's energy could give each
         self.softening = floats(BEND_COUNT)

@@ -132,7 +132,6 @@ def add_floors(m: Instance) -> None:
 @cold
 def find_sizes(m: Instance) -> None:
     """From the peaks, the present point and its Jacobian."""
-    w = m.work
     y = m.now.y
     for slot in range(SIZE):
         m.size[slot] = max(m.scale[slot], abs(y[slot]))
@@ -144,13 +143,13 @@ def find_sizes(m: Instance) -> None:
         for slot in range(UNKNOWN_COUNT):
             m.amount_size[slot] = m.rate_size[slot]
             m.rate_size[slot] = m.rate_size[slot] if m.mass[slot] > 0.0 else 0.0
-        clear_y(w.response)
-        find_response_sizes(m, m.rate_size, w.response)
+    clear_y(m.bend_size)
+    find_response_sizes(m, m.rate_size, m.bend_size)
     find_watched_sizes(m, y, m.size, m.band)
     find_watched_sizes(m, y, m.rate_size, m.slope_band)
     if HAS_FREEWHEELS and m.has_unloaded:
         size_unloaded(m, m.amount_size, m.band)
-        size_unloaded(m, w.response, m.slope_band)
+        size_unloaded(m, m.bend_size, m.slope_band)
     for watched in range(WATCHED_COUNT):
         m.band[watched] *= BAND
         m.slope_band[watched] *= 4.0 * ROUND_OFF
