@@ -22,7 +22,6 @@ from gearfmu.solver.model import (
     OUTPUT_SOURCE,
     PUBLIC_COUNT,
     RULE,
-    SIZE,
     START,
     TUNABLE_COUNT,
     VARIABLE_COUNT,
@@ -33,7 +32,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import apart, ceil, cold, divide, hot, isfinite, say, wipe
 from gearfmu.solver.runge_kutta import factor_stiff
-from gearfmu.solver.statistics import follow_output
+from gearfmu.solver.statistics import follow_output, plain_output
 from gearfmu.solver.stepping import advance
 from gearfmu.solver.tuning import retune, tune
 from gearfmu.solver.waves import begin_waves, end_waves, is_leftover
@@ -152,10 +151,10 @@ def model_read(m: Instance, reference: int) -> int:
     """Bring one value up to date. A speed, an angle or a temperature needs none of the others."""
     if m.is_fresh:
         return OK
-    source = OUTPUT_SOURCE[reference - FIRST_OUTPUT] if reference >= FIRST_OUTPUT and reference < PUBLIC_COUNT else -1
-    if source < 0 or m.is_exchange or not m.is_started or (TUNABLE_COUNT > 0 and m.is_retuned):
+    is_plain = reference >= FIRST_OUTPUT and reference < PUBLIC_COUNT and OUTPUT_SOURCE[reference - FIRST_OUTPUT] >= 0
+    if not is_plain or m.is_exchange or not m.is_started or (TUNABLE_COUNT > 0 and m.is_retuned):
         return model_refresh(m)
-    m.values[reference] = m.now.y[source] if source < SIZE else m.integral[source - SIZE]
+    m.values[reference] = plain_output(m, m.now.y, reference)
     return OK
 
 

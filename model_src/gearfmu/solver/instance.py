@@ -392,6 +392,7 @@ class Instance:
 
         # Statistics of the outputs that are followed: least, greatest, integral, and integral of the square.
         self.followed_count = 0
+        self.follows_formulas = False
         self.followed = ints(OUTPUT_COUNT)
         self.statistic = floats(4 * OUTPUT_COUNT)
 

@@ -163,7 +163,11 @@ def steps_by_mean(m: Instance, h: float) -> bool:
         size += abs(w.end.q[i])
     for travel in range(TRAVEL_COUNT):
         w.gain[travel] = w.kept * mean.y[TRAVEL_SLOT[travel]]
-    return size < HUGE and (m.followed_count == 0 or visit(m, w.middle, 0.5 * w.kept, False))
+    if m.followed_count > 0 and w.kept == m.spell_length:
+        reach_rung(m, w.middle, w.level - 1, 0, False)
+    elif m.followed_count > 0:
+        visit(m, w.middle, 0.5 * w.kept, False)
+    return size < HUGE
 
 
 @hot

@@ -5,8 +5,16 @@ Each step is cut into panels over which the outputs are parabolas. That reads th
 
 from gearfmu.solver.constants import FIRST_POWER, INTEGRAL_COUNT
 from gearfmu.solver.instance import Instance, Point
-from gearfmu.solver.model import FIRST_OUTPUT, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, find_output_changes, find_outputs
-from gearfmu.solver.primitives import apart, cold, copy, divide
+from gearfmu.solver.model import (
+    FIRST_OUTPUT,
+    OUTPUT_SOURCE,
+    SIZE,
+    TRAVEL_COUNT,
+    TRAVEL_SLOT,
+    find_output_changes,
+    find_outputs,
+)
+from gearfmu.solver.primitives import apart, cold, copy, divide, hot
 from gearfmu.solver.watching import visit
 
 MOST_BEND = 0.02  # of an output's peak, over one panel
@@ -22,10 +30,18 @@ def follow_output(m: Instance, reference: int) -> None:
     if is_new:
         m.followed[m.followed_count] = reference
         m.followed_count += 1
+        m.follows_formulas = m.follows_formulas or OUTPUT_SOURCE[output] < 0
     m.statistic[4 * output] = m.values[reference]
     m.statistic[4 * output + 1] = m.values[reference]
     m.statistic[4 * output + 2] = 0.0
     m.statistic[4 * output + 3] = 0.0
+
+
+@hot
+def plain_output(m: Instance, y: list[float], reference: int) -> float:
+    """One that is an entry of y, or an integral."""
+    source = OUTPUT_SOURCE[reference - FIRST_OUTPUT]
+    return y[source] if source < SIZE else m.integral[source - SIZE]
 
 
 def read_outputs(m: Instance, p: Point, x: float, values: list[float]) -> None:
@@ -41,7 +57,10 @@ def read_outputs(m: Instance, p: Point, x: float, values: list[float]) -> None:
         gain = w.gain[integral]
         bulge = (1.0 - x) * ((1.0 - x) * (early - gain) - x * (late - gain))
         m.integral[integral] = w.kept_integral[integral] + x * (gain + bulge)
-    find_outputs(m, p.y, values)
+    if m.follows_formulas:
+        find_outputs(m, p.y, values)
+    for place in range(0 if m.follows_formulas else m.followed_count):
+        values[m.followed[place]] = plain_output(m, p.y, m.followed[place])
 
 
 def read_inside(m: Instance, x: float, values: list[float]) -> None:
