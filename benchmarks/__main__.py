@@ -5,12 +5,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.importers import IMPORTERS
 from benchmarks.master import RunFailed
-from benchmarks.models import IMPORTERS, MODELS, WORST_MODELS
 from benchmarks.realtime import MEMORY, SIDE_EFFECTS
 from benchmarks.report import Selection, machine, write_section
 from benchmarks.startup import COMMANDS, INSTANTIATION
 from benchmarks.targets import PEERS, ROWS, TARGETS
+from benchmarks.wide import MODELS, WORST_MODELS
 from gearfmu import export
 
 TABLES = {

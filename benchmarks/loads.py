@@ -29,8 +29,12 @@ MOTOR_TORQUES: dict[str, Vector] = {
 }
 
 
+def jittered(steps: int) -> Vector:
+    return STEP * np.random.default_rng(3).uniform(0.9, 1.1, steps)
+
+
 def step_lengths(load: str) -> float | Vector:
-    return STEP * np.random.default_rng(3).uniform(0.9, 1.1, len(_INDEX)) if load == "jitter" else STEP
+    return jittered(len(_INDEX)) if load == "jitter" else STEP
 
 
 def restless(inputs: Mapping[str, Vector]) -> dict[str, Vector]:

@@ -17,6 +17,7 @@ from gearfmu.export import compiler
 
 Vector = NDArray[np.float64]
 STEP = 1e-3
+IDLE_STEPS = 2000  # Of a model with no inputs
 
 
 class RunFailed(Exception):
@@ -50,7 +51,7 @@ class Job:
 
     @property
     def steps(self) -> int:
-        return len(next(iter(self.inputs.values())))
+        return len(next(iter(self.inputs.values()), range(IDLE_STEPS)))
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def run(binary: Binary, job: Job, wrapper: Sequence[str | Path] = ()) -> Result:
     times = np.append(0, np.cumsum(lengths)) if np.ndim(job.step) else job.step * np.arange(job.steps + 1)
     with tempfile.TemporaryDirectory() as scratch:
         job_file, result_file = Path(scratch, "job"), Path(scratch, "result")
-        np.concatenate([head, times, lengths, np.column_stack(list(job.inputs.values())).ravel()]).tofile(job_file)
+        np.concatenate([head, times, lengths, np.transpose(list(job.inputs.values())).ravel()]).tofile(job_file)
         done = subprocess.run(
             [*wrapper, master_program(), binary.library, binary.guid, binary.resources, job_file, result_file],
             env=_this_python() | os.environ,
@@ -97,12 +98,6 @@ def run(binary: Binary, job: Job, wrapper: Sequence[str | Path] = ()) -> Result:
         figures, each_step, outputs = np.split(np.fromfile(result_file), [9, 9 + job.steps])
     columns = dict(zip(reals, outputs.reshape(job.steps, -1).T, strict=True))
     return Result(*figures, each_step_seconds=each_step, outputs=columns)  # type: ignore[misc]
-
-
-def run_in_turns(runs: Sequence[tuple[Binary, Job]], turns: int = 3) -> list[Result]:
-    """The fastest result of each. They take turns, so that a slow spell of the machine does not skew their ratios."""
-    results = [[run(binary, job) for binary, job in runs] for _ in range(turns)]
-    return [min(of_one, key=lambda result: result.step_seconds) for of_one in zip(*results, strict=True)]
 
 
 def _this_python() -> dict[str, str]:

@@ -14,6 +14,7 @@ from benchmarks.loads import HOIST
 from benchmarks.master import STEP, Vector
 from benchmarks.report import EVERYTHING, Selection
 from gearfmu.blocks import CATALOGUE
+from gearfmu.running.models import is_fmu
 from gearfmu.running.schedule import Schedule
 from gearfmu.traces.trace import read_trace
 from validation.references.drivetrain_file import parameters
@@ -59,15 +60,22 @@ class Scenario:
             schedule = Schedule(0, trace.time[-1], STEP, trace, variables, uneven=False)
             time = schedule.times[:-1]
             return {
-                name: values * (1 + 0.02 * _wave(time, index) * (variables[name].unit != "1"))
+                name: self.allowed(name, values * (1 + 0.02 * _wave(time, index) * (variables[name].unit != "1")))
                 for index, (name, values) in enumerate(schedule.inputs(time).items())
             }
         inputs: dict[str, Vector] = {}
         for name, variable in variables.items():
-            if variable.causality == "input":
+            if variable.causality == "input" and variable.is_real:
                 mean, amplitude = OWN_WAVES.get((str(self.model), name)) or WAVES.get(variable.unit, SIGNAL_WAVE)
-                inputs[name] = mean + amplitude * _wave(STEP * np.arange(BLOCK_STEPS, dtype=float), len(inputs))
+                wave = _wave(STEP * np.arange(BLOCK_STEPS, dtype=float), len(inputs))
+                inputs[name] = self.allowed(name, mean + amplitude * wave)
         return inputs
+
+    def allowed(self, name: str, values: Vector) -> Vector:
+        """Within the input's bounds, and whole if it is discrete."""
+        declared = next(each for each in unpacked(self.fmu("fmi2")).description.modelVariables if each.name == name)
+        values = values.round() if declared.variability == "discrete" else values
+        return values.clip(float(declared.min or "-inf"), float(declared.max or "inf"))
 
 
 def _wave(time: Vector, index: int) -> Vector:
@@ -87,11 +95,12 @@ def _blocks() -> Iterator[Scenario]:
 
 def _examples() -> Iterator[Scenario]:
     for path in sorted((ROOT / "examples").glob("*/*.toml")):
-        if "blocks" in tomllib.loads(path.read_text(encoding="utf-8")):
+        blocks = tomllib.loads(path.read_text(encoding="utf-8")).get("blocks", {}).values()
+        if blocks and not any(is_fmu(block["type"]) for block in blocks):
             main, table = path.stem == path.parent.name, path.with_name("input.csv")
             label = path.stem if main else f"{path.parent.name}/{path.stem}"
             yield Scenario(label, path, table=table if main and table.is_file() else None)
 
 
 def scenarios(selection: Selection = EVERYTHING) -> list[Scenario]:
-    return [scenario for scenario in (*_blocks(), *_examples()) if selection.has(scenario.label)]
+    return [scenario for scenario in (*_examples(), *_blocks()) if selection.has(scenario.label)]
