@@ -7,7 +7,7 @@ from gearfmu.codegen.c_expressions import ARITHMETIC, C_TYPES, Expressions, c_na
 from gearfmu.codegen.c_text import c_string
 from gearfmu.codegen.linking import module_constants
 from gearfmu.codegen.outlining import outlined
-from gearfmu.codegen.trees import is_marked
+from gearfmu.codegen.trees import is_marked, nodes_of
 
 MOST_UNROLLED = 48  # turns
 LARGEST_INLINED = 8  # unknowns. Past this, inlining costs more compile time than it saves
@@ -101,7 +101,7 @@ class _Printer(Expressions):
         early = []
         for function in self.functions:
             early += [function] * (function.name in named)
-            named.update(node.id for node in ast.walk(function) if isinstance(node, ast.Name))
+            named.update(node.id for node in nodes_of(function) if isinstance(node, ast.Name))
         return early
 
     def constant(self, statement: ast.Assign | ast.AnnAssign) -> str:
@@ -124,7 +124,7 @@ class _Printer(Expressions):
 
     def struct(self, definition: ast.ClassDef) -> str:
         lines = []
-        for statement in ast.walk(definition):
+        for statement in nodes_of(definition):
             match statement:
                 case ast.Assign(targets=[ast.Attribute(attr=name)], value=value):
                     lines.append(f"    {self.field(definition.name, name, value)};\n")
@@ -164,7 +164,7 @@ class _Printer(Expressions):
 
     def function(self, function: ast.FunctionDef) -> str:
         signature, self.is_cold = self.signature(function), is_marked(function, "cold")
-        read = {node.id for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        read = {node.id for node in nodes_of(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
         declared, body = set(self.locals), list[str]()
         for statement in function.body[1:] if ast.get_docstring(function) else function.body:
             name = getattr(statement.targets[0], "id", "") if isinstance(statement, ast.Assign) else ""
@@ -238,7 +238,7 @@ class _Printer(Expressions):
         """A short loop that reads constant tables by its counter, whose entries then fold away."""
         if self.is_cold or turns not in range(MOST_UNROLLED + 1) or len(body) > 1:
             return False
-        reads = (node for node in ast.walk(body[0]) if isinstance(node, ast.Subscript))
+        reads = (node for node in nodes_of(body[0]) if isinstance(node, ast.Subscript))
         return any(ast.unparse(read.value) in self.constants and ast.unparse(read.slice) == counter for read in reads)
 
     def assignable(self, target: ast.expr, kind: str) -> str:

@@ -1,9 +1,9 @@
 """C inlines what is `@hot`. Outside the commonest steps, all calls of a large one share a single copy."""
 
 import ast
-import copy
 import functools
 from collections import Counter
+from typing import Any
 
 from gearfmu.codegen.trees import called, is_marked, replaced
 
@@ -31,12 +31,14 @@ def outlined(module: ast.Module) -> ast.Module:
     return ast.Module(body, [])
 
 
-def _redirected(function: ast.stmt, names: set[str]) -> ast.stmt:
-    function = copy.deepcopy(function)
-    for node in ast.walk(function):
-        if isinstance(node, ast.Name) and node.id in names:
-            node.id += "_apart"
-    return function
+def _redirected(node: Any, names: set[str]) -> Any:
+    if isinstance(node, list):
+        return [_redirected(item, names) for item in node]
+    if isinstance(node, ast.Name):
+        return replaced(node, id=f"{node.id}_apart") if node.id in names else node
+    if not isinstance(node, ast.AST) or not node._fields:
+        return node
+    return replaced(node, **{name: _redirected(value, names) for name, value in ast.iter_fields(node)})
 
 
 def _copy_apart(function: ast.FunctionDef) -> ast.FunctionDef:

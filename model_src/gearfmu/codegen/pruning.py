@@ -4,9 +4,10 @@ import ast
 from collections.abc import Mapping
 from typing import Any
 
-from gearfmu.codegen.trees import replaced
+from gearfmu.codegen.trees import nodes_of, replaced
 
 _UNKNOWN = object()
+_KEPT_WHOLE = (ast.Name, ast.Constant, ast.Attribute, ast.Subscript, ast.operator, ast.cmpop, ast.arguments)
 _FOR_THE_SHELL = ("STATE_REFERENCES", "DERIVATIVE_REFERENCES", "INDICATOR_COUNT", "INDICATOR_REFERENCES")
 
 
@@ -20,7 +21,7 @@ def pruned(module: ast.Module, constants: Mapping[str, object]) -> ast.Module:
         if name in definitions and name not in kept:
             statement = definitions[name]
             kept[name] = _without_dead(statement, constants) if isinstance(statement, ast.FunctionDef) else statement
-            waiting += (node.id for node in ast.walk(kept[name]) if isinstance(node, ast.Name))
+            waiting += (node.id for node in nodes_of(kept[name]) if isinstance(node, ast.Name))
     return ast.Module([kept[name] for name in definitions if name in kept], [])
 
 
@@ -58,7 +59,7 @@ def _without_dead(node: Any, constants: Mapping[str, object]) -> Any:
             if kept and isinstance(kept[-1], ast.Return):
                 break
         return kept
-    if not isinstance(node, ast.AST) or isinstance(node, ast.Name | ast.Constant | ast.Attribute | ast.Subscript):
+    if not isinstance(node, ast.AST) or isinstance(node, _KEPT_WHOLE):
         return node
     node = replaced(node, **{name: _without_dead(value, constants) for name, value in ast.iter_fields(node)})
     match node:

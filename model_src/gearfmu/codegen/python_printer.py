@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from gearfmu.codegen.linking import module_constants, solver_statements
-from gearfmu.codegen.trees import is_marked, replaced
+from gearfmu.codegen.trees import is_marked, nodes_of, replaced
 
 MOST_UNROLLED = 12
 LONGEST_LITERAL = 2000  # entries
@@ -44,14 +44,14 @@ def _is_worth_specialising(function: ast.FunctionDef) -> bool:
 
 def _assigned_once(function: ast.FunctionDef) -> set[str]:
     """The locals that one statement sets. Only those may be replaced by their values."""
-    stores = Counter(n.id for n in ast.walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
+    stores = Counter(n.id for n in nodes_of(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
     stores.update(argument.arg for argument in function.args.args)
     return {name for name, count in stores.items() if count == 1}
 
 
 def _with_slots(definition: ast.ClassDef) -> ast.ClassDef:
     fields = tuple(
-        n.attr for n in ast.walk(definition) if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)
+        n.attr for n in nodes_of(definition) if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)
     )
     *docstring, initialiser = definition.body
     return replaced(definition, body=[*docstring, *ast.parse(f"__slots__ = {fields!r}").body, initialiser])
@@ -84,7 +84,7 @@ def _turns(loop: ast.For, known: dict[str, Any]) -> range | None:
     if not all(isinstance(bound, ast.Constant) for bound in bounds):
         return None
     turns = range(*(bound.value for bound in bounds))
-    jumps = any(isinstance(node, ast.Break | ast.Continue) for node in ast.walk(loop))
+    jumps = any(isinstance(node, ast.Break | ast.Continue) for node in nodes_of(loop))
     return turns if not turns or (len(turns) <= MOST_UNROLLED and not jumps) else None
 
 
@@ -117,7 +117,7 @@ def _folded(node: Any, known: dict[str, Any]) -> Any:
 
 def _chosen(sign: ast.cmpop, a: ast.expr, b: ast.expr) -> ast.expr:
     """`b if b < a else a`, which takes a third of the time of a call to `min`."""
-    depth = sum(isinstance(node, ast.NamedExpr) for operand in (a, b) for node in ast.walk(operand))
+    depth = sum(isinstance(node, ast.NamedExpr) for operand in (a, b) for node in nodes_of(operand))
     tested, values = [], []
     for letter, operand in (("b", b), ("a", a)):
         name = f"_{letter}{depth}"
