@@ -16,13 +16,13 @@ def bundle(folder: Path, out: Path) -> Path:
     """Zip `folder` with the licence and a list that `sha256sum --check SHA256SUMS` reads."""
     from gearfmu import files
     from gearfmu.export.archive import zipped
-    from gearfmu.export.identity import VERSION
+    from gearfmu.export.identity import version
 
     members = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     members["LICENSE"] = (environment.ROOT / "LICENSE").read_bytes()
     sums = (f"{hashlib.sha256(members[name]).hexdigest()}  {name}\n" for name in sorted(members))
     members["SHA256SUMS"] = "".join(sums).encode()
-    return files.write_bytes(out / f"gearfmu-{VERSION}-fmus.zip", zipped(members))
+    return files.write_bytes(out / f"gearfmu-{version()}-fmus.zip", zipped(members))
 
 
 def main() -> int:

@@ -1,6 +1,7 @@
 """Worm gears, planetary sets and whole drivetrains, with friction and heat, as FMUs."""
 
 import importlib
+import time
 from typing import TYPE_CHECKING
 
 __all__ = [
@@ -19,6 +20,8 @@ __all__ = [
     "sweep",
     "validate",
 ]
+
+_IMPORTED_AT = time.time()  # The cache must know whether the source has changed since
 
 if TYPE_CHECKING:
     from gearfmu.drivetrain.composing import Drivetrain

@@ -104,3 +104,44 @@ def test_it_takes_a_built_fmu_of_either_version(target):
     with pytest.raises(gearfmu.InputError, match="copy 0 and 1 more: drum.inertia = -1 must be"):
         many.reset()
         many["drum.inertia"] = -1
+
+
+@pytest.mark.parametrize("copies", [None, 3])
+def test_what_goes_with_a_step_acts_as_if_it_went_at_once(copies):
+    run = wheel(settings={"inertia": 2}, copies=copies)
+    for number in range(2500):  # Past the renewals of the batch
+        run["shaft.torque"] = -1.0
+        run["shaft.torque"] = 4.0 if number % 2 else np.float32(4)
+        assert np.all(run["shaft.torque"] == 4)
+        run.step(1e-3)
+        assert np.all(np.abs(run["shaft.speed"] - 2 * run.time) < 1e-9)
+    run["shaft.torque"] = 6.0
+    state = run.save_state()
+    run["shaft.torque"] = 100.0
+    run.restore_state(state)
+    before = run["shaft.speed"]
+    run.step(1)
+    assert run["shaft.speed"] - before == approx(3)
+    before = run["shaft.speed"]
+    run.step(1)
+    assert run["shaft.speed"] - before == approx(3)
+    run["shaft.torque"] = 100.0
+    run.reset()
+    run.step(1)
+    assert run["shaft.speed"] == approx(0)
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, "fast", True, np.array([1.0, np.nan]), np.ones(3)])
+def test_a_bad_value_in_a_running_loop_is_refused_at_once(bad):
+    run = wheel(settings={"inertia": 1}, copies=2)
+    for _ in range(3):
+        run["shaft.torque"] = np.array([1.0, 2])
+        run.step(1)
+    with pytest.raises(gearfmu.InputError, match=r"shaft\.torque"):
+        run["shaft.torque"] = bad
+    run.step(1)
+    assert run["shaft.speed"] == approx([4, 8])
+    run.close()
+    for use in (lambda: run["shaft.speed"], lambda: run.step(1), lambda: run.__setitem__("shaft.torque", 1.0)):
+        with pytest.raises(gearfmu.InputError, match="closed"):
+            use()

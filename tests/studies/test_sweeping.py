@@ -35,8 +35,9 @@ def test_a_bad_run_costs_only_its_row(lag, tmp_path):
 
 
 def test_our_model_is_built_once_and_each_row_is_its_own_simulation(monkeypatch):
-    built = []
-    monkeypatch.setattr("gearfmu.export.cached_fmu", lambda *what: built.append(what) or building.cached_fmu(*what))
+    built, build = [], building.cached_archive
+    monkeypatch.setattr("gearfmu.running.models.recalled", lambda request, make: make())
+    monkeypatch.setattr(building, "cached_archive", lambda *what: built.append(what) or build(*what))
     result = gearfmu.sweep(HOIST, {"gear.ratio": [-1, 30, 50], "load.inertia": np.array([0.3, 0.6])}, DUTY)
     assert len(built) == 1
     assert "gear.ratio" in result["status"][0]

@@ -1,6 +1,8 @@
 """The command line: arguments only. Each command imports its work when it runs, so that --help is instant."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -35,6 +37,9 @@ from gearfmu.errors import InputError, SimulationError, suggestion
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if argv is None:  # The process is ours. Looking for cycles among modules and syntax trees took a fifth of its time
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows console or pipe may lack a name's letters
             stream.reconfigure(errors="backslashreplace")

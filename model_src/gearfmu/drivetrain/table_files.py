@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gearfmu.drivetrain import consulted
 from gearfmu.drivetrain.check_values import checked_number, spelled
 from gearfmu.drivetrain.netlist import Value
 from gearfmu.errors import InputError, suggestion
@@ -26,6 +27,7 @@ def read_tables(path: Path, keys: Mapping[str, Any], block: type[Block], setting
     axes = [getattr(block, name) for name in (setting.over, setting.across) if name] if isinstance(setting, Map) else []
     if "column" not in keys and [isinstance(axis, Row) for axis in axes] != [True, True]:
         raise InputError('name the column to read, as in { file = "udds.csv", column = "velocity" }.')
+    consulted.note(path)
     with formats.opened(path, Columns()) as tables:
         if "column" in keys:
             table, column = _named(path, tables, keys["column"])

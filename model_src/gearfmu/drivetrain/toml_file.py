@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from gearfmu.drivetrain import consulted
 from gearfmu.errors import InputError
 
 LARGEST_FILE = 4_000_000  # bytes
@@ -39,6 +40,7 @@ _SLIPS = (
 
 def read_toml(path: str | Path) -> dict[str, Any]:
     """The content of a UTF-8 TOML file. Raises InputError."""
+    consulted.note(path)
     try:
         with open(path, "rb") as file:
             content = file.read(LARGEST_FILE + 1)

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from gearfmu.blocks import CATALOGUE
-from gearfmu.drivetrain import synonyms
+from gearfmu.drivetrain import consulted, synonyms
 from gearfmu.drivetrain.check_netlist import RESERVED
 from gearfmu.drivetrain.check_values import checked
 from gearfmu.drivetrain.draft import settings_of
@@ -36,6 +36,7 @@ def find_block(block_type: str, base: Path) -> type[Block]:
         raise InputError(f"unknown type {block_type!r}. {synonyms.offer(block_type)}")
     file, _, name = (block_type, "", "") if block_type.lower().endswith(".py") else block_type.rpartition(":")
     path = base / file
+    consulted.note_unknown(path)
     try:
         source = path.read_bytes()
     except (OSError, ValueError) as error:

@@ -36,7 +36,7 @@ def runtime_folder(installation: Path) -> Path:
     with contextlib.suppress(OSError):  # It is Zig that makes it, and says so if it cannot
         os.utime(folder)
     with contextlib.suppress(OSError):
-        _remove_unused(folder.parent)
+        remove_unused(folder.parent)
     return folder
 
 
@@ -55,9 +55,7 @@ def cached(key: str, suffix: str, make: Callable[[], bytes]) -> Path:
     """
     folder = cache_folder() / "gearfmu-built" / key
     for path in folder.glob(f"[!.]*{suffix}"):
-        if _is_whole(path, suffix):
-            with contextlib.suppress(OSError):  # A cache that is read-only still serves
-                os.utime(folder)
+        if serves(path, suffix):
             return path
     content = make()
     path = folder / f"{digest(content)}{suffix}"
@@ -66,8 +64,16 @@ def cached(key: str, suffix: str, make: Callable[[], bytes]) -> Path:
     except InputError as error:
         if not _is_whole(path, suffix):  # Otherwise another process was quicker, and Windows keeps us off its open file
             raise InputError(f"{error} GEARFMU_CACHE names the folder of the cache.") from error
-    _remove_unused(folder.parent)
+    remove_unused(folder.parent)
     return path
+
+
+def serves(path: Path, suffix: str) -> bool:
+    """Whether this file of the cache is there and whole. If so, it counts as used."""
+    if is_whole := _is_whole(path, suffix):
+        with contextlib.suppress(OSError):  # A cache that is read-only still serves
+            os.utime(path.parent)
+    return is_whole
 
 
 def _is_whole(path: Path, suffix: str) -> bool:
@@ -77,7 +83,7 @@ def _is_whole(path: Path, suffix: str) -> bool:
         return False
 
 
-def _remove_unused(folder: Path) -> None:
+def remove_unused(folder: Path) -> None:
     oldest = time.time() - UNUSED_SECONDS
     for entry in folder.iterdir():
         with contextlib.suppress(OSError):  # Another process may be removing it, or using it

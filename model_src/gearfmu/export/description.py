@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element
 
 from gearfmu.drivetrain.interface import Interface, Variable
-from gearfmu.export.identity import VERSION, Identity
+from gearfmu.export.identity import Identity, version
 from gearfmu.export.markup import Attribute, document, element
 from gearfmu.export.units import unit_definitions
 
@@ -39,7 +39,7 @@ def model_description(interface: Interface, identity: Identity) -> bytes:
         modelName=interface.name,
         **{"instantiationToken" if fmi3 else "guid": identity.guid},
         description=interface.description or None,
-        generationTool=f"gearfmu {VERSION}",
+        generationTool=f"gearfmu {version()}",
         variableNamingConvention="structured" if structured else "flat",
         numberOfEventIndicators=len(interface.indicators) if exchanges and not fmi3 else None,
     )

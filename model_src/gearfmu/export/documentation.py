@@ -11,7 +11,7 @@ import jinja2
 from gearfmu.drivetrain.interface import Interface, Variable
 from gearfmu.drivetrain.netlist import Drivetrain
 from gearfmu.export import compiler, diagram
-from gearfmu.export.identity import VERSION, Identity
+from gearfmu.export.identity import Identity, version
 from gearfmu.export.markup import number
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -32,7 +32,7 @@ def documentation(
         "cases": cases,
         "notices": notices,
         "diagram": diagram_svg(drivetrain) if identity.has_sources and not drivetrain.declared_only else "",
-        "version": VERSION,
+        "version": version(),
     }
     texts = {name: _templates().get_template(template).render(context) for name, template in pages.items()}
     texts |= {f"licenses/{name}": text for name, (_, text) in notices.items()}

@@ -1,6 +1,6 @@
 """What an FMU is called: on disk, in C, and to the importer that checks it against its description."""
 
-import importlib.metadata
+import functools
 import re
 import unicodedata
 import uuid
@@ -9,10 +9,16 @@ from dataclasses import dataclass
 from gearfmu.export.cache import digest
 
 TARGETS = {"pythonfmu": 2, "fmi2": 2, "fmi3": 3}  # and the FMI version of each
-VERSION = importlib.metadata.version("gearfmu")
 
 _LONGEST_NAME = 60
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
+
+
+@functools.cache
+def version() -> str:
+    import importlib.metadata  # Late, as a cached run has no need of it
+
+    return importlib.metadata.version("gearfmu")
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class Identity:
     @classmethod
     def of(cls, name: str, target: str, *content: str) -> "Identity":
         """`content` is the model's code and variables: the GUID changes with them, and with nothing else."""
-        return cls(target, c_name(name), f"{{{uuid.UUID(digest(VERSION, target, *content), version=5)}}}")
+        return cls(target, c_name(name), f"{{{uuid.UUID(digest(version(), target, *content), version=5)}}}")
 
     @property
     def fmi_version(self) -> int:

@@ -10,7 +10,7 @@ from gearfmu.drivetrain.netlist import End
 from gearfmu.errors import InputError, suggestion
 from gearfmu.export.archive import zipped
 from gearfmu.export.cache import digest
-from gearfmu.export.identity import VERSION, c_name
+from gearfmu.export.identity import c_name, version
 from gearfmu.export.markup import document, element, number
 from gearfmu.export.units import base_unit
 from gearfmu.traces.declared_units import powers_of
@@ -115,7 +115,9 @@ def _kind(variable: Variable) -> str:
 def _description(structure: Structure) -> Element:
     is_fmi2 = all(member.described.version == 2 for member in structure.members.values())
     about = {"version": "1.0" if is_fmi2 else "2.0", "name": c_name(structure.name)}  # OMSimulator takes no other name
-    root = element(None, "ssd:SystemStructureDescription", **_NAMESPACES, **about, generationTool=f"gearfmu {VERSION}")
+    root = element(
+        None, "ssd:SystemStructureDescription", **_NAMESPACES, **about, generationTool=f"gearfmu {version()}"
+    )
     system = element(root, "ssd:System", name=c_name(structure.name))
     elements = element(system, "ssd:Elements")
     ends = {*structure.connectors, *structure.wires, *structure.wires.values()}

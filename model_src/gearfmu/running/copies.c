@@ -1,4 +1,5 @@
 /* One FMI 2 or 3 call, or a few, for each of a range of instances. Threads take ranges that do not overlap. */
+#include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,8 +12,8 @@
 #define EXPORT __attribute__((visibility("default")))
 #endif
 
-enum { OK, WARNING, ERROR = 3, MESSAGE_BYTES = 1024, CO_SIMULATION = 1 };
-enum { MAKE, PREPARE, ENTER, START, STEP, SET, GET, MEASURE, SAVE, RESTORE, FREE };
+enum { OK, WARNING, ERROR = 3, MESSAGE_BYTES = 1024, CO_SIMULATION = 1, MOST_BATCHED = 32 };
+enum { MAKE, PREPARE, ENTER, START, STEP, SET, GET, MEASURE, SAVE, RESTORE, FREE, EXCHANGE };
 #define TYPES(X) \
     X(FLOAT64, double) X(FLOAT32, float) X(INT8, int8_t) X(UINT8, uint8_t) X(INT16, int16_t) X(UINT16, uint16_t) \
     X(INT32, int32_t) X(UINT32, uint32_t) X(INT64, int64_t) X(UINT64, uint64_t) X(BOOLEAN, bool)
@@ -57,6 +58,12 @@ typedef struct {
     Function set, get; /* of the variable */
     uint32_t reference;
     int type, version;
+
+    /* Reals that go with a step, which saves calls from Python and passes over the copies' memory. */
+    Function set_reals, get_reals;
+    size_t count, given_count, wanted_count;
+    uint32_t given_references[MOST_BATCHED], wanted_references[MOST_BATCHED];
+    double *given, *wanted; /* a row for each reference, with an entry for each copy. NaN is not to be set */
 } Fleet;
 
 static void keep_message(void *copy, const char *name, int status, const char *category, const char *text, ...) {
@@ -99,14 +106,40 @@ static int step(const Fleet *f, Copy *copy) {
 #define AS_WRITE(name, type) case name: held.as_##name = (type)*value; break;
 #define AS_READ(name, type) case name: *value = (double)held.as_##name; break;
 
+static int access_values(const Fleet *f, Function call, void *instance, const uint32_t *references, size_t count, void *values) {
+    return f->version == 2
+        ? ((int (*)(void *, const uint32_t *, size_t, void *))call)(instance, references, count, values)
+        : ((int (*)(void *, const uint32_t *, size_t, void *, size_t))call)(instance, references, count, values, count);
+}
+
 static int transfer(const Fleet *f, void *instance, int action, double *value) {
     union { TYPES(AS_MEMBER) } held = {0};
-    const Function call = action == SET ? f->set : f->get;
     if (action == SET) switch (f->type) { TYPES(AS_WRITE) }
-    const int status = f->version == 2
-        ? ((int (*)(void *, const uint32_t *, size_t, void *))call)(instance, &f->reference, 1, &held)
-        : ((int (*)(void *, const uint32_t *, size_t, void *, size_t))call)(instance, &f->reference, 1, &held, 1);
+    const int status = access_values(f, action == SET ? f->set : f->get, instance, &f->reference, 1, &held);
     if (action == GET) switch (f->type) { TYPES(AS_READ) }
+    return status;
+}
+
+static inline int worse(int one, int other) { return one > other ? one : other; }
+
+/* Set what is given, step if it `steps`, and get what is wanted. */
+static inline int exchange(const Fleet *f, size_t number, bool steps) {
+    Copy *copy = &f->copies[number];
+    uint32_t references[MOST_BATCHED];
+    double values[MOST_BATCHED];
+    size_t count = 0;
+    int status = OK;
+    for (size_t row = 0; row < f->given_count; row++) {
+        double *given = &f->given[row * f->count + number];
+        references[count] = f->given_references[row], values[count] = *given;
+        count += !isnan(*given);
+        *given = NAN;
+    }
+    if (count) status = access_values(f, f->set_reals, copy->instance, references, count, values);
+    if (steps && status <= WARNING) status = worse(status, step(f, copy));
+    if (status > WARNING || !f->wanted_count) return status;
+    status = worse(status, access_values(f, f->get_reals, copy->instance, f->wanted_references, f->wanted_count, values));
+    for (size_t row = 0; row < f->wanted_count; row++) f->wanted[row * f->count + number] = values[row];
     return status;
 }
 
@@ -136,7 +169,8 @@ static int act(const Fleet *f, int action, size_t number) {
         if (f->version == 2) return ((int (*)(void *))f->enter)(instance);
         return ((int (*)(void *, bool, double, double, bool, double))f->enter)(instance, false, 0.0, f->time, false, 0.0);
     case START: return f->leave(instance);
-    case STEP: return step(f, &f->copies[number]);
+    case STEP:
+    case EXCHANGE: return exchange(f, number, action == STEP);
     case SET:
     case GET: return transfer(f, instance, action, &f->values[number]);
     case FREE:
@@ -155,3 +189,6 @@ EXPORT int for_copies(const Fleet *f, int action, size_t first, size_t end) {
     }
     return worst;
 }
+
+/* As STEP, of a lone copy. Each argument would cost Python as much as the step. */
+EXPORT int step_alone(const Fleet *f) { return f->statuses[0] = exchange(f, 0, true); }

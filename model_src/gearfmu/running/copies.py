@@ -5,20 +5,20 @@ import functools
 import os
 import time
 import warnings
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import c_char, c_char_p, c_double, c_int, c_size_t, c_uint32, c_void_p
 from enum import IntEnum
 from itertools import pairwise
-from pathlib import Path
 
 import loky
 import numpy as np
 
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.running.archive import Fmu, binary, fmpy
-from gearfmu.running.stepping import WARNING
+from gearfmu.running.stepping import WARNING, own_library
 
-Action = IntEnum("Action", "MAKE PREPARE ENTER START STEP SET GET MEASURE SAVE RESTORE FREE", start=0)
+Action = IntEnum("Action", "MAKE PREPARE ENTER START STEP SET GET MEASURE SAVE RESTORE FREE EXCHANGE", start=0)
 
 # Their names in FMI 2 and in FMI 3, which has no call to set up
 _FUNCTIONS = (
@@ -34,6 +34,7 @@ _FUNCTIONS = (
 )
 _TYPES = ("Float64", "Float32", "Int8", "UInt8", "Int16", "UInt16", "Int32", "UInt32", "Int64", "UInt64", "Boolean")
 _FMI2_TYPES = {"Real": "Float64", "Integer": "Int32", "Boolean": "Int32"}
+MOST_BATCHED = 32
 _WORTH_THREADS = 3e-4  # s of work in one call
 
 
@@ -60,20 +61,25 @@ class _Fleet(ctypes.Structure):
         ("reference", c_uint32),
         ("type", c_int),
         ("version", c_int),
+        *((name, c_void_p) for name in ("set_reals", "get_reals")),
+        *((name, c_size_t) for name in ("count", "given_count", "wanted_count")),
+        *((name, c_uint32 * MOST_BATCHED) for name in ("given_references", "wanted_references")),
+        *((name, c_void_p) for name in ("given", "wanted")),
     )
 
 
 @functools.cache
 def _loop() -> ctypes.CDLL:
-    from gearfmu.export.compiler import library
-
-    loop = ctypes.CDLL(str(library(Path(__file__).with_name("copies.c").read_text(encoding="utf-8"), "copies")))
+    loop = ctypes.CDLL(str(own_library("copies")))
     loop.for_copies.argtypes = (ctypes.POINTER(_Fleet), c_int, c_size_t, c_size_t)
     return loop
 
 
 class Copies:
-    """`call` holds the arguments of the next action, and `values` a number for each copy."""
+    """`call` holds the arguments of the next action, and `values` a number for each copy.
+
+    A STEP or an EXCHANGE first sets the entries of `given` that are not NaN, and in the end fills `wanted`.
+    """
 
     def __init__(self, fmu: Fmu, count: int) -> None:
         self._name, self._count, self._for_copies = fmu.name, count, _loop().for_copies
@@ -97,7 +103,26 @@ class Copies:
             self._statuses.ctypes.data,
             self.values.ctypes.data,
             version=fmu.version,
+            count=count,
         )
+        self.given, self.wanted = np.empty((2, MOST_BATCHED, count))
+        self.call.given, self.call.wanted = self.given.ctypes.data, self.wanted.ctypes.data
+        real = "Real" if fmu.version == 2 else "Float64"
+        self.call.set_reals, self.call.get_reals = self._function(f"Set{real}"), self._function(f"Get{real}")
+        self.step: Callable[[], int] = functools.partial(self._do_all, Action.STEP)  # Its status is for `report`
+        if count == 1:
+            self.step = functools.partial(_loop().step_alone, ctypes.byref(self.call))
+
+    def add_given(self, reference: int) -> int:
+        """Returns its row."""
+        row = int(self.call.given_count)
+        self.call.given_references[row], self.call.given_count, self.given[row] = reference, row + 1, np.nan
+        return row
+
+    def add_wanted(self, reference: int) -> int:
+        row = int(self.call.wanted_count)
+        self.call.wanted_references[row], self.call.wanted_count = reference, row + 1
+        return row
 
     def _function(self, name: str) -> c_void_p:
         return ctypes.cast(getattr(self._library, f"fmi{self._version}{name}"), c_void_p)
@@ -112,13 +137,17 @@ class Copies:
     def do(self, action: Action, blame: type[InputError | SimulationError] = SimulationError) -> None:
         status = self._for_copies(self.call, action, 0, 1) if self._count == 1 else self._do_all(action)
         if status:
-            (worst, *others) = np.flatnonzero(self._statuses == status).tolist()
-            which = f", copy {worst}" * (self._count > 1) + f" and {len(others)} more" * bool(others)
-            message = self._copies[worst].message.decode(errors="replace")
-            message = message.replace("##", "#") if self._version == 2 else message
-            if status > WARNING:
-                raise blame(f"{self._name}{which}: {message}")
-            warnings.warn(f"{self._name}{which}: {message}", RuntimeWarning, stacklevel=3)
+            self.report(status, blame)
+
+    def report(self, status: int, blame: type[InputError | SimulationError] = SimulationError) -> None:
+        """Raise or warn, for the worst status of the last action."""
+        (worst, *others) = np.flatnonzero(self._statuses == status).tolist()
+        which = f", copy {worst}" * (self._count > 1) + f" and {len(others)} more" * bool(others)
+        message = self._copies[worst].message.decode(errors="replace")
+        message = message.replace("##", "#") if self._version == 2 else message
+        if status > WARNING:
+            raise blame(f"{self._name}{which}: {message}")
+        warnings.warn(f"{self._name}{which}: {message}", RuntimeWarning, stacklevel=3)
 
     def _do_all(self, action: Action) -> int:
         """On all cores, if this action took long enough the last time."""

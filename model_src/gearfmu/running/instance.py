@@ -88,6 +88,17 @@ class Instance:
                 self._fmpy.exitConfigurationMode()
             self._apply({name: value for name, value in settings.items() if name not in structural})
 
+    def restart(self, settings: Rows, inputs: Rows) -> None:
+        """Reset, and initialise as before, but with the first rows of these."""
+        with self.starting():
+            self._fmpy.reset()
+            if self._fmu.version == 2:
+                self._fmpy.setupExperiment(**self._experiment)
+            self.send(settings)
+            self._fmpy.enterInitializationMode(**(self._experiment if self._fmu.version == 3 else {}))
+            self.send(inputs)
+            self._fmpy.exitInitializationMode()
+
     def initialise(self, inputs: Rows, values: Mapping[str, Floats]) -> None:
         self.enter(inputs, values)
         self.leave()
@@ -110,6 +121,10 @@ class Instance:
             self.get(rows)
             rows.repeat_first()
         rows.fill(values)
+        self.send(rows)
+
+    def send(self, rows: Rows) -> None:
+        """Set the first row as it stands."""
         self._access(rows, True, 0)
 
     def get(self, rows: Rows) -> Floats:

@@ -12,6 +12,7 @@ import numpy as np
 from gearfmu.drivetrain import AnyModel
 from gearfmu.drivetrain.toml_file import flattened, read_toml
 from gearfmu.errors import InputError
+from gearfmu.export.recalling import Built, recalled
 from gearfmu.running.archive import Fmu, unpack
 from gearfmu.traces.values import unmistakable
 
@@ -94,8 +95,35 @@ class Model:
 
     @contextlib.contextmanager
     def opened(self, target: str = "fmi2") -> Iterator[Fmu]:
-        with scratch_folder() as folder:
-            yield unpack(self.archive(target), folder, self.label).shaped(self.settings)
+        with unpacked(Built(self.archive(target), self.settings), self.label) as fmu:
+            yield fmu
+
+
+def built(
+    model: AnyModel,
+    settings: Mapping[str, object] | None,
+    ports: Mapping[str, str] | None,
+    target: str,
+    metered: bool = False,
+) -> Built:
+    """The archive and the settings of that Model. If they were asked for before, the model need not even be read."""
+
+    def make() -> Built:
+        loaded = Model(model, settings, ports)
+        if metered:
+            loaded.meter()
+        return Built(loaded.archive(target), loaded.settings)
+
+    if is_fmu(model) or not isinstance(model, str | Path):
+        return make()
+    names = str(model), str(Path(model).absolute())  # The first may be a block's
+    return recalled((*names, dict(settings or {}), dict(ports or {}), target, metered), make)
+
+
+@contextlib.contextmanager
+def unpacked(model: Built, label: str) -> Iterator[Fmu]:
+    with scratch_folder() as folder:
+        yield unpack(model.path, folder, label).shaped(model.settings)
 
 
 @contextlib.contextmanager

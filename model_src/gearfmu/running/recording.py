@@ -32,6 +32,12 @@ class Statistics:
     mean: float
     rms: float
 
+    @classmethod
+    def of(cls, final: float, least: float, most: float, sums: Sequence[float], span: float) -> "Statistics":
+        """From the extremes of the rows, and such `sums` as Motion has."""
+        lowest, highest, integral, squares = sums
+        return cls(final, min(least, lowest), max(most, highest), integral / span, math.sqrt(max(squares, 0) / span))
+
 
 class Motion:
     """The statistics that one of our FMUs keeps of these outputs between its steps, from now on."""
@@ -43,10 +49,15 @@ class Motion:
             for output in outputs
             for k in range(4)
         ]
-        instance.set(instance.rows(self._reals[::4]), {real.name: 0.0 for real in self._reals[::4]})
+        self._firsts, self._all = instance.rows(self._reals[::4]), instance.rows(self._reals)
+        self.begin()
+
+    def begin(self) -> None:
+        """Forget what came before."""
+        self._instance.send(self._firsts)
 
     def sums(self) -> dict[str, Floats]:
-        return dict(zip(self._names, self._instance.get(self._instance.rows(self._reals)).reshape(-1, 4), strict=True))
+        return dict(zip(self._names, self._instance.get(self._all).reshape(-1, 4), strict=True))
 
 
 class Given:
@@ -128,10 +139,6 @@ class Record:
         table = np.array([self._last, self._min, self._max, self._sum, self._squares]).T.tolist()
         statistics = {}
         for variable, (final, least, most, integral, squares) in zip(self._variables, table, strict=True):
-            if variable.name in of_motion:
-                lowest, highest, integral, squares = of_motion[variable.name].tolist()
-                least, most = min(least, lowest), max(most, highest)
-            statistics[variable.name] = Statistics(
-                final, least, most, integral / span, math.sqrt(max(squares, 0) / span)
-            )
+            sums = of_motion[variable.name].tolist() if variable.name in of_motion else (least, most, integral, squares)
+            statistics[variable.name] = Statistics.of(final, least, most, sums, span)
         return statistics

@@ -42,6 +42,7 @@ class Rows:
         for place, variable in enumerate(variables):
             calls.setdefault((variable.type, moving and variable.interpolated), []).append(place)
         self._parts = [self._part(version, kind, places, length, sloped) for (kind, sloped), places in calls.items()]
+        self._is_in_order = len(calls) == 1 and self._parts[0].columns == list(range(self._parts[0].rows.shape[1]))
         self.groups = (Group * len(calls))()
         for group, part, (kind, _) in zip(self.groups, self._parts, calls, strict=True):
             group.set, group.get = function(f"Set{kind}"), function(f"Get{kind}")
@@ -75,6 +76,8 @@ class Rows:
 
     def columns(self, length: int) -> Floats:
         """The first rows, as an array with one line for each variable."""
+        if self._is_in_order:
+            return np.array(self._parts[0].rows[:length].T, float, order="C")
         values = np.empty((len(self._variables), length))
         for part in self._parts:
             values[part.places] = part.rows[:length].T[part.columns]

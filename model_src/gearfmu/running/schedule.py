@@ -42,7 +42,7 @@ class Schedule:
         jumps = np.diff(self._table) == 0
         for name in filter(self._holds.get, inputs.signals):
             jumps |= inputs[name][1:] != inputs[name][:-1]
-        self._jumps = np.unique(self._table[1:][jumps])
+        self._jumps = _distinct(self._table[1:][jumps])
         self._jump_points = self._jumps if followed and uneven and not fixed else snapped(self._jumps, self.times)
         self._shown = np.ones(len(self.times), bool)
         if uneven:
@@ -64,7 +64,7 @@ class Schedule:
         start = self.times[0]
         if self._fixed:
             at = snapped(snapped(_next_multiples(at, start, self._fixed), self._table), self.times)
-        at = np.unique(at[(at > start) & (at < self.times[-1])])
+        at = _distinct(at[(at > start) & (at < self.times[-1])])
         places = np.searchsorted(self.times, at)
         new = self.times[places] != at
         self._shown[places[~new]] |= shown
@@ -126,6 +126,12 @@ class Schedule:
             name: values[held] if self._holds[name] else weight * values[before] + (1 - weight) * values[after]
             for name, values in self._inputs.signals.items()
         }
+
+
+def _distinct(times: Floats) -> Floats:
+    """As np.unique, whose first call takes 15 ms to import masked arrays."""
+    times = np.sort(times)
+    return times[np.diff(times, prepend=-np.inf) > 0]
 
 
 def _tidied(rows: Floats, grid: Floats) -> Floats:

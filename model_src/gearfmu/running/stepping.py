@@ -5,6 +5,8 @@ import functools
 from ctypes import c_bool, c_char, c_double, c_int, c_size_t, c_void_p
 from pathlib import Path
 
+from gearfmu.export.recalling import Built, recalled
+
 OK, WARNING, DISCARD, FATAL, TERMINATED = 0, 1, 2, 4, -1
 _KEPT_MESSAGES, _MESSAGE_BYTES = 20, 2048
 _SHOWN_TROUBLES = 5
@@ -90,9 +92,18 @@ class Slave(ctypes.Structure):
 @functools.cache
 def stepping_library() -> Path:
     """The compiled loop. Whoever starts workers asks for it once and hands them the path."""
-    from gearfmu.export.compiler import library
+    return own_library("stepping")
 
-    return library(Path(__file__).with_name("stepping.c").read_text(encoding="utf-8"), "stepping")
+
+def own_library(name: str) -> Path:
+    """Compiled from a C file in this folder."""
+
+    def make() -> Built:
+        from gearfmu.export.compiler import library
+
+        return Built(library(Path(__file__).with_name(f"{name}.c").read_text(encoding="utf-8"), name), {})
+
+    return recalled(("library", name), make).path
 
 
 @functools.cache

@@ -68,7 +68,8 @@ class Workers(ABC):
                 if suspects:
                     batch = [suspects.popleft()]
                 elif waiting:
-                    batch = [waiting.popleft() for _ in range(min(_BATCH_ITEMS, -(-len(waiting) // (2 * slots))))]
+                    share = -(-len(waiting) // (2 * slots - 1))  # Ever smaller, so that the slots finish together
+                    batch = [waiting.popleft() for _ in range(min(_BATCH_ITEMS, share))]
                 elif lone and not running:
                     batch, blamable = [lone.popleft()], True
                 else:
@@ -100,6 +101,24 @@ def run_batch(work: Work[Item, Result], common: Any, items: Sequence[Item]) -> B
             if time.monotonic() > deadline or len(SPOILT) > spoilt:
                 break
     return results, len(SPOILT) > spoilt
+
+
+class ThisProcess(Workers):
+    """For work that cannot crash, on one core. Starting a process would take as long as hundreds of runs."""
+
+    crash = loky.BrokenProcessPool  # Never raised
+    isolated = True
+
+    def slots(self) -> int:
+        return 1
+
+    def submit(self, slot: int, work: Work[Item, Result], common: Any, items: list[Item]) -> Future[Batch[Result]]:
+        future: Future[Batch[Result]] = Future()
+        future.set_result(run_batch(work, common, items))
+        return future
+
+    def close(self) -> None:
+        pass
 
 
 class Processes(Workers):

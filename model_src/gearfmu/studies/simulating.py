@@ -11,7 +11,7 @@ from gearfmu.plots import panels
 from gearfmu.plots.sheets import Destinations, checked_plots
 from gearfmu.progress import progress
 from gearfmu.running.archive import Fmu
-from gearfmu.running.models import Model
+from gearfmu.running.models import built, unpacked
 from gearfmu.running.runner import Run, plan, run
 from gearfmu.studies.energy import energy_of, energy_signals, is_meter, loss_summary
 from gearfmu.traces.trace import Columns, Trace, TraceSource
@@ -100,10 +100,8 @@ def simulate(
     check_destination(output, [model, input])
     if every < 1:
         raise InputError(f"'every' is {every}, but must be at least 1.")
-    loaded = Model(model, settings, ports)
-    if energy:
-        loaded.meter()
-    with loaded.opened(target) as fmu:
+    loaded = built(model, settings, ports, target, metered=energy)
+    with unpacked(loaded, str(model)) as fmu:
         chosen = choose_signals(fmu, signals)
         _check_curve_count(len(chosen) if plots else 0)
         mapping = Columns(columns or {}, ignore_other_columns, encoding)

@@ -12,13 +12,17 @@ import numpy as np
 
 from gearfmu.drivetrain import AnyModel
 from gearfmu.errors import InputError, SimulationError
+from gearfmu.export.recalling import Built
 from gearfmu.plots.sheets import Destinations, checked_plots
 from gearfmu.progress import progress
 from gearfmu.running.archive import Fmu, read_unpacked, unpack
-from gearfmu.running.models import Model, is_fmu, scratch_folder
+from gearfmu.running.models import Model, built, is_fmu, scratch_folder
+from gearfmu.running.recording import Statistics
+from gearfmu.running.repeating import Repeater, can_repeat
 from gearfmu.running.runner import Experiment, plan, run
 from gearfmu.running.stepping import stepping_library
-from gearfmu.running.workers import CRASHED, Processes, Workers
+from gearfmu.running.systems import System
+from gearfmu.running.workers import CRASHED, Processes, ThisProcess, Workers
 from gearfmu.studies.sampling import distribution
 from gearfmu.studies.simulating import choose_signals
 from gearfmu.studies.sweep_plots import check_measure, check_plot
@@ -81,14 +85,17 @@ def sweep(
     with contextlib.ExitStack() as stack:
         workers = stack.enter_context(contextlib.closing(_workers(jobs, scheduler)))
         folder = stack.enter_context(scratch_folder(workers.scratch))
-        workers.warm_up(_run, len(combinations))
-        loaded, archive, accepted = _built(model, settings or {}, ports, list(vary), combinations, target)
-        fmu = unpack(archive, folder, loaded.label).shaped(loaded.settings)
+        is_ours_alone = not scheduler and workers.slots() == 1 and not is_fmu(model) and target != "pythonfmu"
+        workers.warm_up(_run, 0 if is_ours_alone else len(combinations))
+        loaded, accepted = _built(model, settings or {}, ports, list(vary), combinations, target)
+        fmu = unpack(loaded.path, folder, str(model)).shaped(loaded.settings)
+        if is_ours_alone and not isinstance(fmu, System):  # No other tool's code, so no crash to keep apart
+            workers = ThisProcess()
         varied = [settable(name, fmu.variables).name for name in vary]
         mapping = Columns(columns or {}, ignore_other_columns, encoding)
         experiment = plan(fmu, loaded.settings, input, mapping, start_time, stop_time, step)
         experiment.check_not_driven(varied)
-        sent, library = (archive.read_bytes(), None) if scheduler else (fmu.folder, stepping_library())
+        sent, library = (loaded.path.read_bytes(), None) if scheduler else (fmu.folder, stepping_library())
         study = _Study(sent, library, experiment, varied, choose_signals(fmu, signals))
         random = [name for name, written in zip(varied, vary, strict=True) if written in drawn]
         units = {name: fmu.variables[name].unit for name in (*varied, *study.signals)}
@@ -178,7 +185,7 @@ def _built(
     names: list[str],
     combinations: list[Values],
     target: str,
-) -> tuple[Model, Path, dict[str, object]]:
+) -> tuple[Built, dict[str, object]]:
     """The model with one combination that it accepts, so that each varied name counts as given; and those settings."""
     faults = []
     count = len(combinations)
@@ -186,8 +193,7 @@ def _built(
     for index in range(count) if count <= _ATTEMPTS else [0, count - 1, *scattered]:
         tried = {**settings, **dict(zip(names, combinations[index], strict=True))}
         try:
-            loaded = Model(model, tried, ports)
-            return loaded, loaded.archive(target), tried
+            return built(model, tried, ports, target), tried
         except InputError as error:
             faults.append(error)
     raise faults[0]
@@ -220,14 +226,23 @@ def _refused_choices(
 
 def _run(study: _Study, combinations: Sequence[Values]) -> Generator[Row, None, None]:
     with contextlib.ExitStack() as stack:
-        fmu = None
+        fmu = repeater = None
         for values in combinations:
+            given = dict(zip(study.varied, values, strict=True))
             try:
-                fmu = fmu or (opened(study.fmu) if isinstance(study.fmu, Path) else _received(study.fmu, stack))
-                row = _row(study, fmu, dict(zip(study.varied, values, strict=True)))
+                if not fmu:
+                    fmu = opened(study.fmu) if isinstance(study.fmu, Path) else _received(study.fmu, stack)
+                    if can_repeat(fmu, study.experiment, study.varied, study.signals):
+                        repeater = Repeater(stack, fmu, study.experiment, study.varied, study.signals, study.library)
+                statistics = repeater and repeater.statistics(given)
+                row = Row(OK, _measures(statistics)) if statistics else _row(study, fmu, given)
             except (InputError, SimulationError) as error:
                 row = Row(f"{'refused' if isinstance(error, InputError) else 'failed'}: {error}")
             yield row
+
+
+def _measures(statistics: Iterable[Statistics]) -> list[float]:
+    return [getattr(of_signal, measure) for of_signal in statistics for measure in MEASURES]
 
 
 def _row(study: _Study, fmu: Fmu, values: Mapping[str, object]) -> Row:
@@ -239,7 +254,7 @@ def _row(study: _Study, fmu: Fmu, values: Mapping[str, object]) -> Row:
     result = run(fmu, experiment.changed(fmu, values), signals, MAX_RUNS**2, library=study.library, measured=signals)
     if result.failure:
         return Row(f"failed: {result.failure}", (), result.warnings)
-    measures = [getattr(result.statistics[name], measure) for name in signals for measure in MEASURES]
+    measures = _measures(result.statistics[name] for name in signals)
     return Row(OK, measures, result.warnings, result.coupling_step)
 
 

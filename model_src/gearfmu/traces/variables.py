@@ -104,6 +104,8 @@ class Variable:
         """What to set for a value given as text or as a Python value."""
         if not self.is_signal:  # FMPy reads strings, and arrays with spaces between the entries
             return " ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+        if type(given) is float and self.is_real and self.unit != "K" and math.isfinite(given):
+            return given
         text = str(given).strip().casefold()
         with contextlib.suppress(ValueError):
             if self.is_wide and self.limits[0] <= int(text) <= self.limits[1]:
