@@ -1,14 +1,16 @@
 """Measures gearfmu beside its peers. With no SECTION it runs those of docs/performance.md."""
 
 import argparse
+import itertools
 import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.headline import headline
 from benchmarks.importers import IMPORTERS
 from benchmarks.master import RunFailed
 from benchmarks.realtime import MEMORY, SIDE_EFFECTS
-from benchmarks.report import Selection, machine, write_section
+from benchmarks.report import README, Selection, machine, write_section
 from benchmarks.startup import COMMANDS, INSTANTIATION
 from benchmarks.targets import PEERS, ROWS, TARGETS
 from benchmarks.wide import MODELS, WORST_MODELS
@@ -31,11 +33,14 @@ ON_THE_PAGE = ["targets", "plot", "worst-models"]
 
 def run_table(name: str, selection: Selection, write: bool) -> None:
     lines = []
-    for line in TABLES[name].lines(selection):
+    shown, kept = itertools.tee(TABLES[name].rows(selection))
+    for line in TABLES[name].lines(shown):
         print(line, flush=True)
         lines.append(line)
     if write:
         write_section(name, "\n".join(lines))
+    if write and name == "targets":
+        write_section("speed", headline(list(kept)), README)
 
 
 def run_plot(write: bool) -> None:
@@ -57,7 +62,7 @@ def main() -> None:
         help=f"only this row or model; * stands for any text. The rows of targets: {', '.join(ROWS)}",
     )
     parser.add_argument("--target", action="append", default=[], choices=export.TARGETS, help="only this target")
-    parser.add_argument("--write", action="store_true", help="put the results into docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="put the results into docs/performance.md and the README")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"there is no section {', '.join(sorted(unknown))}. Choose from: {', '.join(SECTIONS)}")

@@ -7,6 +7,7 @@ import numpy as np
 from benchmarks.master import Vector
 
 ROUNDING = 1e-9  # An output below this share of the largest with its unit is zero but for rounding
+LEAST_PEAK = 1e-9  # So is one below this in its own unit
 
 
 def error_of(result: Vector, reference: Vector, least_peak: float = 0) -> float:
@@ -22,4 +23,7 @@ def errors_of(
     largest: dict[str, float] = {}
     for name in result:
         largest[units[name]] = max(largest.get(units[name], 0), np.abs(reference[name]).max())
-    return {name: error_of(result[name], reference[name], ROUNDING * largest[units[name]]) for name in result}
+    return {
+        name: error_of(result[name], reference[name], max(ROUNDING * largest[units[name]], LEAST_PEAK))
+        for name in result
+    }

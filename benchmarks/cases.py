@@ -14,6 +14,7 @@ from benchmarks.master import STEP, Job
 from benchmarks.scenarios import Scenario, scenarios
 
 FIXED_STEP = {"solver.fixed_step": STEP}
+CARS = ("electric_car", "automatic_car")
 TIGHT = {"solver.tolerance": 1e-10}
 
 
@@ -56,6 +57,11 @@ def _example(label: str) -> Case:
     return case_of(next(scenario for scenario in scenarios() if scenario.label == label))
 
 
+def _car(label: str) -> Case:
+    case = _example(label)
+    return replace(case, job=replace(case.job, outputs=["speed"]))
+
+
 def _gearbox(kind: str) -> Case:
     return Case(gearboxes.gearbox_file(kind), Job(gearboxes.gearbox_inputs(kind), ["out.speed"]))
 
@@ -69,6 +75,7 @@ CASES: dict[str, Callable[[], Case]] = {
     **{load: functools.partial(_hoist, load) for load in MOTOR_TORQUES},
     "zf": functools.partial(_example, "zf_6hp26"),
     "prius": functools.partial(_example, "prius"),
+    **{car: functools.partial(_car, car) for car in CARS},
     **{f"eight-{kind}": functools.partial(_gearbox, kind) for kind in gearboxes.KINDS},
     **{f"chain{shafts}": functools.partial(_chain, shafts) for shafts in (20, 200)},
 }

@@ -1,4 +1,4 @@
-"""Those who run the hoist: our FMUs and the two peers, each measured by the same call."""
+"""The peers of our FMUs on the hoist and the two cars, each measured by the same call."""
 
 import functools
 import importlib.metadata
@@ -6,7 +6,7 @@ import math
 import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,8 @@ from scipy.integrate import ODEintWarning
 
 from benchmarks import c_source, master
 from benchmarks.accuracy import error_of
+from benchmarks.cases import CASES, TIGHT
+from benchmarks.fmus import binary_of
 from benchmarks.loads import OUTPUT, hoist_inputs, hoist_reference, step_lengths
 from benchmarks.lsoda_hoist import LsodaHoist
 from benchmarks.master import STEP, Binary, Job, RunFailed
@@ -37,7 +39,7 @@ GLANCE, THOROUGH = Effort(1, 0.004), Effort(3, 0.15)
 class Trial:
     settings: Settings
     seconds: float  # Of the mean step, or of the worst
-    error: float  # Of the one output that the peers have
+    error: float  # Of the outputs that the peer has
 
 
 def run_hoist(binary: Binary, load: str, settings: Settings, effort: Effort = THOROUGH, worst: bool = False) -> Trial:
@@ -73,26 +75,54 @@ _CVODE_CHOICES: dict[str, list[float]] = {
 }
 
 
+# A restart at each jump of an input, but not at the pedal's ripple, where it would cost five times as much.
+_CAR_SETTINGS = {"events": 1, "restart_above": 0.03}
+_CVODE_SETTINGS = ("tolerance", "absolute_share", "max_order", "events", "restart_above", "adams")
+# The inputs and then the outputs of each model, in the order of its C file.
+_CVODE_VARIABLES = {
+    "hoist": ["motor.torque", "drum.torque", OUTPUT],
+    "electric_car": [
+        *("car.grade", "speed", "traction", "motor.shaft.torque", "battery", "air"),
+        *(f"{block}.energy_lost" for block in ("motor", "gear", "brakes", "car")),
+    ],
+    "automatic_car": [
+        *("pedal", "brakes.engagement", "speed", "crank.speed", "turbine.speed", "fuel"),
+        *(f"{block}.energy_lost" for block in ("engine", "converter", *(f"box.{name}" for name in "ABCDE"), "lockup")),
+    ],
+}
+
+
 @functools.cache
-def cvode_binary() -> Binary:
+def cvode_binary(model: str = "hoist") -> Binary:
     folder = Path(str(importlib.metadata.distribution("casadi").locate_file("casadi")))
     libraries = [str(folder / f"libcasadi_{name}.so") for name in ("integrator_cvodes", "sundials_common")]
     flags = ["-shared", "-fPIC", "-O3", "-ffp-contract=on", *libraries, f"-Wl,-rpath,{folder}"]
-    names = [
-        "motor.torque",
-        "drum.torque",
-        OUTPUT,
-        "tolerance",
-        "absolute_share",
-        "max_order",
-        "events",
-        "restart_above",
-    ]
-    return Binary(compiler.program(c_source("cvode_hoist.c"), flags), {name: names.index(name) for name in names})
+    source = "".join(c_source(f"cvode_{part}.c") for part in ("model", model, "driver"))
+    names = [*_CVODE_SETTINGS, *_CVODE_VARIABLES[model]]
+    return Binary(compiler.program(source, flags), {name: names.index(name) for name in names})
 
 
 def _run_cvode(load: str, settings: Settings, effort: Effort, worst: bool) -> Trial:
     return run_hoist(cvode_binary(), load, settings, effort, worst)
+
+
+@functools.cache
+def _car_reference(car: str) -> tuple[Job, Mapping[str, master.Vector]]:
+    """The job with all the peer's outputs, and those by our FMU at its tightest."""
+    case = CASES[car]()
+    job = replace(case.job, outputs=[name for name in _CVODE_VARIABLES[car] if name not in case.job.inputs])
+    return job, master.run(binary_of(case.fmu("fmi2")), replace(job, settings=TIGHT)).outputs
+
+
+def _run_car(car: str, settings: Settings, effort: Effort, worst: bool) -> Trial:
+    """It is judged on every output that it has, and but for a glance timed with the first alone."""
+    binary, (job, reference) = cvode_binary(car), _car_reference(car)
+    job = replace(job, settings=_CAR_SETTINGS | dict(settings))
+    timed = result = master.run(binary, job)
+    if effort is not GLANCE:
+        timed = master.run(binary, replace(job, outputs=job.outputs[:1], runs=effort.runs, seconds=effort.seconds))
+    error = max(error_of(result.outputs[name], reference[name]) for name in reference)
+    return Trial(settings, timed.step_seconds, error)
 
 
 def _run_lsoda(load: str, settings: Settings, effort: Effort, worst: bool) -> Trial:
@@ -116,6 +146,12 @@ def _run_lsoda(load: str, settings: Settings, effort: Effort, worst: bool) -> Tr
 
 
 CVODE = Peer("C on CVODE", _CVODE_TOLERANCES, _CVODE_CHOICES, _run_cvode)
+CAR_CVODE = Peer(
+    "C on CVODE",
+    _CVODE_TOLERANCES[2:],
+    {"adams": [0, 1], "max_order": [2, 3, 5, 1], "absolute_share": [1, 10, 0.1]},
+    _run_car,
+)
 LSODA = Peer(
     "slave on LSODA",
     (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7),

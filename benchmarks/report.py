@@ -6,12 +6,13 @@ import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from pathlib import Path
 
 from benchmarks import ROOT
 from benchmarks.floor import floor_seconds
 from gearfmu import files
 
-PAGE = ROOT / "docs" / "performance.md"
+PAGE, README = ROOT / "docs" / "performance.md", ROOT / "README.md"
 MISSED, FAILED = "**no**", "**failed**"
 Row = Sequence[str]
 
@@ -41,10 +42,10 @@ class Section:
     widths: Sequence[int]  # On the terminal, which shows each row before the next is known. The last repeats
     rows: Callable[[Selection], Iterable[Row]]
 
-    def lines(self, selection: Selection) -> Iterator[str]:
+    def lines(self, rows: Iterable[Row]) -> Iterator[str]:
         yield self._line(self.heading)
         yield self._line([""] * len(self.heading), "-")
-        yield from map(self._line, self.rows(selection))
+        yield from map(self._line, rows)
 
     def _line(self, row: Row, fill: str = " ") -> str:
         widths = [*self.widths, *[self.widths[-1]] * len(row)]
@@ -78,9 +79,9 @@ def machine() -> str:
     )
 
 
-def write_section(name: str, text: str) -> None:
+def write_section(name: str, text: str, page: Path = PAGE) -> None:
     """Replace what stands between the page's two marks for `name`."""
     opening, closing = f"<!-- {name} -->\n", f"<!-- /{name} -->"
-    before, rest = PAGE.read_text(encoding="utf-8").split(opening)
+    before, rest = page.read_text(encoding="utf-8").split(opening)
     compact = re.sub(r"-{4,}", "---", re.sub(r" {2,}", " ", text))
-    files.write_text(PAGE, f"{before}{opening}{compact}\n{closing}{rest.split(closing)[1]}")
+    files.write_text(page, f"{before}{opening}{compact}\n{closing}{rest.split(closing)[1]}")

@@ -32,8 +32,8 @@ WAVES = {
     "V": (3, 12),
     "1": (0.5, 0.7),
 }
-# A freewheel with no inertia cannot be pulled the other way.
-OWN_WAVES = {("OneWayClutch", "follower.torque"): (-6, 5)}
+# A freewheel with no inertia cannot be pulled the other way, and a road must have some grip.
+OWN_WAVES = {("OneWayClutch", "follower.torque"): (-6, 5), ("Tyre", "grip"): (0.8, 0.3)}
 
 
 @dataclass(frozen=True)

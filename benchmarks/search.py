@@ -11,7 +11,8 @@ import sys
 from collections.abc import Iterable
 
 from benchmarks import HERE
-from benchmarks.contenders import CVODE, GLANCE, LSODA, THOROUGH, Effort, Peer, Trial
+from benchmarks.cases import CARS
+from benchmarks.contenders import CAR_CVODE, CVODE, GLANCE, LSODA, THOROUGH, Effort, Peer, Trial
 from benchmarks.loads import MOTOR_TORQUES
 from benchmarks.master import RunFailed
 from gearfmu import files
@@ -23,6 +24,7 @@ PLOTTED_LOADS = ("steady", "duty", "ripple")
 CONTESTS = [
     *((CVODE, load, False) for load in MOTOR_TORQUES),
     (CVODE, "duty", True),
+    *((CAR_CVODE, car, False) for car in CARS),
     *((LSODA, load, False) for load in PLOTTED_LOADS),
 ]
 LEADERS = 4
@@ -93,8 +95,9 @@ def _cheapest_first(trials: Iterable[Trial]) -> list[Trial]:
 
 
 def main(loads: list[str]) -> None:
-    if not set(loads) <= set(MOTOR_TORQUES):
-        sys.exit(f"{__doc__}\nThe loads are: {', '.join(MOTOR_TORQUES)}")
+    known = [*MOTOR_TORQUES, *CARS]
+    if not set(loads) <= set(known):
+        sys.exit(f"{__doc__}\nThe loads are: {', '.join(known)}")
     for peer, load, worst in CONTESTS:
         if load in loads or not loads:
             print(_key(peer, load, worst), flush=True)

@@ -4,11 +4,13 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
-from benchmarks.cases import CASES, FIXED_STEP, Case
+from benchmarks import from_python
+from benchmarks.cases import CARS, CASES, FIXED_STEP, Case
 from benchmarks.commands import time_command
-from benchmarks.contenders import CVODE, LSODA
+from benchmarks.contenders import CAR_CVODE, CVODE, LSODA, Trial
 from benchmarks.floor import floors
 from benchmarks.fmus import NATIVE_TARGETS, SLAVE_TARGET, scratch, unpacked
+from benchmarks.loads import OUTPUT
 from benchmarks.master import RunFailed
 from benchmarks.report import FAILED, MISSED, Row, Section, Selection, error_figure, figure, verdict, worst_error
 from benchmarks.search import CONTESTS, ERROR_LIMIT, FIXED_STEP_ERROR_LIMIT, best
@@ -33,6 +35,7 @@ WORST_STEP_FLOORS = 250
 SLAVE_FLOORS = {"steady": 580, "duty": 930}
 INSTANCE_KILOBYTES = {"duty": 128, "eight-rigid": 1000, "eight-lossy": 1000, "eight-backlash": 1000}
 BUILD_SECONDS = {"duty": 1.5, "chain200": 4.4}  # What release 0.1.0 took on a Cortex-A78
+INSTANCE_FLOORS, COPIES_RATIO, SWEEP_FLOORS, COMMAND_RATIO = 80, 1.5, 17, 3
 
 HEADING = ["Row", "Measure", "gearfmu", "Target", "Met", "Error", "Against", "Peer", "Its error", "Peer / gearfmu"]
 
@@ -56,8 +59,20 @@ def _step(name: str, aim: float, settings: Mapping[str, float], worst: bool, tar
     row += [verdict(floors(seconds) <= aim, exact), *cells]
     if case.load:
         theirs = best(LSODA if target == SLAVE_TARGET else CVODE, case.load, worst)
-        row += [figure(floors(theirs.seconds)), error_figure(theirs.error), figure(theirs.seconds / seconds)]
+        row += _beside(theirs, seconds)
     return row
+
+
+def _car(name: str, target: str) -> Row:
+    case, theirs = CASES[name](), best(CAR_CVODE, name, False)
+    seconds, aim = case.timed(target).step_seconds, theirs.seconds / 2
+    cells, exact = _accuracy(case, target)
+    row = ["floors a step", figure(floors(seconds)), figure(floors(aim)), verdict(seconds <= aim, exact), *cells]
+    return [*row, *_beside(theirs, seconds)]
+
+
+def _beside(theirs: Trial, seconds: float) -> Row:
+    return [figure(floors(theirs.seconds)), error_figure(theirs.error), figure(theirs.seconds / seconds)]
 
 
 def _slave_step(name: str, _: str) -> Row:
@@ -80,7 +95,20 @@ def _size(name: str, target: str) -> Row:
 def _build(name: str, target: str) -> Row:
     arguments = ["build", CASES[name]().model, "--target", target, "--out", scratch()]
     seconds, aim = time_command(*arguments, runs=1, empty_cache=True).cpu_seconds, BUILD_SECONDS[name]
-    return ["s a build", figure(seconds), figure(aim), verdict(seconds <= aim)]
+    return _at_most("s a build", seconds, aim)
+
+
+def _at_most(measure: str, value: float, aim: float) -> Row:
+    return [measure, figure(value), figure(aim), verdict(value <= aim)]
+
+
+def _copies(_: str) -> Row:
+    ratio = from_python.instance_seconds(from_python.COPIES) / CASES["steady"]().timed("fmi2").step_seconds
+    return _at_most("over a native step", ratio, COPIES_RATIO)
+
+
+def _sweep(signals: str | None, _: str) -> Row:
+    return _at_most("floors a step", floors(from_python.sweep_seconds(signals)), SWEEP_FLOORS)
 
 
 def _model_of(name: str) -> str:
@@ -90,11 +118,17 @@ def _model_of(name: str) -> str:
 # Each takes the native target to measure.
 ROWS: dict[str, Callable[[str], Row]] = {
     **{name: partial(_step, name, aim, {}, False) for name, aim in NATIVE_FLOORS.items()},
+    **{name: partial(_car, name) for name in CARS},
     "chain200-fixed": partial(_step, "chain200", FIXED_CHAIN_FLOORS, FIXED_STEP, False),
     "growth": partial(_growth, {}),
     "growth-fixed": partial(_growth, FIXED_STEP),
     **{f"worst-{name}": partial(_step, name, WORST_STEP_FLOORS, FIXED_STEP, True) for name in ("duty", "zf")},
     **{f"slave-{name}": partial(_slave_step, name) for name in SLAVE_FLOORS},
+    "instance": lambda _: _at_most("floors a step", floors(from_python.instance_seconds()), INSTANCE_FLOORS),
+    "copies": _copies,
+    "sweep": partial(_sweep, OUTPUT),
+    "sweep-all": partial(_sweep, None),
+    "simulate": lambda _: _at_most("over NumPy's start", from_python.command_over_numpy(), COMMAND_RATIO),
     **{f"size-{_model_of(name)}": partial(_size, name) for name in INSTANCE_KILOBYTES},
     **{f"build-{_model_of(name)}": partial(_build, name) for name in BUILD_SECONDS},
 }

@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks import master
 from benchmarks.cases import Case, case_of
 from benchmarks.floor import floors
-from benchmarks.fmus import NATIVE_TARGETS, binary_of
+from benchmarks.fmus import NATIVE_TARGETS, binary_of, unpacked
 from benchmarks.loads import jittered
 from benchmarks.master import STEP, Job, RunFailed
 from benchmarks.report import FAILED, Row, Section, Selection, figure, worst_error
@@ -75,8 +75,11 @@ class _Measured:
 
 def _measured(scenario: Scenario, target: str) -> _Measured:
     """A run that fails costs only its cell, and counts as infinitely dear."""
-    binary, costs, errors = binary_of(scenario.fmu(target)), dict.fromkeys(LOADS, np.inf), {}
+    binary, costs, errors = binary_of(scenario.fmu(target)), dict.fromkeys(LOADS, np.inf), dict[str, float]()
     for load in LOADS:
+        if load == "jitter" and unpacked(scenario.fmu(target)).constant_step:
+            del costs[load]
+            continue
         case = loaded(scenario, load)
         try:
             seconds = master.run(binary, replace(case.job, seconds=0.01)).step_seconds
@@ -84,7 +87,7 @@ def _measured(scenario: Scenario, target: str) -> _Measured:
             costs[load] = floors(seconds) / (LONG_STEP / STEP if load == "0.1s" else 1)
         except RunFailed as fault:
             print(f"{scenario.label}, {load}: {fault}", file=sys.stderr)
-    cells = [figure(cost) if cost < np.inf else FAILED for cost in costs.values()]
+    cells = ["" if load not in costs else figure(costs[load]) if costs[load] < np.inf else FAILED for load in LOADS]
     row = [scenario.label, str(len(scenario.outputs)), *cells, worst_error(errors) if errors else ""]
     return _Measured(row, max(costs.values()), max(errors.values(), default=0))
 

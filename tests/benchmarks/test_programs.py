@@ -1,5 +1,6 @@
 """The benchmark's programs build, and the peers solve the hoist that the reference does. Nothing is timed."""
 
+import os
 import shutil
 import sys
 
@@ -11,7 +12,8 @@ if sys.platform != "linux":
 
 from benchmarks import master
 from benchmarks.accuracy import errors_of
-from benchmarks.contenders import CVODE, GLANCE, LSODA, cvode_binary
+from benchmarks.cases import CARS
+from benchmarks.contenders import CAR_CVODE, CVODE, GLANCE, LSODA, cvode_binary
 from benchmarks.floor import floor_seconds
 from benchmarks.loads import OUTPUT, hoist_inputs
 from benchmarks.search import CONTESTS, kept
@@ -31,6 +33,13 @@ TIGHT_CVODE = {"tolerance": 1e-7, "absolute_share": 1, "max_order": 5, "events":
 )
 def test_peer_agrees_with_the_reference_through_stick_and_slip(peer, settings):
     assert peer.run("duty", settings, GLANCE, False).error < 1e-5
+
+
+@pytest.mark.usefixtures("optimised")
+@pytest.mark.skipif(not os.environ.get("GEARFMU_FULL_TESTS"), reason="It compiles both cars")
+@pytest.mark.parametrize("car", CARS)
+def test_peer_of_a_car_is_the_same_car(car):
+    assert CAR_CVODE.run(car, {"tolerance": 1e-9, "absolute_share": 1, "max_order": 5}, GLANCE, False).error < 1e-5
 
 
 def test_kept_settings_of_each_contest_fit_its_peer():
