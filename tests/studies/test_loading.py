@@ -11,6 +11,7 @@ import gearfmu
 from gearfmu.cli import main
 from gearfmu.errors import InputError
 from gearfmu.studies.counting import rainflow
+from gearfmu.traces.trace import Trace
 
 ASTM = [-2, 1, -3, 5, -1, 3, -4, 4, -2]
 
@@ -48,6 +49,29 @@ def test_a_duty_cycle_in_a_logger_s_units(tmp_path, capsys):
     assert f"{turns @ torques / turns.sum():.6g} N.m" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("torque", "speed"), [("M_kNm", "n_rpm_filtered"), ("M/kNm", "EngineRPM"), ("Shaft (kNm)", "Shaft (rpm)")]
+)
+def test_a_unit_within_a_heading_counts(torque, speed):
+    found = gearfmu.loads({"time": [0, 60], torque: [0.2, 0.2], speed: [1500, 1500]}, torque, speed)
+    assert (found.equivalent_torque, found.revolutions.sum()) == pytest.approx((200, 1500))
+    assert not found.notes
+
+
+def test_a_run_s_own_units_are_converted_and_a_missing_one_is_told():
+    time, signals = np.array([0, 60.0]), {"M": np.full(2, 0.2), "n": np.full(2, 1500.0)}
+    found = gearfmu.loads(Trace(time, signals, {"M": "kN.m", "n": "rpm"}), "M", "n")
+    assert (found.equivalent_torque, found.revolutions.sum()) == pytest.approx((200, 1500))
+    assert "n has no unit, and is taken in rad/s" in str(gearfmu.loads({"time": time, **signals}, "M", "n"))
+
+
+def test_no_load_is_counted_where_a_channel_was_not_recorded(tmp_path):
+    (tmp_path / "log.csv").write_text("time,M [Nm],n [rpm]\n0,900,\n1,10,60\n3,10,60\n100,,60\n")
+    found = gearfmu.loads(tmp_path / "log.csv", "M", "n")
+    assert (found.revolutions.sum(), found.equivalent_torque, found.peak_torque) == pytest.approx((2, 10, 900))
+    assert "1 s to 3 s" in str(found)
+
+
 @pytest.mark.parametrize("rows", [2, 50_001])
 def test_a_ramp_counts_at_every_level_however_few_its_rows(rows):
     time = np.linspace(-1, 1, rows)
@@ -61,6 +85,7 @@ def test_a_shaft_at_rest_under_no_load_has_nothing_to_count():
     found = gearfmu.loads({"time": [0, 1], "T": [0, 0], "w": [0, 0]}, "T", "w")
     assert (np.isnan(found.equivalent_torque), found.cycles.shape) == (True, (0, 3))
     assert all(text in found._repr_html_() for text in ("no turn", "no cycles", "<img"))
+    assert found._repr_mimebundle_(include=None, exclude=None) == {"text/plain": str(found)}
 
 
 @pytest.mark.parametrize(
@@ -68,11 +93,12 @@ def test_a_shaft_at_rest_under_no_load_has_nothing_to_count():
     [
         ({"torque": "torqe"}, "Did you mean 'torque'"),
         ({"torque": "speed"}, "must be of the kind of N.m"),
-        ({"torque": "torque", "speed": "torque"}, "must be of the kind of rad/s"),
+        ({"torque": "torque", "speed": "torque"}, "both the torque and the speed"),
+        ({"torque": "torque", "speed": "P"}, "must be of the kind of rad/s"),
         ({"torque": "torque", "exponent": 0}, "exponent is 0"),
         ({"torque": "torque"}, "spans no time"),
     ],
 )
 def test_what_is_refused(options, message):
     with pytest.raises(InputError, match=message):
-        gearfmu.loads({"time": [0], "torque [Nm]": [1], "speed [rpm]": [1]}, **options)
+        gearfmu.loads({"time": [0], "torque [Nm]": [1], "speed [rpm]": [1], "P [W]": [1]}, **options)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,7 @@ from gearfmu.traces.writing import check_destination, write_table
 _MOST_LEVELS = 32
 _SHOWN_RANGES = 12
 _EXPONENTS = 0.1, 100.0
+_UNITS = {"torque": "N.m", "speed": "rad/s"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Loads(Shown):
     durations: Floats
     revolutions: Floats | None
     cycles: Floats  # rows of range, mean and count, by rising range
+    notes: list[str]
 
     @property
     def levels(self) -> Floats:
@@ -52,7 +54,8 @@ class Loads(Shown):
             [*(figure(values[row].item()) for values in columns.values()), f"{counted[row] / (counted.sum() or 1):.1%}"]
             for row in np.flatnonzero(self.durations)[::-1]
         ]
-        return ["\n".join(lines), Table([*columns, "Share"], rows, ">" * (len(columns) + 1)), self._ranges()]
+        table = Table([*columns, "Share"], rows, ">" * (len(columns) + 1))
+        return ["\n".join(lines + self.notes), table, self._ranges()]
 
     def _ranges(self) -> Part:
         ranges, _, counts = self.cycles.T
@@ -119,19 +122,27 @@ def loads(
     check_destination(output, [trace])
     if not _EXPONENTS[0] <= exponent <= _EXPONENTS[1]:
         raise InputError(f"The exponent is {exponent:g}, but must be from {_EXPONENTS[0]:g} to {_EXPONENTS[1]:g}.")
-    wanted = [(torque, "N.m")] + ([] if speed is None else [(speed, "rad/s")])
-    read, (torque, *speeds) = _read(trace, wanted, Columns(columns or {}, True, encoding))
-    time, values = read.time, read[torque]
+    if torque == speed:
+        raise InputError(f"'{torque}' is given as both the torque and the speed. Name a signal for each.")
+    wanted = {"torque": torque} | ({} if speed is None else {"speed": speed})
+    read, notes = _read(trace, wanted, Columns(columns or {}, True, encoding))
+    rows = _recorded_rows(read)
+    time, values, own = read.time[rows], read["torque"][rows], read.samples("torque")[1]
+    if not (len(time) and time[-1] > time[0]):
+        needed = "two rows or more" + " while both signals are recorded" * (speed is not None)
+        raise InputError(f"{_label(trace)} spans no time, so there is nothing to count. It needs {needed}.")
+    if time[-1] - time[0] < 0.99 * np.ptp(read.time):
+        notes.append(f"The levels are of {time[0]:.9g} s to {time[-1]:.9g} s, since a signal has no samples beyond.")
     width = _round_width(max(np.ptp(values) / _MOST_LEVELS, abs(values).max() / 1e4) or 1)
     edges = (
         np.arange(math.floor(values.min() / width + 0.5), math.floor(values.max() / width + 0.5) + 2) - 0.5
     ) * width
     durations, equivalent = exposure(time, values, np.ones(len(time)), edges, exponent)
-    turns, speed = None, next(iter(speeds), None)
+    turns = None
     if speed is not None:
-        turns, equivalent = exposure(time, values, read[speed] / (2 * np.pi), edges, exponent)
-    peak, cycles = float(values[abs(values).argmax()]), rainflow(read.samples(torque)[1])
-    result = Loads(torque, speed, float(exponent), peak, equivalent, edges, durations, turns, cycles)
+        turns, equivalent = exposure(time, values, read["speed"][rows] / (2 * np.pi), edges, exponent)
+    peak, cycles = float(own[abs(own).argmax()]), rainflow(own)
+    result = Loads(torque, speed, float(exponent), peak, equivalent, edges, durations, turns, cycles, notes)
     if output is not None:
         result.write(output)
     for path in plots:
@@ -139,24 +150,51 @@ def loads(
     return result
 
 
-def _read(source: TraceSource, wanted: list[tuple[str, str]], columns: Columns) -> tuple[Trace, list[str]]:
-    """The signals of these names and SI units, and the names as the trace spells them."""
-    label, names = str(source) if isinstance(source, str | Path) else "The trace", []
-    with open_log(source, columns) as log:
-        for key in log.unused_keys:
+def _read(source: TraceSource, wanted: dict[str, str], columns: Columns) -> tuple[Trace, list[str]]:
+    """The signals that are `wanted` as "torque" and "speed", under those names; and what was taken for granted."""
+    label, (names, mapping) = _label(source), _mapped(source, wanted, columns)
+    with open_log(source, mapping) as log:
+        for key in filter(columns.names.__contains__, log.unused_keys):
             raise log.no_such_column(key)
-        for name, _ in wanted:
-            if (found := matching(name, dict.fromkeys(log.names))) is None:
-                raise InputError(f"{label} has no signal '{name}'. {suggestion(name, log.names)}")
-            names.append(found)
-        channels = log.channels(only=names, like={name: unit for name, (_, unit) in zip(names, wanted, strict=True)})
+        for role, name in wanted.items():
+            if names[role] not in log.names or name in log.unused_keys:
+                typed = {each: key for each, key in wanted.items() if key not in log.unused_keys}
+                known = [typed.get(each, each) for each in log.names]
+                raise InputError(f"{label} has no signal '{name}'. {suggestion(name, known)}")
+        channels = log.channels(only=list(names.values()), like={names[role]: _UNITS[role] for role in names})
         read = merged(channels, log.samples(channels))
-    for name, (_, unit) in zip(names, wanted, strict=True):
-        if (own := read.units[name] or (source.units.get(name) if isinstance(source, Trace) else "")) and own != unit:
+    notes = []
+    for role, name in wanted.items():
+        own, unit = read.units[names[role]], _UNITS[role]
+        if own and own != unit:
             raise InputError(f"{label}: '{name}' is in {own}, but must be of the kind of {unit}.")
-    if not read.time[-1] > read.time[0]:
-        raise InputError(f"{label} spans no time, so there is nothing to count. It needs two rows or more.")
-    return read, names
+        if not own and not name.endswith(f".{role}"):  # Those are a model's own, and in SI
+            notes.append(f"{name} has no unit, and is taken in {unit}. For another: --column '{name}={name} [UNIT]'")
+    sampled = {role: read.sampled(name) for role, name in names.items()}
+    return Trace(read.time, {role: read[name] for role, name in names.items()}, sampled=sampled), notes
+
+
+def _label(source: TraceSource) -> str:
+    return str(source) if isinstance(source, str | Path) else "The trace"
+
+
+def _mapped(source: TraceSource, wanted: dict[str, str], columns: Columns) -> tuple[dict[str, str], Columns]:
+    """The name that each signal is read by. To name a column is to map it, so a unit within its heading counts."""
+    names, mapping = {}, dict(columns.names)
+    units = source.units if isinstance(source, Trace) else {}
+    for role, name in wanted.items():
+        target = matching(name, dict.fromkeys(columns.targets))
+        names[role] = target or role
+        if not target and not columns.is_time(name):
+            unit = units.get(matching(name, units) or "")
+            mapping.setdefault(name, f"{role} [{unit}]" if unit else role)
+    return names, replace(columns, names=mapping)
+
+
+def _recorded_rows(read: Trace) -> slice:
+    """Where no signal is only held past its first or last sample. One with a single sample is a constant."""
+    sampled = [rows for name in read.signals if len(rows := np.flatnonzero(read.sampled(name))) > 1]
+    return slice(max((rows[0] for rows in sampled), default=0), min((rows[-1] + 1 for rows in sampled), default=None))
 
 
 def _round_width(least: float) -> float:

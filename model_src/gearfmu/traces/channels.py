@@ -100,8 +100,9 @@ class Log:
                 return None
         name, clock = variable.name if variable else column.name, self._clocks.of(column)
         with offering_a_unit(column, name, variable.unit or "-" if variable else "UNIT"):
-            written = column.unit(variable.unit if variable else None)
-            unit = variable.unit if variable else written and si_unit(written, like.get(matching(name, like) or "", ""))
+            expected = like.get(matching(name, like) or "", "")
+            written = column.unit(variable.unit if variable else expected or None)
+            unit = variable.unit if variable else written and si_unit(written, expected)
             scale = variable.conversion(written) if variable else conversion(written, unit)
             return Channel(name, column, clock, written, unit, scale, variable)
 
