@@ -115,3 +115,22 @@ def test_a_ripple_by_the_angle_is_a_spring_at_rest_and_an_excitation_at_speed():
     train.add("saw", "TorqueSource", shaft="s0", torque="-64 * ((s0.angle + 0.25) % 0.5)")
     assert gearfmu.modes(train).frequencies == pytest.approx([hertz(100, 1)])
     assert len(gearfmu.modes(train, settings={"j0.initial_speed": 100}).frequencies) == 0
+
+
+def test_a_joint_that_turns_slowly_has_no_false_mode_from_its_ratio():
+    """Its slope by the angle is negative here, but changes sign twice a turn. Energy is kept, so nothing can grow."""
+    train = pair("UniversalJoint", "base", "follower", bend_angle=20, stiffness=1e4, initial_angle=0.6, damping_time=0)
+    ratio = np.cos(np.radians(20)) / (1 - (np.sin(np.radians(20)) * np.array([np.cos(0.6), np.sin(0.6)])) ** 2)
+    found = gearfmu.modes(train, settings={"j0.initial_speed": 10})
+    assert found.stable
+    assert found.frequencies == pytest.approx([hertz(1e4, 1e-4 / ratio[0] ** 2, 2)])
+
+
+@pytest.mark.parametrize(
+    ("angle", "speed", "swings"), [(0, 0, True), (0, 1, True), (0, 20, False), (90, 0, False), (270, 0, False)]
+)
+def test_an_arm_has_no_mode_while_it_is_level_or_whirls(angle, speed, swings):
+    train = gearfmu.Drivetrain("Arm")
+    train.add("arm", "Pendulum", shaft="s", mass=2, arm=0.5, initial_angle=0, initial_speed=0)
+    found = gearfmu.modes(train, settings={"arm.initial_angle": f"{angle} deg", "arm.initial_speed": speed})
+    assert found.frequencies == pytest.approx([hertz(9.80665, 0.5)] * swings)

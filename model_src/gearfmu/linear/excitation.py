@@ -5,6 +5,7 @@ The slope of one by its angle changes sign in every cycle. Taken at an instant i
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from gearfmu.assembly.system import Role, Unknown, Winding
 from gearfmu.language.graph import Node, Pace, is_moving, leaves, reachable
@@ -13,8 +14,13 @@ from gearfmu.linear.point import Point
 FAST = 5.0  # Hz. An arm that swings under gravity stays below this
 
 
-def excitations(point: Point) -> Iterator[tuple[Node, list[Unknown]]]:
-    """The formulas to hold at their values, each with the angles that it follows."""
+class Periodic(NamedTuple):
+    formula: Node
+    angles: list[Unknown]  # that it follows
+    frequency: float  # Hz. Infinite for teeth, which are no spring even at rest
+
+
+def periodic_laws(point: Point) -> Iterator[Periodic]:
     equations = point.equations
     states = {u.value: u for u in equations.unknowns if u.role is Role.STATE}
     stairs = {table.segment[2]: table.guards[0] for table in equations.tables if not table.size}
@@ -34,5 +40,5 @@ def excitations(point: Point) -> Iterator[tuple[Node, list[Unknown]]]:
             for angle, cycles in angles.items()
         )
         turning = [angle for angle in angles if angle is not equations.clock]
-        if turning and (abs(frequency) > FAST or has_teeth):
-            yield node, turning
+        if turning:
+            yield Periodic(node, turning, math.inf if has_teeth else abs(frequency))

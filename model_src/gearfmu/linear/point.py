@@ -10,6 +10,8 @@ from gearfmu.drivetrain.formulas import computed
 from gearfmu.language.calculus import gradients
 from gearfmu.language.graph import Node, reachable
 
+_ROUND_OFF = 1e-15  # of an angle
+
 
 @dataclass(frozen=True)
 class Point:
@@ -42,6 +44,9 @@ class Point:
                 found[node] = numbers[int(operands[0])] if 0 <= operands[0] < len(numbers) else 0.0
             else:
                 found[node] = computed("abs" if node.operation == "bend" else node.operation, *operands)
+                # The cosine of 90 degrees is 0. Its round-off would be a spring, with a mode of its own.
+                if node.operation in ("sin", "cos") and abs(found[node]) < _ROUND_OFF * min(abs(operands[0]), 1e3):
+                    found[node] = 0.0
         return [found[formula] for formula in formulas]
 
     def __getitem__(self, formula: Node) -> float:

@@ -7,7 +7,7 @@ from gearfmu.assembly.system import FrictionElement, Role, Unknown
 from gearfmu.language.graph import Node, Store, leaves
 from gearfmu.language.record import FREE, SLIDING, STUCK
 from gearfmu.linear.controllers import close_loops
-from gearfmu.linear.excitation import excitations
+from gearfmu.linear.excitation import FAST, periodic_laws
 from gearfmu.linear.point import Point
 from gearfmu.linear.springs import Spring, enter_tables, springs_of, take_up
 
@@ -21,6 +21,7 @@ class Regime:
     frozen: set[Unknown] = field(default_factory=set)  # states that are to keep their values
     held: list[Node] = field(default_factory=list)  # and formulas
     notes: list[str] = field(default_factory=list)
+    fastest_spring: float = 0.0  # Hz, of the periodic laws that are not held
 
     def note(self, text: str, owners: Iterable[str]) -> None:
         if names := list(dict.fromkeys(owners)):
@@ -28,13 +29,13 @@ class Regime:
             self.notes.append(f"{text}: {', '.join(names[:_MOST_NAMED])}{more}.")
 
 
-def regime_at(point: Point, as_is: bool) -> Regime:
-    """It changes the `point`."""
+def regime_at(point: Point, as_is: bool, fast: float = FAST) -> Regime:
+    """It changes the `point`. A law that repeats at over `fast` Hz is an excitation."""
     regime = Regime(point, springs_of(point.equations))
     close_loops(point)
     enter_tables(point)
     if not as_is:
-        _hold_excitations(regime)
+        _hold_excitations(regime, fast)
         efforts = point.of(spring.effort for spring in regime.springs)
         closed = [spring.state.owner for spring in regime.springs if spring.guards and take_up(point, spring)]
         regime.note("Gaps taken as closed", closed)
@@ -52,8 +53,10 @@ def _transmits(element: FrictionElement) -> bool:
     return element.couples or element.one_way
 
 
-def _hold_excitations(regime: Regime) -> None:
-    found = dict(excitations(regime.point))
+def _hold_excitations(regime: Regime, fast: float) -> None:
+    laws = list(periodic_laws(regime.point))
+    found = {law.formula: law.angles for law in laws if law.frequency > fast}
+    regime.fastest_spring = max((law.frequency for law in laws if law.frequency <= fast), default=0.0)
     angles = dict.fromkeys(angle for followed in found.values() for angle in followed)
     regime.held = list(found)
     regime.springs = [spring for spring in regime.springs if spring.state not in angles]

@@ -12,6 +12,7 @@ from gearfmu.errors import InputError, suggestion
 from gearfmu.linear.foreign import Foreign
 from gearfmu.linear.reaching import assembled, described, reached
 from gearfmu.linear.regime import regime_at
+from gearfmu.linear.roots import roots_of
 from gearfmu.linear.statespace import StateSpace
 from gearfmu.linear.trains import Train
 from gearfmu.running.archive import unpack
@@ -50,13 +51,21 @@ class Subject:
     @cached_property
     def train(self) -> Train:
         assert isinstance(self.source, System)
-        return Train(regime_at(reached(self.source, self.fmu, self._experiment, self._runs), self._as_is))
+        point = reached(self.source, self.fmu, self._experiment, self._runs)
+        train = Train(regime_at(replace(point, values=dict(point.values)), self._as_is))
+        # A slope that changes its sign before the slowest mode has swung once is no spring, but makes a false mode.
+        roots = roots_of(train.state_space([], [])) if train.regime.fastest_spring else []
+        if roots and roots[0].frequency < train.regime.fastest_spring:
+            return Train(regime_at(point, self._as_is, fast=roots[0].frequency))
+        return train
 
     @property
     def notes(self) -> list[str]:
         """What was taken for granted."""
         if isinstance(self.source, Foreign):
-            return ["From the FMU's directional derivatives, so its friction, gaps and samples stay as they are."]
+            notes = ["From the FMU's directional derivatives, so its friction, gaps and samples stay as they are."]
+            lag = "A speed input acts through the lag solver.speed_lag, which the drivetrain file's gains do not have."
+            return notes + [lag] * ("solver.speed_lag" in self.fmu.variables)
         return self.train.regime.notes
 
     def state_space(self, inputs: Sequence[Variable], outputs: Sequence[Variable]) -> StateSpace:
