@@ -25,9 +25,9 @@ class Table:
 
     def as_html(self) -> str:
         def line(tag: str, row: Sequence[str]) -> str:
-            sides = ("left" if side == "<" else "right" for side in self.alignments)
+            sides = (f"text-align:{'left' if side == '<' else 'right'};padding:0.1em 0.5em" for side in self.alignments)
             cells = zip(map(html.escape, row), sides, strict=True)
-            return "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for cell, side in cells)
+            return "".join(f'<{tag} style="{side}">{cell}</{tag}>' for cell, side in cells)
 
         body = "".join(f"<tr>{line('td', row)}</tr>" for row in self.rows)
         return f"<table><thead><tr>{line('th', self.header)}</tr></thead><tbody>{body}</tbody></table>"
@@ -48,6 +48,10 @@ class Shown:
 
     def __str__(self) -> str:
         return as_text(self.summary())
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """For IPython on a terminal, and for a notebook's copy in plain text."""
+        return {"text/plain": str(self)}
 
     def _repr_html_(self) -> str:
         parts = [part.as_html() if isinstance(part, Table) else _paragraph(part) for part in self.summary() if part]

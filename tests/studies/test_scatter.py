@@ -7,6 +7,7 @@ import scipy.stats
 import gearfmu
 from gearfmu.cli import main
 from gearfmu.errors import InputError
+from gearfmu.plots.sheet_pictures import _edges
 from gearfmu.studies.sampling import distribution
 from gearfmu.studies.sweep_plots import sheet_of
 from support.archives import EXAMPLES
@@ -37,6 +38,15 @@ def test_the_histogram_counts_every_run(scatter):
     assert frame.x_label == "y.max [rad/s]"
     assert frame.series[0].y.sum() == 200
     assert "<img" in scatter._repr_html_()
+
+
+def test_a_result_keeps_the_measure_that_was_asked_for(lag):
+    shown = str(gearfmu.sweep(lag, SCATTER, samples=2, measure="rms", **OPTIONS))
+    assert ("y.rms" in shown, "y.final" in shown) == (True, False)
+
+
+def test_a_map_s_cells_are_alike_on_a_logarithmic_axis():
+    assert _edges(np.array([10, 100, 1000.0]), True) == pytest.approx(10 ** np.arange(0.5, 4))
 
 
 @thorough

@@ -31,7 +31,6 @@ from gearfmu.cli.options import (
 )
 from gearfmu.cli.pairs import bounds, named, pair, varied_values
 from gearfmu.cli.signals import INTERRUPTED, ending_like_ctrl_c
-from gearfmu.display import as_text
 from gearfmu.errors import InputError, SimulationError, suggestion
 
 
@@ -115,9 +114,7 @@ def _compare(arguments: Arguments) -> int:
 
 
 def _simulate(arguments: Arguments) -> int:
-    simulation = gearfmu.simulate(
-        arguments.model, every=arguments.every, plot=arguments.plot, energy=True, **run_options(arguments)
-    )
+    simulation = gearfmu.simulate(arguments.model, every=arguments.every, plot=arguments.plot, **run_options(arguments))
     print(simulation)
     _tell("Log", simulation.log)
     _tell("Warning", simulation.warnings)
@@ -126,10 +123,10 @@ def _simulate(arguments: Arguments) -> int:
 
 
 def _sweep(arguments: Arguments) -> int:
-    options = {name: getattr(arguments, name) for name in ("jobs", "scheduler", "samples", "seed", "plot")}
-    options |= {"measure": arguments.measure or "final", **run_options(arguments)}
+    options = {name: getattr(arguments, name) for name in ("jobs", "scheduler", "samples", "seed", "plot", "measure")}
+    options |= run_options(arguments)
     sweep = gearfmu.sweep(arguments.model, named(arguments.vary, "--vary"), **options)
-    print(as_text(sweep.summary(arguments.measure)))
+    print(sweep)
     if arguments.output is None:
         print("Choose the columns with --signal, or save the whole table with --output.")
     _tell("Warning", sweep.notices)

@@ -48,7 +48,7 @@ def _draw_frame(axes: Axes, frame: Frame) -> None:
             (named[series.label],) = axes.plot(series.x, series.y, color=colour, **_STYLES[series.style])
     named.pop("", None)
     if frame.shading:
-        _shade(axes, frame.shading, is_smooth=not (frame.x_names or frame.y_names))
+        _shade(axes, frame, frame.shading)
     else:
         axes.grid(alpha=0.3)
         axes.set_axisbelow(True)
@@ -87,12 +87,12 @@ def _name(axis: Axis, names: Sequence[str]) -> None:
         axis.set_ticks(places, [names[place] for place in places], **(slant if is_slanted else {}))
 
 
-def _shade(axes: Axes, shading: Shading, is_smooth: bool) -> None:
+def _shade(axes: Axes, frame: Frame, shading: Shading) -> None:
     values = np.ma.masked_invalid(shading.values)
     drawn: Any
     ticks = None
     if (
-        is_smooth
+        not (frame.x_names or frame.y_names)
         and min(values.shape) > 2
         and values.count() == values.size
         and np.ptp(values) > 1e-9 * abs(values).max()
@@ -107,8 +107,15 @@ def _shade(axes: Axes, shading: Shading, is_smooth: bool) -> None:
             colors=["white" if 2 * n < len(levels) else "black" for n in range(len(levels))],
         )
     else:
-        drawn = axes.pcolormesh(shading.x, shading.y, values, shading="nearest")
+        drawn = axes.pcolormesh(_edges(shading.x, frame.log_x), _edges(shading.y, frame.log_y), values)
     axes.figure.colorbar(drawn, ax=axes, label=shading.label, format="%g", ticks=ticks)
+
+
+def _edges(points: Floats, logarithmic: bool) -> Floats:
+    """Of cells round the points: half way between them, as the axis shows it."""
+    places = np.pad(np.log(points) if logarithmic else points, 1, "reflect", reflect_type="odd")
+    edges: Floats = (places[1:] + places[:-1]) / 2
+    return np.exp(edges) if logarithmic else edges
 
 
 def _levels(values: Floats) -> Floats:

@@ -10,7 +10,7 @@ from gearfmu.errors import InputError
 from gearfmu.traces.units import conversion
 from gearfmu.traces.values import number_and_unit
 
-_CALL = re.compile(r"\s*([A-Za-z_]\w*)\s*\((.*)\)\s*")
+_CALL = re.compile(r"\s*([A-Za-z_]\w*)\s*\((.*?)(\)?)\s*")
 _FORMS = {"normal": "normal(MEAN,SD)", "uniform": "uniform(LOW,HIGH)"}
 
 
@@ -41,7 +41,7 @@ def distribution(name: str, given: object) -> Distribution | None:
     if kind not in _FORMS:
         raise refusal(f"'{call[1]}' is no known distribution. Write {' or '.join(_FORMS.values())}.")
     quantities = [argument for argument in arguments if argument and math.isfinite(argument[0])]
-    if len(arguments) != 2 or len(quantities) != 2:
+    if not call[3] or len(arguments) != 2 or len(quantities) != 2:
         raise refusal(f"write {_FORMS[kind]}, with two finite numbers, each of which may have a unit.")
     (first, unit), (second, other_unit) = quantities
     if kind == "normal" and other_unit == "%" != unit:

@@ -40,6 +40,7 @@ class Design:
     random: list[str]  # those of `varied` that are drawn
     signals: list[str]
     units: dict[str, str]  # of both
+    measure: str | None = None  # the one to show, if one was asked for
 
     @property
     def listed(self) -> list[str]:
@@ -97,20 +98,21 @@ class Sweep(Mapping[str, NDArray[Any]], Shown):
         rows = zip(*(column.tolist() for column in self.values()), strict=True)
         write_table(path, itertools.chain([list(self)], ([_cell(value) for value in row] for row in rows)))
 
-    def plot(self, path: str | Path, measure: str = "final") -> None:
+    def plot(self, path: str | Path, measure: str | None = None) -> None:
         """Save curves over one varied name, maps over two, or histograms of samples, of this measure of each signal."""
         from gearfmu.plots import sheets
         from gearfmu.studies.sweep_plots import sheet_of
 
-        sheets.draw(sheet_of(self, measure), path)
+        sheets.draw(sheet_of(self, measure or self.design.measure or "final"), path)
 
     def _illustration(self) -> Callable[[Path], None] | None:
         from gearfmu.studies.sweep_plots import can_plot
 
         return self.plot if can_plot(self.design) and self.groups() else None
 
-    def summary(self, measure: str | None = None) -> list[Part]:
-        """Of one signal it shows several measures, and of more the final values, unless a `measure` is named."""
+    def summary(self) -> list[Part]:
+        """Of one signal it shows several measures, and of more the final values, unless one was asked for."""
+        measure = self.design.measure
         measures = [measure] if measure else ["final", "min", "max", "mean"] if len(self.signals) == 1 else ["final"]
         table = self._spread(measures) if self.design.random else self._rows(measures)
         return [table, "\n".join(self._remarks())]
@@ -151,6 +153,8 @@ class Sweep(Mapping[str, NDArray[Any]], Shown):
             yield "The percentiles leave out the others, and so may miss a tail."
 
     def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self._columns:
+            raise KeyError(f"There is no column '{name}'. {suggestion(str(name), self._columns)}")
         return self._columns[name]
 
     def __iter__(self) -> Iterator[str]:

@@ -60,7 +60,7 @@ def sweep(
     seed: int = 0,
     output: str | Path | None = None,
     plot: Destinations = None,
-    measure: str = "final",
+    measure: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -72,14 +72,14 @@ def sweep(
     """Run every combination of the values in `vary`; the last name changes fastest. The rest is as in `simulate`.
 
     In place of a list a name may have "normal(MEAN,SD)" or "uniform(LOW,HIGH)". Each combination is then run with the
-    same `samples` draws, which follow from the `seed`. A `plot` shows one `measure` of each signal.
+    same `samples` draws, which follow from the `seed`. A `plot` shows one `measure` of each signal, or its last value.
 
     It uses `jobs` processes, by default one a core, or the Dask cluster at `scheduler`. A refused value or a failed
     run costs only its row, whose status says why. After Ctrl-C it returns the finished rows, with `.interrupted` set.
     """
     check_destination(output, [model, input])
     plots = checked_plots(plot, [model, input])
-    check_measure(measure)
+    check_measure(measure or "final")
     drawn = _drawn(vary, samples, seed)
     combinations = _combinations(vary, drawn, settings or {})
     with contextlib.ExitStack() as stack:
@@ -99,7 +99,7 @@ def sweep(
         study = _Study(sent, library, experiment, varied, choose_signals(fmu, signals))
         random = [name for name, written in zip(varied, vary, strict=True) if written in drawn]
         units = {name: fmu.variables[name].unit for name in (*varied, *study.signals)}
-        design = Design(fmu.name, varied, random, study.signals, units)
+        design = Design(fmu.name, varied, random, study.signals, units, measure)
         if plots:
             check_plot(design)
         rows = _refused_choices(model, accepted, ports, fmu, varied, combinations)
@@ -115,7 +115,7 @@ def sweep(
             if output is not None and rows:
                 result.write(output)
     for path in plots if result.groups() else ():
-        result.plot(path, measure)
+        result.plot(path)
     return result
 
 
