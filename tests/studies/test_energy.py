@@ -23,7 +23,7 @@ def flywheel():
 @pytest.mark.parametrize("step", [None, 2 * math.pi])
 def test_each_source_s_driving_and_regeneration_are_of_the_motion(flywheel, step):
     options = {"settings": {"shaft.torque": -0.5}, "stop_time": 2 * math.pi, "step": step, "signals": "shaft.angle"}
-    energy = gearfmu.simulate(flywheel, energy=True, **options).energy
+    energy = gearfmu.simulate(flywheel, **options).energy
     time, wave = np.linspace(0, 2 * math.pi, 100_001), 2 / (0.05 + 1j)
     speed = (wave * np.exp(1j * time)).real - 10 + (20 - wave.real) * np.exp(-0.05 * time)
 

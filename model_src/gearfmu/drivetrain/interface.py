@@ -9,6 +9,10 @@ Causality = Literal["independent", "input", "parameter", "calculatedParameter", 
 DRIVING, REGENERATING = "energy.driving.", "energy.regenerating."
 
 
+def is_meter(name: str) -> bool:
+    return name.startswith((DRIVING, REGENERATING))
+
+
 @dataclass(frozen=True)
 class Variable:
     """One FMI variable. Its value reference is its place in `Interface.variables`."""

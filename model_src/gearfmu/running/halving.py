@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gearfmu.drivetrain.interface import is_meter
 from gearfmu.running.instance import SPOILT
 from gearfmu.running.schedule import MAX_STEPS
 from gearfmu.running.systems import System, common_period
@@ -45,7 +46,7 @@ def _coupled_signals(system: System) -> list[str]:
 
 
 def _halved(system: System, experiment: "Experiment", attempt: Attempt) -> "Run":
-    names = list(dict.fromkeys([*system.outputs, *_coupled_signals(system)]))
+    names = [name for name in dict.fromkeys([*system.outputs, *_coupled_signals(system)]) if not is_meter(name)]
     runs: list[Run] = []
     for parts in _parts(system, experiment):
         runs = [*runs[-2:], attempt(replace(experiment, parts=parts), names)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from gearfmu.display import Part, Table, figure
-from gearfmu.drivetrain.interface import DRIVING, REGENERATING
+from gearfmu.drivetrain.interface import DRIVING, REGENERATING, is_meter
 from gearfmu.running.recording import Statistics
 
 _SUPPLIED, _STORED = "energy.supplied", "energy.stored"
@@ -55,10 +55,6 @@ def _shares(uses: Mapping[str, float], total: float) -> Table:
 
 def _figure(energy: float, total: float) -> str:
     return figure(0.0 if abs(energy) < _NEGLIGIBLE * total else energy)
-
-
-def is_meter(name: str) -> bool:
-    return name.startswith((DRIVING, REGENERATING))
 
 
 def energy_signals(outputs: Iterable[str]) -> list[str]:

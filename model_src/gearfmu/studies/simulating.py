@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gearfmu.display import Part, Shown, Table, figure, unit_label
 from gearfmu.drivetrain import AnyModel
+from gearfmu.drivetrain.interface import is_meter
 from gearfmu.errors import InputError, suggestion
 from gearfmu.plots import panels
 from gearfmu.plots.sheets import Destinations, checked_plots
@@ -13,7 +14,7 @@ from gearfmu.progress import progress
 from gearfmu.running.archive import Fmu
 from gearfmu.running.models import built, unpacked
 from gearfmu.running.runner import Run, plan, run
-from gearfmu.studies.energy import energy_of, energy_signals, is_meter, loss_summary
+from gearfmu.studies.energy import energy_of, energy_signals, loss_summary
 from gearfmu.traces.trace import Columns, Trace, TraceSource
 from gearfmu.traces.variables import matching
 from gearfmu.traces.writing import check_destination, write_trace
@@ -86,7 +87,7 @@ def simulate(
     encoding: str | None = None,
     ports: Mapping[str, str] | None = None,
     target: str = "fmi2",
-    energy: bool = False,
+    energy: bool = True,
 ) -> Simulation:
     """Run a block, a drivetrain file or any exporter's FMU.
 
@@ -94,7 +95,8 @@ def simulate(
     input, or else what the FMU suggests. With a `step`, inputs are sampled and held; without, every row is followed.
     `signals` are names or patterns such as "*.speed", by default the outputs; of their rows every `every`th is kept.
     `columns` maps a logger's headings to variables. A run that fails raises SimulationError, and writes nothing.
-    With `energy`, the result's `.energy` has what each source of a model of ours put in and took out.
+    `.energy` has what each source of a model of ours put in and took out. With `energy` off it has only the net
+    supply, and the run shares its build with sweeps and fits.
     """
     plots = checked_plots(plot, [model, input])
     check_destination(output, [model, input])
