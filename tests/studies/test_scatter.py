@@ -8,6 +8,7 @@ import gearfmu
 from gearfmu.cli import main
 from gearfmu.errors import InputError
 from gearfmu.plots.sheet_pictures import _edges
+from gearfmu.plots.sheets import Frame, Shading
 from gearfmu.studies.sampling import distribution
 from gearfmu.studies.sweep_plots import sheet_of
 from support.archives import EXAMPLES
@@ -43,6 +44,12 @@ def test_the_histogram_counts_every_run(scatter):
 def test_a_result_keeps_the_measure_that_was_asked_for(lag):
     shown = str(gearfmu.sweep(lag, SCATTER, samples=2, measure="rms", **OPTIONS))
     assert ("y.rms" in shown, "y.final" in shown) == (True, False)
+
+
+def test_a_map_has_no_contours_across_a_failed_run():
+    points, values = np.arange(3.0), np.arange(9.0).reshape(3, 3)
+    maps = (Shading("", points, points, each) for each in (values, np.where(values == 4, np.nan, values)))
+    assert [Frame("", "", shading=each).has_contours for each in maps] == [True, False]
 
 
 def test_a_map_s_cells_are_alike_on_a_logarithmic_axis():

@@ -11,19 +11,20 @@ from gearfmu.plots.interactive import FRAME, escaped, nth, place_of, write_figur
 from gearfmu.plots.sheets import Frame, Series, Sheet
 
 _ROW, _GAP = 260, 110  # pixels
-_BESIDE = 0.17  # of the page's width: room for a legend or a colour bar, and the next frame's labels
+_BESIDE, _BESIDE_A_MAP = 0.17, 0.26  # of the page's width: for a legend or a colour bar, and the next frame's labels
 
 
 def write_page(sheet: Sheet, path: Path) -> None:
     rows, columns = sheet.shape
     height = 2 * _ROW if rows == 1 else _ROW
-    total, pitch = rows * (height + _GAP) - _GAP, (1 + _BESIDE) / columns
+    beside = _BESIDE_A_MAP if any(frame.shading for frame in sheet.frames) else _BESIDE
+    total, pitch = rows * (height + _GAP) - _GAP, (1 + beside) / columns
     layout: dict[str, Any] = {"height": total + 150, "margin": {"t": 50, "b": 100, "l": 80, "r": 200}}
     layout |= {"template": "none", "showlegend": True, "annotations": [], "hoverlabel": {"namelength": -1}}
     data: list[dict[str, Any]] = []
     for index, frame in enumerate(sheet.frames):
         left, top = index % columns * pitch, 1 - index // columns * (height + _GAP) / total
-        right, bottom = min(1, left + pitch - _BESIDE), max(0, top - height / total)
+        right, bottom = min(1, left + pitch - beside), max(0, top - height / total)
         x_axis, y_axis = (
             _axis(frame.x_label, frame.log_x, frame.x_names),
             _axis(frame.y_label, frame.log_y, frame.y_names),
@@ -45,7 +46,7 @@ def write_page(sheet: Sheet, path: Path) -> None:
         if shading := frame.shading:
             bar = {"x": right + 0.005, "y": (top + bottom) / 2, "len": top - bottom, "thickness": 12}
             bar |= {"title": {"text": escaped(shading.label), "side": "right"}}  # type: ignore[dict-item]
-            is_smooth = min(shading.values.shape) > 2 and not (frame.x_names or frame.y_names)
+            is_smooth = frame.has_contours
             kind = {"type": "contour" if is_smooth else "heatmap", "colorscale": "Viridis", "colorbar": bar}
             kind |= {"ncontours": 40} if is_smooth else {}  # type: ignore[dict-item]
             data.append({"x": shading.x, "y": shading.y, "z": shading.values, "name": "", **kind, **place_of(index)})
@@ -63,9 +64,9 @@ def _annotations(frame: Frame, index: int) -> list[dict[str, Any]]:
     title = {"text": escaped(frame.title), "x": 0.5, "y": 1, "xref": f"{x_axis} domain", "yref": f"{y_axis} domain"}
     remarks = [
         # On a logarithmic axis Plotly places a text by the logarithm.
-        {"x": math.log10(x) if frame.log_x else x, "y": math.log10(y) if frame.log_y else y, "text": escaped(text)}
-        | {"xref": x_axis, "yref": y_axis, "xanchor": "right"}
-        for x, y, text in frame.remarks
+        {"x": 1, "y": math.log10(y) if frame.log_y else y, "text": escaped(text)}
+        | {"xref": f"{x_axis} domain", "yref": y_axis, "xanchor": "right"}
+        for y, text in frame.remarks
     ]
     return [annotation | plain for annotation in (title, *remarks) if annotation["text"]]
 

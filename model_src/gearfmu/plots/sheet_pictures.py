@@ -52,8 +52,8 @@ def _draw_frame(axes: Axes, frame: Frame) -> None:
     else:
         axes.grid(alpha=0.3)
         axes.set_axisbelow(True)
-    for x, y, text in frame.remarks:
-        axes.annotate(text, (x, y), xytext=(0, 2), textcoords="offset points", ha="right", fontsize=8)
+    for y, text in frame.remarks:
+        axes.annotate(text, (1, y), (-4, 2), ("axes fraction", "data"), "offset points", ha="right", fontsize=8)
     axes.set(xlabel=frame.x_label, ylabel=frame.y_label)
     axes.set_title(frame.title, fontsize=10)
     if frame.log_x:
@@ -91,12 +91,7 @@ def _shade(axes: Axes, frame: Frame, shading: Shading) -> None:
     values = np.ma.masked_invalid(shading.values)
     drawn: Any
     ticks = None
-    if (
-        not (frame.x_names or frame.y_names)
-        and min(values.shape) > 2
-        and values.count() == values.size
-        and np.ptp(values) > 1e-9 * abs(values).max()
-    ):
+    if frame.has_contours:
         ticks = levels = _levels(shading.values)
         drawn = axes.contourf(shading.x, shading.y, values, levels, norm=BoundaryNorm(levels, 256))
         lines = axes.contour(drawn, colors="black", linewidths=0.4)

@@ -1,9 +1,11 @@
 """What a plot shows that is not over time, apart from how it is drawn: frames in a grid, each with its own axes."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+import numpy as np
 
 from gearfmu.plots.panels import COLOURS, GREY, check_format
 from gearfmu.traces.trace import Floats
@@ -45,7 +47,15 @@ class Frame:
     y_names: Sequence[str] = ()
     y_step: float = 0.0  # between the ticks, if it matters
     shading: Shading | None = None
-    remarks: Sequence[tuple[float, float, str]] = field(default_factory=list)  # each ends at its x and y
+    remarks: Sequence[tuple[float, str]] = ()  # each at the right edge, above its y
+
+    @property
+    def has_contours(self) -> bool:
+        """They would invent values between choices, or where a run failed."""
+        if self.shading is None or self.x_names or self.y_names:
+            return False
+        values = self.shading.values
+        return min(values.shape) > 2 and bool(np.ptp(values) > 1e-9 * abs(values).max())  # False with a NaN
 
     def coloured(self) -> Iterator[tuple[Series, str]]:
         count = 0

@@ -131,7 +131,9 @@ class Modes(Shown):
             draw(Sheet(f"{title}: no vibration", [Frame("", "")]), path)
         elif self.orders and (self.damping_ratios > -1).any():
             references = dict.fromkeys(order.reference for order in self.orders)
-            draw(Sheet(f"{title}: Campbell diagram", list(map(self._campbell, references))), path)
+            count = np.count_nonzero(self.damping_ratios > -1)
+            some = f" of the first {_CAMPBELL_MODES} of {count} modes" if count > _CAMPBELL_MODES else ""
+            draw(Sheet(f"{title}: Campbell diagram{some}", list(map(self._campbell, references))), path)
         else:
             frames = list(map(self._shape, range(min(len(self.frequencies), _DRAWN_MODES))))
             draw(Sheet(f"{title}: mode shapes", frames, 2), path)
@@ -174,7 +176,7 @@ class Modes(Shown):
         )
         has_room = np.diff(heights, append=np.inf) > 0.03
         remarks = [
-            (last, each, f"mode {mode + 1}, {each:.4g} Hz")
+            (each, f"mode {mode + 1}, {each:.4g} Hz")
             for mode, each in zip(modes[has_room], frequencies[has_room], strict=True)
         ]
         return Frame(f"Speed of {reference} [rpm]", "Frequency [Hz]", series, "", is_wide, is_wide, remarks=remarks)
