@@ -1,6 +1,8 @@
 """Reading a table or a map from a file, which may be of any kind that a trace may."""
 
+import re
 from collections.abc import Mapping
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -71,13 +73,25 @@ def _numbers(table: Table, column: int, unit: str, setting: Setting[Any]) -> Flo
     return numbers * factor + offset
 
 
+def _check_columns(path: Path, table: Table, names: list[str]) -> None:
+    """The columns are read by their places, so a heading that says otherwise must not pass."""
+    headings, form = table.headings, f"a map's file has three: {', '.join(names)}"
+    if len(headings) > 2 and all(re.match(r"[-+]?[.,]?\d", heading) for heading in headings[1:3]):
+        raise InputError(f"{path} has an axis across its columns, but {form}. Write a row for each node.")
+    if len(headings) < 3 or not all(map(table.is_empty, range(3, len(headings)))):
+        raise InputError(f"{path} has {len(headings)} columns, but {form}.")
+    words = [re.findall("[a-z]+", heading.casefold()) for heading in headings]
+    quantities = [name.removesuffix("_table").removesuffix("_map").split("_")[-1] for name in names]
+    for first, second in combinations(range(3), 2):
+        if quantities[first] in words[second] and quantities[second] in words[first]:
+            raise InputError(f"{table.where(first)} and column {second + 1} are swapped: {form}, in that order.")
+
+
 def _map(path: Path, table: Table, keys: Mapping[str, Any], settings: list[Setting[Any]]) -> tuple[Value, ...]:
     units = keys.get("units", [""] * 3)
     if not (isinstance(units, list) and len(units) == 3 and all(isinstance(unit, str) for unit in units)):
         raise InputError(f'units = {spelled(units)} must be three units, as in ["rpm", "N.m", "1"].')
-    if len(table.headings) < 3 or not all(map(table.is_empty, range(3, len(table.headings)))):
-        names = ", ".join(setting.name for setting in settings)
-        raise InputError(f"{path} has {len(table.headings)} columns, but a map's file has three: {names}.")
+    _check_columns(path, table, [setting.name for setting in settings])
     x, y, values = (_numbers(table, column, units[column], settings[column]) for column in range(3))
     (xs, rows), (ys, columns) = (np.unique(axis, return_inverse=True) for axis in (x, y))
     if len(xs) * len(ys) > MOST_ENTRIES:
@@ -87,6 +101,11 @@ def _map(path: Path, table: Table, keys: Mapping[str, Any], settings: list[Setti
     grid[rows, columns] = values
     if len(rivals := np.flatnonzero(grid[rows, columns] != values)):
         raise InputError(f"{table.where(2, int(rivals[0]))}: a later row gives this node another value.")
+    if len(ys) > 1 and np.median((~np.isnan(grid)).sum(axis=1)) == 1:
+        raise InputError(
+            f"{path}: its points lie on no grid, as most values of {settings[0].name} are in one row only. "
+            "Round measured ones to their set points, and write a row for each node: both axes, then the value."
+        )
     for row in grid:  # A missing node takes the nearest in its row
         given = np.flatnonzero(~np.isnan(row))
         row[:] = row[given][np.searchsorted((ys[given][1:] + ys[given][:-1]) / 2, ys)]
