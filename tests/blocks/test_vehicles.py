@@ -29,6 +29,24 @@ def test_downhill_in_a_tail_wind_it_reaches_its_terminal_speed():
 
 
 @pytest.mark.parametrize(
+    ("speed", "wind", "grade", "rolling", "air"),
+    [
+        (5, 0, 0, 150 - 15 * 5, 0.4 * 25),
+        (30, 0, 0, 0, 150 - 15 * 30 + 0.4 * 900),  # the whole road load, as fitted
+        (30, 25, 0, 0, 0),
+        (-30, -30, 0, 0, 0),
+        (19, 0, 0.75, 0, 0),
+    ],
+)
+def test_a_negative_linear_drag_takes_back_no_more_than_is_lost(speed, wind, grade, rolling, air):
+    values = {"body.velocity": speed, "wind": wind, "grade": grade}
+    run = own("Vehicle", {"linear_drag": -15}, {"body": "velocity"}, values=values).step(1)
+    assert (run["rolling_loss"], run["air_loss"]) == pytest.approx((rolling * speed, air * speed))
+    assert run["energy.supplied"] == pytest.approx(run["energy.lost"], abs=1e-6)
+    assert run["energy.lost"] == pytest.approx((rolling + air) * speed)
+
+
+@pytest.mark.parametrize(
     ("rim", "body", "force"), [(22, 20, 3823), (18, 20, -3823), (-22, -20, -3823), (0, 20, -3658), (5, 0, 3658)]
 )
 @pytest.mark.parametrize("damping", [500, 0])

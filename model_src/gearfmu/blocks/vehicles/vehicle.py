@@ -1,6 +1,6 @@
 from gearfmu.blocks.laws.constants import GRAVITY
 from gearfmu.blocks.laws.friction import dry
-from gearfmu.language import Input, LossyBlock, Output, Parameter, Slide, sqrt
+from gearfmu.language import Input, LossyBlock, Output, Parameter, Slide, minimum, sqrt, where
 
 
 class Vehicle(LossyBlock):
@@ -30,12 +30,18 @@ class Vehicle(LossyBlock):
         velocity, cosine = self.body.velocity, 1 / sqrt(1 + self.grade**2)
         airspeed = velocity - self.wind
         downhill = self.mass * GRAVITY * self.grade * cosine
-        rolling = dry(self, velocity, self.rolling_force * cosine)
-        linear, air = self.linear_drag * velocity, self.air_drag * airspeed * abs(airspeed)
+        resistance = self.rolling_force * cosine
+        rolling, air = dry(self, velocity, resistance), self.air_drag * airspeed * abs(airspeed)
+        # A negative B corrects the fit of the other two terms, so it may take back no more than they lose.
+        surplus = where(self.linear_drag < 0, -self.linear_drag * abs(velocity) - resistance, -1)
+        pushes = surplus > 0
+        taken_back = where(pushes, minimum(surplus * abs(velocity), air * airspeed), 0)
+        linear = where(pushes, -(resistance * abs(velocity) + taken_back) / velocity, self.linear_drag * velocity)
 
         self.accelerate(velocity, self.mass, self.initial_velocity)
         self.resist(velocity, downhill + linear + air)
         self.supply(-downhill * velocity - air * self.wind)
-        self.rolling_loss, self.air_loss = (rolling.effort + linear) * velocity, air * airspeed
+        self.rolling_loss = where(pushes, 0, (rolling.effort + linear) * velocity)
+        self.air_loss = air * airspeed - taken_back
         self.power_loss = self.rolling_loss + self.air_loss
         self.stuck = rolling.stuck
