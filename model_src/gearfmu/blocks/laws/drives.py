@@ -18,7 +18,7 @@ def limiter(speed: Symbol, max_speed: Symbol) -> Symbol:
     return clip((max_speed - speed) / (LIMITER_BAND * max_speed), 0, 1)
 
 
-def require_reach(block: Block, last_speed: Symbol, max_speed: Symbol) -> None:
+def require_reach(block: Block, last_speed: Symbol, max_speed: Symbol, what: str = "the end of speed_table") -> None:
     """The default top speed must not cut off a curve that the user gave."""
     if not block.is_given("max_speed"):
-        block.require(last_speed <= max_speed, max_speed, "given, as its default would cut off the end of speed_table")
+        block.require(last_speed <= max_speed, max_speed, f"given, as its default would cut off {what}")

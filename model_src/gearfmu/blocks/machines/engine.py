@@ -104,6 +104,9 @@ class Engine(LossyBlock):
     def _check_data(self) -> None:
         idle, stall = self.idle_speed, self.stall_speed
         self.require((idle == 0) | (idle > stall), idle, "above stall_speed, or 0 for no idle control")
+        if not self.is_given("idle_speed"):
+            is_apt = (idle != Engine.idle_speed.default) | (idle <= self.speed_table[0])
+            self.require(is_apt, idle, "given, as its default would open the throttle within speed_table")
         self.require(self.max_speed > maximum(idle, stall), self.max_speed, "above idle_speed and stall_speed")
         require_reach(self, self.speed_table[-1], self.max_speed)
         for row, drag in zip(self.torque_map, self.drag_table, strict=False):

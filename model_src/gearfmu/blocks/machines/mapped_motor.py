@@ -82,11 +82,13 @@ class MappedMotor(LossyBlock):
 
     def equations(self) -> None:
         speed = self.shaft.speed
+        require_reach(self, self.speed_table[-1], self.max_speed)
         if self.envelope_table:
-            require_reach(self, self.speed_table[-1], self.max_speed)
             envelope = interpolate(abs(speed), self.speed_table, self.envelope_table)
         else:
-            envelope = self.max_power / maximum(abs(speed), self.max_power / self.max_torque)
+            corner = self.max_power / self.max_torque
+            require_reach(self, corner, self.max_speed, "the speed at which it reaches max_power")
+            envelope = self.max_power / maximum(abs(speed), corner)
         motoring, generating = envelope * limiter(abs(speed), self.max_speed), envelope * self.regeneration_ratio
         demand = lagged(self, "lagged_demand", "N.m", self.torque_demand, self.time_constant)
         torque = clip(demand, -where(speed > 0, generating, motoring), where(speed < 0, generating, motoring))
