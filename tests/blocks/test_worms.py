@@ -10,7 +10,7 @@ from gearfmu import codegen
 from support.chains import thorough
 from support.drivetrains import faults
 from support.hosts import FULL_SIZE
-from support.parts import own
+from support.parts import inertia, own, train
 from support.power_balance import assert_power_balances
 from support.runs import Run, Stopped, block, system_of, system_with
 
@@ -202,3 +202,14 @@ def test_two_orbiting_worms_make_a_torsen_with_the_bias_of_their_efficiencies():
 def test_a_differential_s_power_balances():
     settings = {"preload": 5, "max_torque": 9, "viscous_friction": 0.3, "coast_bias_ratio": 1.5}
     assert_power_balances("LimitedSlipDifferential", settings | {"crown_no_load_torque": 0.5})
+
+
+@pytest.mark.parametrize(("torque", "start"), [(10, 2), (10, 3), (12, 2)])
+def test_a_balanced_start_under_load_takes_the_starting_torque(torque, start):
+    """160 N.m takes 11.85 N.m to start lifting, and 7.11 to keep lifting."""
+    gear = block("WormReducer", worm="motor", wheel="drum", ratio=30, efficiency=0.75, static_efficiency=0.45)
+    values = {"motor.torque": torque, "drum.torque": -160, "solver.start": start}
+    inputs = {"motor": "torque", "drum": "torque"}
+    run = train(inputs, values, gear=gear, rotor=inertia("motor", 1e-3), load=inertia("drum", 0.5))
+    acceleration = (12 - 160 / 22.5) / (1e-3 + 0.5 / 675) if torque == 12 else 0
+    assert run.step(0.01)["motor.speed"] == pytest.approx(0.01 * acceleration, rel=1e-5)

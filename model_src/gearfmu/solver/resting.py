@@ -1,7 +1,7 @@
 """The balanced start, from which a steady one sets out too."""
 
 from gearfmu.solver.constants import ERROR, OK
-from gearfmu.solver.friction import set_mode
+from gearfmu.solver.friction import set_mode, slip_of
 from gearfmu.solver.instance import Instance, clear_y, complain
 from gearfmu.solver.memories import clear_memories
 from gearfmu.solver.model import (
@@ -13,6 +13,7 @@ from gearfmu.solver.model import (
     MEMORY_COUNT,
     OWNER,
     POINT_COUNT,
+    SLIDING,
     START_CHOICE,
     STUCK,
     UNKNOWN_COUNT,
@@ -38,7 +39,20 @@ def start_once(m: Instance) -> int:
         return OK
     if pass_speeds(m) == ERROR or wind_springs(m) == ERROR:
         return ERROR
+    if stick_again(m) and (settle(m) == ERROR or wind_springs(m) == ERROR):
+        return ERROR
     return begin_here(m)
+
+
+@cold
+def stick_again(m: Instance) -> bool:
+    """What broke away only while the springs were slack has not moved, so its static limit still holds."""
+    found = False
+    for element in range(FRICTION_COUNT):
+        if m.mode[element] == SLIDING and slip_of(m, element) == 0.0:
+            set_mode(m, element, STUCK, 0.0)
+            found = True
+    return found
 
 
 @cold

@@ -93,10 +93,10 @@ def settle_down(m: Instance) -> int:
             pace = max(0.25 * pace, SLACK)
         wind_clocks_back(m)
         if settle(m) == ERROR:
-            # A temperature has fallen to 0 K, or taken a law out of its range.
+            # A temperature has fallen to 0 K, or it or an endless angle has taken a law out of its range.
             for slot in range(UNKNOWN_COUNT):
                 found = slot if ROLE[slot] == TEMPERATURE and m.now.y[slot] <= 0.0 else found
-            return refuse_unrest(m, found, -1) if found >= 0 and ROLE[found] == TEMPERATURE else ERROR
+            return refuse_unrest(m, found, -1) if found >= 0 and ROLE[found] == TEMPERATURE else UNSETTLED
         sampler = restless_sampler(m)
         if PLACED_COUNT > 1 and share == 1.0 and is_cruising(m):
             break
