@@ -105,11 +105,19 @@ def _tables(block: type[Block]) -> Iterator[str]:
 
 def _options(block: type[Block], keys: Sequence[str]) -> str:
     if not issubclass(block, Gear):
-        return f"Its FMU has these only if it is [built with them](thread.md): {_code(keys)}."
-    words = (key.removeprefix(mesh.key("")) for mesh in block.meshes for key in keys if key.startswith(mesh.key("")))
+        return f"It also has [these options](thread.md): {_code(keys)}."
+    on_request = left_out(block, {}, bare=True)
+    words: dict[bool, list[str]] = {False: [], True: []}
+    for prefix in (mesh.key("") for mesh in block.meshes):
+        for key in (key for key in keys if key.startswith(prefix)):
+            words[key in on_request].append(key.removeprefix(prefix))
+    standard, others = (_code(dict.fromkeys(group)) for group in words.values())
     prefixes = _code(mesh.key("") for mesh in block.meshes if mesh.name)
     named = f", each after one of {prefixes}" * bool(prefixes)
-    return f"Its FMU has these only if it is [built with them](mesh.md#options){named}: {_code(dict.fromkeys(words))}."
+    return (
+        f"Its own FMU also has [these options](mesh.md#options){named}: {standard}.\n\n"
+        f"It has these only if it is built with them: {others}."
+    )
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

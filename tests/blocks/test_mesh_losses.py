@@ -25,7 +25,7 @@ BREAKAWAY = BOTH_WAYS | {"breakaway": True, "static_efficiency": 0.7, "starting_
 
 @cache
 def with_every_loss():
-    system = assemble(load("SimpleGear", {"friction_model": "none", "breakaway": False}))
+    system = assemble(load("SimpleGear"))
     return system, codegen.load(system)
 
 
@@ -46,6 +46,30 @@ def test_a_load_takes_its_loss_to_lift_and_returns_less_when_lowered():
     assert (taken(run, 50, 100), taken(run, -50, 100)) == pytest.approx((11.311, 8.3), abs=5e-4)
     assert (taken(run, -50, -100), taken(run, 50, -100)) == pytest.approx((-11.311, -8.3), abs=5e-4)
     assert (10 / taken(run, 50, 100), 1 / taken(run, 50, 10)) == pytest.approx((0.884, 0.763), abs=5e-4)
+
+
+@pytest.mark.parametrize(
+    ("options", "torque"),
+    [
+        ({}, 10 / 0.9),
+        ({"power_threshold": 1}, 10 / 0.9),
+        ({"no_load_torque": 0.2}, 10 / 0.9 + 0.2),
+        ({"friction_model": "rated", "no_load_torque": 0.2}, 10 / 0.9),
+        ({"friction_model": "map", "efficiency_map[1,2]": 0.8}, 10 / 0.8),
+        ({"loss_factor_table[2]": 2, "thermal_mass": 1e9}, 10 + 2 * (10 / 0.9 - 10)),
+        ({"fault_time": -1, "fault_efficiency": 0.8}, 10 * (1 / 0.9 + 1 / 0.8 - 1)),
+        ({"fault_time": -1, "fault_efficiency": 0.8, "fault_width": 0.04}, 10 * (1 / 0.9 + 0.25 / 2)),
+    ],
+)
+def test_the_importer_of_the_plain_fmu_can_set_each_option(options, torque):
+    assert taken(set_to({"ratio": 10} | CONSTANT | options), 10, 100) == pytest.approx(torque)
+
+
+def test_a_drivetrain_has_only_the_options_that_it_gives():
+    system = system_of({"a": "speed"}, gear=block("SimpleGear", base="a", follower="b", no_load_torque=0))
+    names = {variable.name for variable in system.interface.variables}
+    assert "gear.starting_torque" in names
+    assert not names & {"gear.fault_time", "gear.speed_table[1]"}
 
 
 def test_a_map_interpolates_the_loss_and_not_the_efficiency():
@@ -164,6 +188,9 @@ def test_power_balances(settings):
         (BREAKAWAY | {"static_reverse_efficiency": 0.86}, "static_reverse_efficiency = 0.86 must be at most the run"),
         (BREAKAWAY | {"starting_torque": 0.1}, "starting_torque = 0.1 must be at least no_load_torque"),
         (MAP | {"breakaway": True, "static_efficiency": 0.91}, "static_efficiency = 0.91 must be at most"),
+        (MAP | {"breakaway": True, "static_efficiency": 0.99, "starting_torque": 1.2}, "0.99 must be at most"),
+        (MAP | {"no_load_torque": 0.32}, "no_load_torque = 0.32 must be at most the loss torque that efficiency_map"),
+        (RATED | {"breakaway": True, "static_efficiency": 0.81}, "static_efficiency = 0.81 must be at most"),
         (RATED | {"no_load_torque": 1.3}, "efficiency = 0.8 must be lower: no_load_torque and viscous_friction alone"),
         (MAP | {"viscous_friction": 0.1}, "viscous_friction = 0.1 must be 0 with a map"),
         (SHEET | {"power_threshold": 1}, "power_threshold = 1 must be 0"),
@@ -201,8 +228,10 @@ def test_no_given_value_is_ignored(settings, expected):
 
 @thorough
 def test_nor_is_one_that_an_importer_sets():
-    with pytest.raises(Stopped, match="friction_model = 4 must be none of rated, map, input, unless the FMU is built"):
-        own("SimpleGear", {}, values={"friction_model": 4})
+    with pytest.raises(Stopped, match="friction_model = 6 must be other than input, unless the FMU is built"):
+        own("SimpleGear", {}, values={"friction_model": 6})
+    with pytest.raises(Stopped, match="power_threshold = 1 must be 0 in a gear that has a data sheet's losses"):
+        own("SimpleGear", {}, values={"power_threshold": 1, "no_load_torque": 0.2})
     with pytest.raises(Stopped, match="static_efficiency = 0.5 must be left at .* while breakaway is false"):
         own("SimpleGear", SHEET, values={"static_efficiency": 0.5})
     with pytest.raises(Stopped, match="compliant = 0 must be true, as it is fixed at build time"):

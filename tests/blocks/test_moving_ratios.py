@@ -9,7 +9,7 @@ from scipy.interpolate import CubicSpline
 from gearfmu.language import PeriodicSpline
 from support.chains import thorough
 from support.drivetrains import faults
-from support.parts import own
+from support.parts import inertia, own, train
 from support.power_balance import assert_power_balances
 from support.runs import Run, Stopped, block, system_of, system_with
 
@@ -150,3 +150,20 @@ def test_power_balances(name, settings, ranges):
 def test_a_geometry_that_cannot_be_is_refused(name, settings, expected):
     with pytest.raises(Stopped, match=expected):
         own(name, settings)
+
+
+def test_a_balanced_start_passes_a_speed_through_a_variable_gear():
+    gear = block("VariableGear", base="motor", follower="load", speed_ratio=2)
+    values = {"motor.speed": 100, "load.torque": -20, "solver.start": 2}
+    run = train({"motor": "speed", "load": "torque"}, values, gear=gear, body=inertia("load", 0.1))
+    assert (run["load.speed"], run["motor.torque"], run["gear.wind_up"]) == pytest.approx((200, -40, 20 / 1e5))
+
+
+def test_a_steady_start_finds_a_hoist_lifting_with_its_whole_rope():
+    winch, load = (
+        block("RopeDrum", drum="drum", rope="hook", radius=0.2, length=20),
+        block("Mass", slide="hook", mass=1e3),
+    )
+    values = {"drum.speed": 2, "hook.force": -1e4, "solver.start": 3}
+    run = train({"drum": "speed", "hook": "force"}, values, winch=winch, load=load)
+    assert (run["hook.velocity"], run["winch.wind_up"]) == pytest.approx((0.4, 1e4 * 20 / 5e6))

@@ -6,7 +6,7 @@ import random
 from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
 from gearfmu.language import Input
-from gearfmu.language.declarations import HEAT
+from gearfmu.language.ports import HEAT
 from support.runs import Run
 
 STEPS_A_PHASE = 4

@@ -7,8 +7,8 @@ from gearfmu.assembly.system import Equations, Role, Rule, Unknown, Winding
 from gearfmu.drivetrain.netlist import Drivetrain
 from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, Settable, node_domains
 from gearfmu.language import Symbol
-from gearfmu.language.declarations import HEAT, Domain
 from gearfmu.language.graph import Graph, Node, Store
+from gearfmu.language.ports import HEAT, Domain
 
 
 class Joints:

@@ -4,12 +4,11 @@ import traceback
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from typing import Any, cast
 
-from gearfmu.assembly.file_tables import from_file
 from gearfmu.assembly.friction import friction_guards, friction_row
 from gearfmu.assembly.joints import Joints
+from gearfmu.assembly.part_settings import PartSettings
 from gearfmu.assembly.system import (
     Binding,
     Flag,
@@ -24,12 +23,14 @@ from gearfmu.assembly.system import (
 )
 from gearfmu.assembly.updates import add_updates
 from gearfmu.drivetrain.netlist import GROUND, Part
-from gearfmu.drivetrain.settings import ROOM_TEMPERATURE, map_entries, qualified, table_values
-from gearfmu.drivetrain.unused import keeps_its_temperature, unused_parameters
+from gearfmu.drivetrain.settings import ROOM_TEMPERATURE
+from gearfmu.drivetrain.unused import keeps_its_temperature
 from gearfmu.errors import InputError
-from gearfmu.language import Choice, Count, Input, LossyBlock, Map, Motion, Output, Port, Scalar, Symbol, Table, where
-from gearfmu.language.declarations import HEAT, ROTATION, Chosen, Setting, ShaftEnd, SlideEnd, ThermalEnd
+from gearfmu.language import LossyBlock, Motion, Output, Port, Scalar, Symbol, where
+from gearfmu.language.block import OWN_FMU
+from gearfmu.language.declarations import Setting
 from gearfmu.language.graph import Node, Pace, Store, leaves, substituted
+from gearfmu.language.ports import HEAT, ROTATION, ShaftEnd, SlideEnd, ThermalEnd
 from gearfmu.language.record import DrivenShaft, Resolution, State, Storage
 from gearfmu.language.symbols import Named, node_of
 
@@ -47,11 +48,15 @@ class Member:
         self.inertias: dict[str, list[Node]] = defaultdict(list)
         self.outputs: dict[str, Node] = {}
         self.loss = len(self.equations.powers) if issubclass(part.block, LossyBlock) else 0
+        self.settings = PartSettings(part, joints)
         with self._pointing_at_its_line():
-            real_time = self._setting("solver.fixed_step", own=False) > 0
+            real_time = Symbol(joints.settables["solver.fixed_step"]) > 0
             instants = Symbol(joints.instant), Symbol(joints.reached)
-            self.block = part.block(self._quantities(), Resolution(real_time, lambda: Symbol(joints.time()), *instants))
-            self.block.record.given, self.block.record.left_out = frozenset(part.values), part.left_out
+            quantities = self.settings.quantities()
+            quantities |= {name: self._port(port) for name, port in part.block.declared(Port).items()}
+            self.block = part.block(quantities, Resolution(real_time, lambda: Symbol(joints.time()), *instants))
+            self.block.record.given = frozenset([*part.values, *[OWN_FMU] * part.bare])
+            self.block.record.left_out = part.left_out
             self.block.record.tunable = frozenset(
                 k for k in part.block.declared(Setting) if self.label(k) in joints.tunable
             )
@@ -83,39 +88,7 @@ class Member:
             raise InputError(f"{place}: in the equations of {self.part.block.__name__}: {error}") from error
 
     def label(self, name: str) -> str:
-        return qualified(self.joints.drivetrain, self.part, name)
-
-    def _setting(self, name: str, own: bool = True) -> Symbol:
-        return Named(self.joints.settables[self.label(name) if own else name], name)
-
-    def _constant(self, name: str, number: float) -> Symbol:
-        self.joints.settables[self.label(name)] = self.graph.constant(number)
-        return self._setting(name)
-
-    def _quantities(self) -> dict[str, object]:
-        block = self.part.block
-        quantities: dict[str, object] = {
-            name: self._setting(name) > 0.5 if signal.boolean else self._setting(name)
-            for name, signal in block.declared(Input).items()
-        }
-        for name, setting in block.declared(Setting).items():
-            if setting.optional and name in self.part.left_out:
-                quantities[name] = ()
-            elif name in self.part.constants:
-                quantities[name] = from_file(self.part, setting, self.graph, self._constant)
-            elif isinstance(setting, Table):
-                quantities[name] = tuple(map(self._setting, self._entries(setting)))
-            elif isinstance(setting, Map):
-                quantities[name] = tuple(tuple(map(self._setting, row)) for row in map_entries(self.part, setting))
-            elif isinstance(setting, Count):
-                quantities[name] = int(cast(float, self.part.values.get(name, setting.default)))
-            else:
-                symbol = self._setting(name)
-                quantities[name] = Chosen(symbol, setting.choices) if isinstance(setting, Choice) else symbol
-        return quantities | {name: self._port(port) for name, port in block.declared(Port).items()}
-
-    def _entries(self, table: Table) -> list[str]:
-        return [f"{table.name}[{entry}]" for entry in range(1, len(table_values(self.part, table)) + 1)]
+        return self.settings.label(name)
 
     def _port(self, port: Port[Any]) -> object:
         name, node = port.name, self.part.nodes.get(port.name, GROUND)
@@ -128,7 +101,7 @@ class Member:
         if name in self.ends:
             return ThermalEnd(name, Symbol(self.ends[name].value), joined=True)
         if name == "thermal" and keeps_its_temperature(self.joints.drivetrain, self.part):
-            return ThermalEnd(name, self._setting("initial_temperature"), joined=False)
+            return ThermalEnd(name, self.settings.symbol("initial_temperature"), joined=False)
         self.loose[name] = self.graph.leaf(Store.UNKNOWN)
         return ThermalEnd(name, Symbol(self.loose[name]), joined=False)
 
@@ -245,7 +218,9 @@ class Member:
             unknown.winding = Winding.PLACED
         elif state.starts_still is not None or (is_spring and state.crosses_gaps):
             still = next(motion for motion in (state.starts_still, state.spring_on, state.rate) if motion is not None)
-            self.equations.links[unknown] = self._link(cast(Motion, still) * self._at_start(unknown, state.is_joined))
+            weights = {port: self._at_start(unknown, weight) for port, weight in cast(Motion, still).weights.items()}
+            at_start = Motion(cast(Motion, still).node, weights) * self._at_start(unknown, state.is_joined)
+            self.equations.links[unknown] = self._link(at_start)
 
     def _is_travel(self, state: State) -> bool:
         weights = state.rate.weights.values() if isinstance(state.rate, Motion) else ()
@@ -299,7 +274,9 @@ class Member:
 
     def _require(self, holds: Scalar, parameter: str, wording: str) -> None:
         if (node := self._node(holds)) is not self.graph.one:
-            self.equations.rules.append(Rule(node, self.label(parameter), self._setting(parameter).node, wording))
+            self.equations.rules.append(
+                Rule(node, self.label(parameter), self.settings.symbol(parameter).node, wording)
+            )
 
     def _add_rules(self) -> None:
         rules = ((self._node(rule.holds), self._own_name(rule.parameter), rule.wording) for rule in self.record.rules)
@@ -309,14 +286,5 @@ class Member:
             holds, value = self._node(notice.holds), self._node(notice.value)
             subject = f"the {notice.quantity} of '{self.part.name}'"
             self.equations.rules.append(Rule(holds, subject, value, notice.wording, only_warns=True))
-        for table in self.part.block.declared(Table).values():
-            may_fall = table.rising and table.name not in self.part.constants
-            for before, entry in pairwise(self._entries(table) if may_fall else ()):
-                self._require(self._setting(before) < self._setting(entry), entry, "above the entry before it")
-        for name, signal in self.part.block.declared(Input).items():
-            if str(signal.bounds) and self.label(name) in self.joints.drivetrain.formulas:
-                wired, (lowest, highest) = self._setting(name), signal.bounds.extremes
-                self._require((wired >= lowest) & (wired <= highest), name, str(signal.bounds))
-        for unused in unused_parameters(self.joints.drivetrain, self.part):
-            is_unused = self._setting(unused.unless) == unused.at if unused.unless else 1.0
-            self._require(where(is_unused, self._setting(unused.key) == unused.value, 1), unused.key, unused.wording)
+        for declared in self.settings.rules():
+            self._require(*declared)

@@ -12,8 +12,8 @@ from gearfmu.assembly.system import Equations
 from gearfmu.drivetrain.interface import Interface, Terminal, Variable
 from gearfmu.drivetrain.netlist import GROUND, Drivetrain
 from gearfmu.language import Output, Port, Symbol, where
-from gearfmu.language.declarations import HEAT, Domain
 from gearfmu.language.graph import Node, Store
+from gearfmu.language.ports import HEAT, Domain
 
 TIME = Variable("time", "independent", "Simulation time", "s")
 RATE_UNITS = {"rad": "rad/s", "rad/s": "rad/s2", "m/s": "m/s2", "J": "W"}

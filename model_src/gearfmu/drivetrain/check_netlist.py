@@ -8,7 +8,7 @@ from gearfmu.drivetrain.check_values import assignment, spelled
 from gearfmu.drivetrain.draft import Draft, Joint, ports_of
 from gearfmu.drivetrain.netlist import GROUND, WAVE
 from gearfmu.errors import suggestion
-from gearfmu.language.declarations import HEAT, Domain
+from gearfmu.language.ports import HEAT, Domain
 
 RESERVED = (GROUND, "energy", "solver", "time")
 HOUSING_WORDS = ("gnd", "earth", "housing", "frame", "fixed")

@@ -11,7 +11,8 @@ from gearfmu.drivetrain.formulas import Formula
 from gearfmu.drivetrain.netlist import GROUND, Coupling, Declared, Drivetrain, Nested, Part, Value, left_out
 from gearfmu.errors import InputError
 from gearfmu.language import Block, Port
-from gearfmu.language.declarations import Domain, Setting
+from gearfmu.language.declarations import Setting
+from gearfmu.language.ports import Domain
 
 if TYPE_CHECKING:
     from gearfmu.traces.descriptions import Described
@@ -62,13 +63,14 @@ class DraftPart:
     unit: str = ""
     constants: set[str] = field(default_factory=set)
     axes_read: set[str] = field(default_factory=set)  # the tables that a map's file has supplied
+    bare: bool = False
 
     def gives(self, key: str) -> bool:
         return key in self.values or key in self.refused
 
     def left_out(self) -> dict[str, str]:
         refused = {key: setting.default for key, setting in settings_of(self.block).items() if key in self.refused}
-        return left_out(self.block, {**self.nodes, **refused, **self.values})
+        return left_out(self.block, {**self.nodes, **refused, **self.values}, self.bare)
 
     def serves(self, setting: Setting[Any]) -> bool:
         """False for a setting that only other choices use."""
@@ -178,7 +180,7 @@ class Draft:
 
     def so_far(self) -> Drivetrain:
         parts = tuple(
-            Part(part.name, part.block, part.nodes, part.values, part.unit, frozenset(part.constants))
+            Part(part.name, part.block, part.nodes, part.values, part.unit, frozenset(part.constants), part.bare)
             for part in self.parts.values()
         )
         plain = (self.name, parts, self.inputs, self.starts, self.description, self.bare, self.origin)

@@ -14,7 +14,8 @@ from gearfmu.drivetrain.reading import summary
 from gearfmu.drivetrain.slots import declared_setting, impedance_settings, solver_settings
 from gearfmu.drivetrain.synonyms import blocks_for
 from gearfmu.language import Choice, Flag, Input, Map, Output, Table
-from gearfmu.language.declarations import Domain, Setting
+from gearfmu.language.declarations import Setting
+from gearfmu.language.ports import Domain
 
 _WIDEST = 60
 

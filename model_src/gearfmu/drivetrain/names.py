@@ -8,7 +8,7 @@ from gearfmu.drivetrain.netlist import GROUND, WAVE
 from gearfmu.drivetrain.slots import Slot, entries
 from gearfmu.errors import suggestion
 from gearfmu.language import Flag, Output
-from gearfmu.language.declarations import HEAT
+from gearfmu.language.ports import HEAT
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from gearfmu.drivetrain.tables import give
 from gearfmu.drivetrain.toml_file import flattened
 from gearfmu.drivetrain.waves import drop_impedances
 from gearfmu.errors import InputError, suggestion
-from gearfmu.language.declarations import HEAT
+from gearfmu.language.ports import HEAT
 
 
 def nest(draft: Draft, name: str, inner: Draft, keys: Mapping[str, object]) -> None:

@@ -10,6 +10,7 @@ from gearfmu.drivetrain.formulas import Formula
 from gearfmu.drivetrain.interface import Causality
 from gearfmu.errors import InputError
 from gearfmu.language import Block
+from gearfmu.language.block import OWN_FMU
 from gearfmu.language.declarations import Bounds, Setting
 
 GROUND = "ground"
@@ -25,8 +26,9 @@ def given_name(kind: str) -> str:
     return "incoming" if kind == WAVE else kind
 
 
-def left_out(block: type[Block], given: Mapping[str, object]) -> dict[str, str]:
+def left_out(block: type[Block], given: Mapping[str, object], bare: bool = False) -> dict[str, str]:
     """The keys that such a build has no use for, and why. `given` has its values and its joined ports."""
+    given = {**given, OWN_FMU: True} if bare else given
     absent = (key for key, setting in block.declared(Setting).items() if setting.optional and key not in given)
     return {**dict.fromkeys(absent, "it is not given"), **block.left_out(given)}
 
@@ -41,10 +43,11 @@ class Part:
     values: Mapping[str, Value] = field(default_factory=dict)  # only the parameters that the user gave
     unit: str = ""  # the label of the outputs that may have any unit
     constants: frozenset[str] = frozenset()  # the tables that came from files, and are no variables
+    bare: bool = False  # whether it is alone in the block's own FMU
 
     @cached_property
     def left_out(self) -> Mapping[str, str]:
-        return left_out(self.block, {**self.nodes, **self.values})
+        return left_out(self.block, {**self.nodes, **self.values}, self.bare)
 
 
 @dataclass(frozen=True)

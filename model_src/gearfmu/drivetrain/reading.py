@@ -27,7 +27,7 @@ from gearfmu.drivetrain.user_blocks import checked_block, find_block, names_pyth
 from gearfmu.drivetrain.waves import give_impedances, split_impedances, split_sources
 from gearfmu.errors import InputError, suggestion
 from gearfmu.language import Block, Output
-from gearfmu.language.declarations import HEAT
+from gearfmu.language.ports import HEAT
 from gearfmu.traces.units import is_unit, si_unit, to_si
 
 MOST_BLOCKS = 2000
@@ -99,7 +99,7 @@ def _finished(draft: Draft, settings: Mapping[str, object], ports: Mapping[str, 
 def _own_draft(model: str, block: type[Block]) -> Draft:
     name = block.__name__
     inputs = {port: declared.given for port, declared in ports_of(block).items() if declared.given}
-    part = DraftPart(name, block, {port: port for port in inputs})
+    part = DraftPart(name, block, {port: port for port in inputs}, bare=True)
     return Draft(model, name, summary(block), bare=True, parts={name: part}, inputs=inputs)
 
 

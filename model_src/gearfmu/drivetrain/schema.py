@@ -15,7 +15,8 @@ from gearfmu.drivetrain.read_declared import KEYS
 from gearfmu.drivetrain.reading import EXPOSURES, MOST_BLOCKS, summary
 from gearfmu.drivetrain.slots import solver_settings
 from gearfmu.language import Block, Choice, Flag, Input, Map, Output, Table
-from gearfmu.language.declarations import HEAT, ROTATION, TRANSLATION, Setting
+from gearfmu.language.declarations import Setting
+from gearfmu.language.ports import HEAT, ROTATION, TRANSLATION
 
 SHIPPED = Path(__file__).with_name("drivetrain.schema.json")
 

@@ -8,7 +8,8 @@ from gearfmu.drivetrain.interface import Causality, Variable
 from gearfmu.drivetrain.netlist import GROUND, WAVE, Drivetrain, Part
 from gearfmu.errors import InputError
 from gearfmu.language import Block, Choice, Count, Flag, Input, Integer, Map, Port, Table
-from gearfmu.language.declarations import HEAT, ROTATION, Bounds, Domain, Setting
+from gearfmu.language.declarations import Bounds, Setting
+from gearfmu.language.ports import HEAT, ROTATION, Domain
 
 ROOM_TEMPERATURE = 300.0
 

@@ -1,22 +1,9 @@
 """The language that blocks are written in, ours and users' alike."""
 
 from gearfmu.language.block import Block, LossyBlock
-from gearfmu.language.declarations import (
-    Choice,
-    Count,
-    Flag,
-    Input,
-    Integer,
-    Map,
-    Output,
-    Parameter,
-    Port,
-    Shaft,
-    Slide,
-    Table,
-    Thermal,
-)
+from gearfmu.language.declarations import Choice, Count, Flag, Input, Integer, Map, Output, Parameter, Table
 from gearfmu.language.lookups import extrapolate, interpolate, interpolate_map, table_integral
+from gearfmu.language.ports import Port, Shaft, Slide, Thermal
 from gearfmu.language.record import Friction, Memory, State
 from gearfmu.language.splines import PeriodicSpline
 from gearfmu.language.symbols import (

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
-from gearfmu.language.declarations import Declaration, Output, Port, Thermal, ThermalEnd
+from gearfmu.language.declarations import Declaration, Output
 from gearfmu.language.graph import Store
+from gearfmu.language.ports import Port, Thermal, ThermalEnd
 from gearfmu.language.record import (
     Constraint,
     DrivenShaft,
@@ -23,6 +24,8 @@ from gearfmu.language.symbols import Motion, Scalar, Symbol, where
 from gearfmu.language.timing import has_lasted, new_memory, sample_is_due
 
 Declared = TypeVar("Declared", bound=Declaration[Any])
+
+OWN_FMU = "own FMU"  # counts as given in a block's own FMU. No declaration can have this name
 
 
 def _motion(value: Motion, verb: str) -> Motion:

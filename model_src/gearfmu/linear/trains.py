@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from gearfmu.assembly.system import Role, Unknown, Winding
 from gearfmu.errors import InputError
-from gearfmu.language.declarations import ROTATION, TRANSLATION
 from gearfmu.language.graph import Node, Pace, Store, substituted
+from gearfmu.language.ports import ROTATION, TRANSLATION
 from gearfmu.language.record import STUCK
 from gearfmu.linear import reduction
 from gearfmu.linear.controllers import controllers

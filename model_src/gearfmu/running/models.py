@@ -183,11 +183,12 @@ def _split(full: "Drivetrain", plain: "Drivetrain") -> tuple["Drivetrain", dict[
 
 
 def _adds_an_option(plain: "Part", name: str) -> bool:
-    """Whether it is a number that the model has only if it is given."""
+    """Whether it is a number of an option. In a block's own FMU too it must be given, as other keys may need it."""
     from gearfmu.language import Parameter
 
     declared = getattr(plain.block, name)
-    return name in plain.left_out and isinstance(declared, Parameter) and not declared.follows
+    is_optional = name in dataclasses.replace(plain, bare=False).left_out
+    return is_optional and isinstance(declared, Parameter) and not declared.follows
 
 
 def _shapes_the_model(plain: "Part", name: str, value: "Value") -> bool:

@@ -78,7 +78,7 @@ class Gear(BlockWithOptions):
         lacking = [model for model, option in options.items() if not sheet.has(option)]
         if lacking and self.friction_model.choices == FRICTION_MODELS:
             is_lacking = sum(map(sheet.uses, lacking), sheet.constant(0))
-            wording = f"none of {', '.join(lacking)}, unless the FMU is built with that choice"
+            wording = f"other than {' or '.join(lacking)}, unless the FMU is built with that choice"
             self.require(is_lacking == 0, self.friction_model.number, wording)
         return sheet
 
@@ -94,10 +94,13 @@ class Gear(BlockWithOptions):
         self.stuck = self._any_stuck & ~self._any_sliding
         return viscous
 
+    def _refuse_fading(self, has_options: Scalar) -> None:
+        wording = "0 in a gear that has a data sheet's losses, a compliant mesh or a fault"
+        self.require(where(has_options, self.power_threshold == 0, 1), self.power_threshold, wording)
+
     def _rub(self, sheet: Sheet, first: Motion, losses: Losses, load: Load, fault: Fault) -> Symbol:
         """The losses of a data sheet. Returns the whole torque into the gear at member 1."""
-        wording = "0 in a gear that has a data sheet's losses, a compliant mesh or a fault"
-        self.require(self.power_threshold == 0, self.power_threshold, wording)
+        self._refuse_fading(True)
         running, static = losses.limits(first, load, fault.share)
         name = sheet.key("mesh_friction")
         friction = self.friction(name, first, *running, static_limits=static, sticks=losses.acts, last_resort=True)

@@ -28,9 +28,9 @@ def _window(gear: Block, sheet: Sheet, first: Motion, lever: Scalar) -> tuple[Sc
     on_first = sheet.fault_member == 1
     arm = where(on_first, 1, lever)
     angle = gear.state(sheet.key("fault_angle"), "rad", initial=where(on_first, sheet.initial_angle, 0))
-    angle.rate, angle.is_position = first * arm, True
-
     width = sheet.fault_width
+    angle.rate, angle.is_position = first * where(width > 0, arm, 0), True
+
     phase = ((angle - sheet.fault_angle + pi) % (2 * pi) - pi) * (2 * pi / width)
     is_within = (phase > -pi) & (phase < pi)
     return (

@@ -22,14 +22,14 @@ LOSSES = Option(
     models=("rated", "map", "input"),
 )
 LOSS_MAP = Option(("efficiency_map", "speed_table", "torque_table"), models=("map",))
-EFFICIENCY_INPUT = Option(("efficiency_input",), models=("input",))
+EFFICIENCY_INPUT = Option(("efficiency_input",), models=("input",), on_request=True)
 LOSS_FACTOR = Option(("loss_factor_table",))
-CHOICE_OF_SPRING = Option(("compliant",))
+CHOICE_OF_SPRING = Option(("compliant",), on_request=True)
 SPRING = Option(("damping_time", "stiffness", "backlash", "wind_up"), needs=("compliant",), standard=True)
-SPRING_TABLE = Option(("spring_table", "wind_up_table"), needs=("compliant",))
+SPRING_TABLE = Option(("spring_table", "wind_up_table"), needs=("compliant",), on_request=True)
 RIPPLE = Option(("error_amplitude", "stiffness_ripple", "teeth"), needs=("compliant",))
 HYSTERESIS = Option(("hysteresis_torque", "hysteresis_stiffness"), needs=("compliant", "hysteresis_torque"))
-SLIP = Option(("slip_torque",), needs=("compliant",))
+SLIP = Option(("slip_torque",), needs=("compliant",), on_request=True)  # Even unused, it needs an inertia behind it
 FAULT = Option(("fault_time", "fault_ramp", "fault_efficiency"), needs=("fault_time",))
 FAULT_WINDOW = Option(("fault_width", "fault_angle", "fault_member"), needs=("fault_time", "fault_width"))
 SOFTENING = Option(("fault_softening",), needs=("compliant", "fault_time"), standard=True)
@@ -145,6 +145,7 @@ def _sheet_losses(mesh: Mesh) -> Declared:
         ),
         "torque_table": Table((10, 100), effort, f"The map's loads at {member}", above=0, rising=True, required=True),
     }
+    of_map["torque_table"].advice = "Leave out the points at no load: no_load_torque gives the loss there."
     at_rest = {
         "static_efficiency": Parameter(NEVER, "1", "Efficiency from rest; 1e30 is as when running", above=0),
         "static_reverse_efficiency": Parameter(

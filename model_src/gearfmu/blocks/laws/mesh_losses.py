@@ -60,6 +60,16 @@ class Losses:
         self.may_lock = is_unknown | (reduce(maximum, factors) * driven + self.fault_share >= 1)
         self._add_rules(has_static_reverse)
 
+    def is_plain(self) -> Symbol:
+        """Whether the parameters leave the mesh just one efficiency for both ways, and its viscous friction."""
+        sheet = self.sheet
+        is_plain = sheet.reverse_model.is_("same")
+        is_plain &= sheet.uses("rated") + self.is_mapped + sheet.uses("input") == 0
+        is_plain &= (sheet.no_load_torque == 0) & ~sheet.breakaway & (sheet.fault_time >= NEVER)
+        for factor in sheet.loss_factor_table if sheet.has(LOSS_FACTOR) else ():
+            is_plain &= factor == 1
+        return sheet.constant(is_plain)
+
     def limits(self, speed: Symbol, load: Load, fault: Scalar) -> Iterator[tuple[Symbol, Symbol]]:
         """The friction's limits, backward and forward: while it slides, and then at rest."""
         is_forward = load.torque > 0
@@ -127,10 +137,16 @@ class Losses:
                 model.is_("given") | (model.is_("lead_angle") & ~sheet.is_default("lead_angle"))
             )
             sheet.require("reverse_model", is_unused, "left out with a map, whose loss serves both ways")
+            best = reduce(maximum, (row[0] for row in sheet.efficiency_map))
+            least_loss = sheet.torque_table[0] * self.rated_lever * (1 / best - 1 + AGREES)
+            wording = f"at most the loss torque that {key('efficiency_map')} has at its lightest load"
+            sheet.require("no_load_torque", ~self.is_mapped | (sheet.no_load_torque <= least_loss), wording)
 
         reason = "starting may not take less friction than running"
         is_enough = self.starting_torque >= sheet.no_load_torque
         sheet.require("starting_torque", is_enough, f"at least {key('no_load_torque')}: {reason}")
+        is_enough = ~(self.has_static.driving & sheet.uses("rated")) | (sheet.static_efficiency <= sheet.efficiency)
+        sheet.require("static_efficiency", is_enough, f"at most the running efficiency: {reason}")
         for driving, driven in self._running_shares():
             is_enough = ~self.has_static.driving | (self.static_shares.driving >= driving - AGREES)
             sheet.require("static_efficiency", is_enough, f"at most the running efficiency: {reason}")
@@ -144,7 +160,7 @@ class Losses:
         if sheet.has(LOSS_MAP):  # At its lowest speed, where the starting torque covers a part of the loss
             nodes = zip(sheet.torque_table, sheet.efficiency_map[0], strict=True)
             shares = (1 / eta - 1 - self.starting_torque / (torque * self.rated_lever) for torque, eta in nodes)
-            mapped = reduce(maximum, shares, sheet.constant(0))
+            mapped = reduce(maximum, shares, sheet.constant(1 / sheet.efficiency_map[0][-1] - 1))  # but not beyond it
             lowest = Ways(*(where(self.is_mapped, mapped, share) for share in lowest))
         yield lowest
         if sheet.has(EFFICIENCY_INPUT):

@@ -47,10 +47,9 @@ class CompliantMesh:
         wind_up = self.wind_up = gear.state(sheet.key("wind_up"), sheet.travel_unit)
         wind_up.rate = winding
         at_start = sheet.constant(lever(sheet.initial_angle) if callable(lever) else lever)
-        if at_start.node.pace <= Pace.PARAMETER:
-            wind_up.spring_on = wind_up.starts_still = first * at_start - second
-        else:  # A signal gives the lever, so no start speed can pass
-            wind_up.spring_on = first * 0.0
+        wind_up.spring_on = first * at_start - second
+        if at_start.node.pace <= Pace.PARAMETER:  # Where a signal gives the lever, only a balanced start passes a speed
+            wind_up.starts_still = wind_up.spring_on
 
         gapless = (sheet.backlash == 0) & ~sheet.constant(spring.one_sided)
         gap = Gap(wind_up, -sheet.backlash / 2, sheet.backlash / 2, gapless, spring.one_sided)

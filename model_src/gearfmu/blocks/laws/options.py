@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeVar
 
 from gearfmu.language import Block, Flag, LossyBlock
+from gearfmu.language.block import OWN_FMU
 from gearfmu.language.declarations import Declaration, Setting
 
 Marked = TypeVar("Marked", bound=Setting[Any])
@@ -14,13 +15,15 @@ Marked = TypeVar("Marked", bound=Setting[Any])
 class Option:
     """It is built in if one of its `keys` is given, if `friction_model` is one of `models`, or if it is `standard`.
 
-    Each key that it `needs` must be given too, or be a flag that is true.
+    Each key that it `needs` must be given too, or be a flag that is true. A block's own FMU has it unasked, for the
+    importer to set, if those flags allow and it is not `on_request`.
     """
 
     keys: tuple[str, ...]
     needs: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
     standard: bool = False
+    on_request: bool = False
 
     def named(self, key: Callable[[str], str], words: Mapping[str, object]) -> "Option":
         """Under a mesh's names, with only those of the `words` that the mesh has."""
@@ -73,12 +76,13 @@ def is_built(block: BlockWithOptions, key: str) -> bool:
 
 
 def _objection(block: type[BlockWithOptions], option: Option, given: Mapping[str, object]) -> str:
+    is_unasked = OWN_FMU in given and not option.on_request and given.keys().isdisjoint(option.keys)
     for key in option.needs:
         if isinstance(flag := getattr(block, key), Flag) and not given.get(key, flag.default):
             return f"it serves only {key} = true"
-        if not isinstance(flag, Flag) and key not in given:
+        if not isinstance(flag, Flag) and key not in given and not is_unasked:
             return f"it serves only with {key}, which is not given"
-    if option.standard or not given.keys().isdisjoint(option.keys):
+    if option.standard or is_unasked or not given.keys().isdisjoint(option.keys):
         return ""
     if not option.models:
         return "it is not given"
