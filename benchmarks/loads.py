@@ -2,6 +2,7 @@
 
 import functools
 import io
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -47,6 +48,11 @@ def hoist_inputs(load: str) -> dict[str, Vector]:
     return restless({"motor.torque": MOTOR_TORQUES[load], "drum.torque": np.full(len(_INDEX), DRUM_TORQUE)})
 
 
+def _with_its_imports(file: Path) -> set[Path]:
+    names = re.findall(r"(?m)^from \.(\w+) import", file.read_text(encoding="utf-8"))
+    return {file}.union(*(_with_its_imports(file.with_stem(name)) for name in names))
+
+
 @functools.cache
 def hoist_reference(load: str) -> dict[str, Vector]:
     """Every output at the end of each step, by Radau with located events. It takes seconds, so it is kept."""
@@ -57,7 +63,7 @@ def hoist_reference(load: str) -> dict[str, Vector]:
         np.savez(file, allow_pickle=False, **{name: values[1:] for name, values in trace.items()})
         return file.getvalue()
 
-    sources = [HOIST, *sorted((ROOT / "validation" / "references").glob("*.py"))]
+    sources = [HOIST, *sorted(_with_its_imports(ROOT / "validation" / "references" / "hoist.py"))]
     key = cache.digest(torque.tobytes(), np.append(step, DRUM_TORQUE).tobytes(), *map(Path.read_bytes, sources))
     with np.load(cache.cached(key, ".npz", solve)) as arrays:
         return dict(arrays)

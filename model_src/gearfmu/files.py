@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +20,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
         yield final  # A device or a pipe, such as /dev/stdout, is written to and must not be replaced
         return
     final = final.resolve()  # Write through a link, as open() does
-    scratch = final.parent / f".{secrets.token_hex(6)}.part{final.suffix}"
+    scratch = final.parent / f".{os.urandom(6).hex()}.part{final.suffix}"
     with _refusing(path):
         final.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch(exist_ok=False)

@@ -38,6 +38,7 @@ def reads(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(recalling, "SOURCE", tmp_path / "source")
     monkeypatch.setattr(gearfmu, "_IMPORTED_AT", math.inf)
+    monkeypatch.setattr(recalling, "_first_installation", recalling._installation)  # Each call is as in a new process
     read = []
     monkeypatch.setattr(models, "Model", lambda *given, model=models.Model: read.append(given[0]) or model(*given))
     return read

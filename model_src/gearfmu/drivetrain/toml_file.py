@@ -3,7 +3,6 @@
 import io
 import itertools
 import re
-import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -40,6 +39,8 @@ _SLIPS = (
 
 def read_toml(path: str | Path) -> dict[str, Any]:
     """The content of a UTF-8 TOML file. Raises InputError."""
+    import tomllib  # Late, as a cached run reads no TOML
+
     consulted.note(path)
     try:
         with open(path, "rb") as file:

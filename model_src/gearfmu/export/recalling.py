@@ -6,6 +6,7 @@ which file a request led to. It holds while the model's files, gearfmu's own and
 
 import ast
 import contextlib
+import functools
 import importlib.util
 import os
 import sys
@@ -33,7 +34,7 @@ def recalled(request: tuple[object, ...], make: Callable[[], Built]) -> Built:
     """What `make` returns. It must depend on nothing but `request`, gearfmu, and the files that are `consulted`."""
     if not _is_literal(request):
         return make()
-    installation, changed_at = _installation()
+    installation, changed_at = _first_installation()
     key = cache.digest(ascii(request), installation, os.environ.get("GEARFMU_CFLAGS", ""))
     note = cache.cache_folder() / "gearfmu-notes" / key
     if found := _read(note):
@@ -73,6 +74,12 @@ def _is_literal(value: object) -> bool:
     if type(value) is tuple or type(value) is list:
         return all(map(_is_literal, value))
     return abs(value) <= sys.float_info.max if type(value) in (float, int) else type(value) in (str, bool)  # type: ignore[arg-type]
+
+
+@functools.cache
+def _first_installation() -> tuple[str, float]:
+    """A process goes on running the code that it has loaded."""
+    return _installation()
 
 
 def _installation() -> tuple[str, float]:

@@ -12,8 +12,6 @@ import numpy as np
 
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.running.archive import Fmu, fmpy
-from gearfmu.running.ensemble import coupled
-from gearfmu.running.halving import run_system
 from gearfmu.running.instance import Instance, Stepped, instantiated
 from gearfmu.running.recording import Given, Motion, Record, Statistics
 from gearfmu.running.schedule import Schedule, check_span
@@ -168,7 +166,11 @@ def run(
     def attempt(experiment: Experiment, probed: Sequence[str]) -> Run:
         return _run(fmu, experiment, signals, every, advance, library or stepping_library(), measured, at_end, probed)
 
-    return run_system(fmu, experiment, attempt) if isinstance(fmu, System) else attempt(experiment, ())
+    if not isinstance(fmu, System):
+        return attempt(experiment, ())
+    from gearfmu.running.halving import run_system  # Late, as a lone FMU's run is often shorter than the import
+
+    return run_system(fmu, experiment, attempt)
 
 
 def _run(
@@ -197,6 +199,8 @@ def _run(
     instance: Any  # An Instance and an Ensemble have the same methods, each with its own kind of rows
     opened: AbstractContextManager[object]
     if isinstance(fmu, System):
+        from gearfmu.running.ensemble import coupled
+
         opened = coupled(fmu, library, moving, step, is_given=not experiment.followed)
     else:
         opened = instantiated(fmu, library, moving)
