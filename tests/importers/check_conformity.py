@@ -16,9 +16,9 @@ from support.archives import example_models
 
 @pytest.fixture(scope="module")
 def fmus(tmp_path_factory):
-    models = [*CATALOGUE, *example_models()]
-    paths = build(models, tmp_path_factory.mktemp("all"))
-    assert len(paths) == 3 * len(models)
+    groups = [list(CATALOGUE), example_models()]  # Apart, as an example's own block may have a catalogue block's name
+    paths = [path for models in groups for path in build(models, tmp_path_factory.mktemp("all"))]
+    assert len(paths) == 3 * sum(map(len, groups))
     return paths
 
 
