@@ -229,9 +229,9 @@ def test_no_given_value_is_ignored(settings, expected):
 @thorough
 def test_nor_is_one_that_an_importer_sets():
     with pytest.raises(Stopped, match="friction_model = 6 must be other than input, unless the FMU is built"):
-        own("SimpleGear", {}, values={"friction_model": 6})
+        set_to({"friction_model": "input"})
     with pytest.raises(Stopped, match="power_threshold = 1 must be 0 in a gear that has a data sheet's losses"):
-        own("SimpleGear", {}, values={"power_threshold": 1, "no_load_torque": 0.2})
+        set_to({"power_threshold": 1, "no_load_torque": 0.2})
     with pytest.raises(Stopped, match="static_efficiency = 0.5 must be left at .* while breakaway is false"):
         own("SimpleGear", SHEET, values={"static_efficiency": 0.5})
     with pytest.raises(Stopped, match="compliant = 0 must be true, as it is fixed at build time"):

@@ -1,5 +1,7 @@
 """Short ways to run a block alone, or in a small train."""
 
+from dataclasses import replace
+
 import pytest
 
 from gearfmu import codegen
@@ -31,8 +33,13 @@ def _run(system, values=None):
     return Run(system, starts | (values or {}), _models[key])
 
 
+def lean(drivetrain):
+    """With only the options that it was given, as in a drivetrain file. The others would take long to generate."""
+    return replace(drivetrain, parts=tuple(replace(part, bare=False) for part in drivetrain.parts))
+
+
 def own(kind, settings=None, ports=None, *, values=None):
-    return _run(assemble(load(kind, settings, ports)), values)
+    return _run(assemble(lean(load(kind, settings, ports))), values)
 
 
 def train(inputs=None, values=None, **blocks):
