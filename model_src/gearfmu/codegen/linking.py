@@ -12,6 +12,7 @@ from gearfmu.codegen.tables import tables
 # Each builds on those before it.
 SOLVER_MODULES = (
     "constants",
+    "work",
     "instance",
     "sparse",
     "kinematics",

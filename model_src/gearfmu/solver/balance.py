@@ -3,7 +3,7 @@
 from gearfmu.solver.balance_matrix import DAMPER, NOTHING, SPRING, displace, move, overlap, refactor_balance
 from gearfmu.solver.constants import FEW_COORDINATES, FIRST_FEATURE, HAS_FREEWHEELS, HAS_INVERSE, HUGE, IS_PLAIN
 from gearfmu.solver.freewheels import watch_unloaded
-from gearfmu.solver.instance import Instance, Point, Work, clear_y
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.inverse import solve_balance, spread
 from gearfmu.solver.kinematics import ROUND_OFF, expand, gather, scatter
 from gearfmu.solver.model import (
@@ -31,6 +31,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import apart, copy, hot
 from gearfmu.solver.sparse import apply_jacobian, solve
+from gearfmu.solver.work import Point, Work, clear_y
 
 MOST_ITERATIONS = 120
 CONVERGED = 1e-10

@@ -10,7 +10,7 @@ The last two have a *direction*: what a unit of that speed adds to each massless
 """
 
 from gearfmu.solver.constants import DIRECTION_CAPACITY, INVERSE_SIZE
-from gearfmu.solver.instance import Factors, Instance, Work, clear_y
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import expand, expand_sizes, take_speed
 from gearfmu.solver.model import (
     COLUMN_START,
@@ -32,6 +32,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import cold, copy, divide, sqrt
 from gearfmu.solver.sparse import apply_jacobian, apply_jacobian_sizes, begin, eliminate, put, solve, solve_sizes
+from gearfmu.solver.work import Factors, Work, clear_y
 
 DAMPER = 0
 SPRING = 1

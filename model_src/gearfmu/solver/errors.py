@@ -2,7 +2,7 @@
 
 from gearfmu.solver.balance import respond
 from gearfmu.solver.constants import HAS_MULTIPLIED_STATES, HUGE, IS_PLAIN
-from gearfmu.solver.instance import Instance, Work, clear_y
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import ROUND_OFF, scatter
 from gearfmu.solver.model import (
     IS_MULTIPLIED,
@@ -17,6 +17,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import apart, hot, sqrt
 from gearfmu.solver.scales import BAND
+from gearfmu.solver.work import Work, clear_y
 
 ENERGY_SHARE = 1e-7  # no coordinate's scale is below this share of what the train's energy could give it
 # Its scale is how far it has moved, since a ripple on a large mean is all that some outputs have. Of its peak:
@@ -24,6 +25,7 @@ LEAST_EXCURSION = 1e-5
 # What grows from nothing is judged against what it grows by in this time, or each tenfold would cost as many steps.
 INSTANT = 1e-6  # s
 LOAD_ERROR = 10.0  # tolerances
+PEAK_SHARE = 0.2  # A load's peak may be an impact, far above what friction is left to hold afterwards
 # The loads are checked only every so many steps, while what the last check leads to expect is harmless.
 LOAD_WAIT = 16
 HARMLESS = 0.1
@@ -93,7 +95,7 @@ def load_error(m: Instance, error: list[float]) -> float:
     worst = 0.0
     for load in range(LOAD_COUNT):
         if m.load_peak[load] > 0.0 or not w.is_tiny:
-            scale = max(m.load_peak[load], abs(w.load[load]), ENERGY_SHARE * largest)
+            scale = max(PEAK_SHARE * m.load_peak[load], abs(w.load[load]), ENERGY_SHARE * largest)
             scale = max(scale, anticipated(w, m.load_peak[load], w.load[load]))
             allowed = LOAD_ERROR * m.tolerance * scale + BAND * m.load_size[load] + 1e-300
             worst = max(worst, abs(w.load_error[load]) / allowed)

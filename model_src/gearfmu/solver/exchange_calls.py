@@ -5,7 +5,7 @@ from gearfmu.solver.calls import model_refresh
 from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HAS_FREEWHEELS, HUGE, INTEGRAL_COUNT, OK
 from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rates, write_states
 from gearfmu.solver.freewheels import watch_unloaded
-from gearfmu.solver.instance import Instance, clear_y, complain, copy_point
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import project
 from gearfmu.solver.memories import NO_DEADLINE, is_due, take_back_samples
 from gearfmu.solver.model import (
@@ -36,6 +36,7 @@ from gearfmu.solver.modes import needs_settling, settle
 from gearfmu.solver.primitives import cold, copy, say
 from gearfmu.solver.scales import AT_REST, measure
 from gearfmu.solver.tuning import retune
+from gearfmu.solver.work import clear_y, copy_point
 
 KNOWN_COUNT = INPUT_COUNT + STATE_COUNT
 SEED_SHARE = 1e-5  # of a value's size

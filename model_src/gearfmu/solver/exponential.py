@@ -6,10 +6,11 @@ A linear mode is just that. In any other, `first` and `second` fit the remainder
 from gearfmu.solver.balance import evaluate, observe
 from gearfmu.solver.constants import HUGE, IS_PLAIN, MATRIX_SIZE
 from gearfmu.solver.errors import judge, norm
-from gearfmu.solver.instance import Instance, Point, Work
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import MOST_TERMS, is_exact, rung_of
 from gearfmu.solver.model import MOST_COORDINATES
 from gearfmu.solver.primitives import apart, copy, hot, unaliased
+from gearfmu.solver.work import Point, Work
 
 SHORTCUT_SHARE = 1e-3  # of the tolerance: a remainder that is linear in time to this needs no further stages
 SHORTCUT_WAIT = 16

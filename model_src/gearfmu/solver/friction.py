@@ -1,7 +1,7 @@
 """The modes of friction elements: what the speeds decide, and what the efforts do."""
 
 from gearfmu.solver.constants import FIRST_FRICTION_GUARD
-from gearfmu.solver.instance import Instance, clear_y
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.jumps import NO_JUMP, UNMOVED
 from gearfmu.solver.kinematics import along, along_sizes, choose_locks, expand, expand_sizes, project
 from gearfmu.solver.model import (
@@ -18,6 +18,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import cold, copy
 from gearfmu.solver.scales import AT_REST, BAND
+from gearfmu.solver.work import clear_y
 
 # Shares of an acceleration's size that are round-off: for an element that is free to move, and for one that locks hold.
 PUSH_NOISE = 2e-15

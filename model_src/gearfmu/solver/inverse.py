@@ -5,11 +5,12 @@ factors do, for as long as those stay the same.
 """
 
 from gearfmu.solver.constants import HAS_INVERSE
-from gearfmu.solver.instance import Instance, Work
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import expand
 from gearfmu.solver.model import ROLE, STATE, UNKNOWN_COUNT
 from gearfmu.solver.primitives import apart, cold, hot, unaliased
 from gearfmu.solver.sparse import solve
+from gearfmu.solver.work import Work
 
 
 @cold

@@ -6,7 +6,7 @@ For the search for modes it is infinitely fast meanwhile. It is moved only once 
 from gearfmu.solver.balance import is_off_balance
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, displace, move
 from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, FIRST_POWER, HUGE, OK
-from gearfmu.solver.instance import Instance, clear_y, complain
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.model import (
     EFFORT,
     FIRST_MEMORY,
@@ -30,6 +30,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import cold, say, sqrt
 from gearfmu.solver.scales import BAND
+from gearfmu.solver.work import clear_y
 
 NO_JUMP = 0
 KICK = 1e-9

@@ -1,7 +1,7 @@
 """The minimal coordinates of a mode. Each lock fixes one speed in terms of the others, and those left are free."""
 
 from gearfmu.solver.constants import IS_PLAIN
-from gearfmu.solver.instance import Factors, Instance, Work
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import (
     ALWAYS_STILL,
     EFFORT,
@@ -23,6 +23,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import cold, hot, sqrt
 from gearfmu.solver.sparse import begin, eliminate, put, solve
+from gearfmu.solver.work import Factors, Work
 
 # Links whose weights agree to this hold the same motion.
 SAME_MOTION = 1e-10

@@ -6,9 +6,10 @@ All are stored by columns.
 
 from gearfmu.solver.balance import respond, update_jacobian
 from gearfmu.solver.constants import HUGE, IS_PLAIN, LADDER_COUNT, LEVEL_COUNT, MATRIX_SIZE, POOL_SIZE
-from gearfmu.solver.instance import Instance, Work, clear_y
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import FLAG_COUNT, FRICTION_COUNT, MOST_COORDINATES, ROLE, SPEED, STATE, TABLE_COUNT
 from gearfmu.solver.primitives import apart, cold, copy, divide, hot, raised, sqrt, unaliased
+from gearfmu.solver.work import Work, clear_y
 
 UNIT_LEVEL = 72
 TAYLOR_REACH = 0.25  # times 1 / the fastest rate

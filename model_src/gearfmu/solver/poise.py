@@ -5,11 +5,12 @@ disturbances that grow. So its matrix is squared, again and again, until it has 
 """
 
 from gearfmu.solver.constants import ERROR, OK
-from gearfmu.solver.instance import Instance, clear_y, complain
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.model import MOST_DENSE, OWNER, ROLE, SAMPLES_ACT, SPEED
 from gearfmu.solver.primitives import cold, copy, say, sqrt
 from gearfmu.solver.relaxing import factor_move, find_column
 from gearfmu.solver.sparse import solve
+from gearfmu.solver.work import clear_y
 
 SLOWEST_GROWTH = 1e-7  # of the fastest rate. Round-off could pass for any less
 STEP_LENGTHS = 4  # each a hundred times the last, as a step tells best about motions of its own time

@@ -6,7 +6,7 @@ For a balanced one it is each spring's acceleration, and only the springs move.
 
 from gearfmu.solver.balance import respond, update_jacobian
 from gearfmu.solver.constants import HUGE
-from gearfmu.solver.instance import Instance, clear_y
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.jumps import find_guard_changes
 from gearfmu.solver.kinematics import ROUND_OFF
 from gearfmu.solver.model import (
@@ -29,6 +29,7 @@ from gearfmu.solver.model import (
 from gearfmu.solver.primitives import cold, copy
 from gearfmu.solver.scales import BAND
 from gearfmu.solver.sparse import apply_jacobian_sizes, begin, eliminate, put, solve
+from gearfmu.solver.work import clear_y
 
 UNREST_NOISE = 1e-12  # of its size
 TOUCHING = 1e-12  # rad or m

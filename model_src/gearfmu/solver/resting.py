@@ -2,7 +2,7 @@
 
 from gearfmu.solver.constants import ERROR, OK
 from gearfmu.solver.friction import set_mode, slip_of
-from gearfmu.solver.instance import Instance, clear_y, complain
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.memories import clear_memories
 from gearfmu.solver.model import (
     COUPLES,
@@ -23,6 +23,7 @@ from gearfmu.solver.primitives import cold, say
 from gearfmu.solver.relaxing import UNREST_NOISE, find_shift, most_restless, survey_unrest, take_shift
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.starting import clear_run, find_start_values, initialise, mark_start
+from gearfmu.solver.work import clear_y
 
 GIVEN_START = 1.0
 STEADY = 3.0

@@ -10,7 +10,7 @@ from gearfmu.solver.balance_matrix import NOTHING, is_floating_kind
 from gearfmu.solver.constants import HAS_LARGE_MODES, HUGE, IS_PLAIN
 from gearfmu.solver.errors import judge
 from gearfmu.solver.exponential import clear_q
-from gearfmu.solver.instance import Instance, Point, Work, clear_y
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import ROUND_OFF, expand, gather, put_locks, scatter
 from gearfmu.solver.model import (
     COLUMN_START,
@@ -26,6 +26,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import apart, copy, hot
 from gearfmu.solver.sparse import begin, eliminate, put, solve
+from gearfmu.solver.work import Point, Work, clear_y
 
 # fmt: off
 EXPLICIT_TIME: tuple[float, ...] = (0.0, 0.2, 0.3, 0.8, 8 / 9, 1.0, 1.0)

@@ -13,7 +13,7 @@ from gearfmu.solver.constants import (
     WATCHED_COUNT,
 )
 from gearfmu.solver.freewheels import size_unloaded
-from gearfmu.solver.instance import Instance, clear_y, complain
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import ROUND_OFF, expand_sizes
 from gearfmu.solver.model import (
     BEND_COUNT,
@@ -48,6 +48,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import cold, copy, hot, say, sqrt
 from gearfmu.solver.sparse import apply_jacobian_sizes, solve_sizes
+from gearfmu.solver.work import clear_y
 
 BAND = 1e-13  # of a guard's size: what it must be violated by
 NEAR_POLE = 0.05  # the time in which a divisor would reach 0, as a share of the run so far

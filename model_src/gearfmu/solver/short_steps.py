@@ -10,7 +10,7 @@ from gearfmu.solver.control import FITS
 from gearfmu.solver.drift import STIFF
 from gearfmu.solver.errors import weigh
 from gearfmu.solver.exponential import SHORTCUT_SHARE, add_motion, clear_q, find_remainder, reach_rung
-from gearfmu.solver.instance import Instance, Point
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import is_exact, linearise, rung_of
 from gearfmu.solver.model import (
     FEATURE_COUNT,
@@ -23,6 +23,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import apart, cold, hot
 from gearfmu.solver.watching import CALM, EXPONENTIAL, STRAIGHT, features_creep, visit
+from gearfmu.solver.work import Point
 
 SPELL = 48  # steps
 SPELL_WAIT = 16  # easy steps, after a spell that ended at once

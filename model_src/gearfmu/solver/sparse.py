@@ -1,9 +1,10 @@
 """Sparse elimination, one column at a time. It both factors matrices and finds their rank."""
 
 from gearfmu.solver.constants import HUGE
-from gearfmu.solver.instance import Factors, Instance, complain
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.model import CAPACITY, COLUMN_START, ENTRY_COLUMN, ENTRY_COUNT, ENTRY_ROW, SIZE, UNKNOWN_COUNT
 from gearfmu.solver.primitives import apart, cold, say, unaliased
+from gearfmu.solver.work import Factors
 
 FEW_ENTRIES = 48
 

@@ -5,7 +5,7 @@ from gearfmu.solver.constants import ERROR, HUGE, INTEGRAL_COUNT, OK, WATCHED_CO
 from gearfmu.solver.control import FIXED_TOLERANCE, STIFF_WAIT
 from gearfmu.solver.friction import set_mode, slip_of
 from gearfmu.solver.impasses import report_jam
-from gearfmu.solver.instance import Instance, clear_y, complain
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import SAME_MOTION, choose_locks, gather, project, put_link
 from gearfmu.solver.memories import clear_memories
 from gearfmu.solver.model import (
@@ -59,6 +59,7 @@ from gearfmu.solver.primitives import cold, copy, say
 from gearfmu.solver.scales import BAND
 from gearfmu.solver.sparse import begin, eliminate, lacks_room, put
 from gearfmu.solver.table_rows import set_row
+from gearfmu.solver.work import clear_y
 
 FIRST_SOFTENING = 1e-13  # rad/s or m/s, until there is a peak to take it from
 

@@ -4,7 +4,7 @@ Each step is cut into panels over which the outputs are parabolas. That reads th
 """
 
 from gearfmu.solver.constants import FIRST_POWER, INTEGRAL_COUNT
-from gearfmu.solver.instance import Instance, Point
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import (
     FIRST_OUTPUT,
     OUTPUT_SOURCE,
@@ -16,6 +16,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import apart, cold, copy, divide, hot
 from gearfmu.solver.watching import visit
+from gearfmu.solver.work import Point
 
 MOST_BEND = 0.02  # of an output's peak, over one panel
 FEWEST_PANELS = 16.0  # in a step, where the outputs ask for more

@@ -17,7 +17,7 @@ from gearfmu.solver.drift import STIFF, has_misled
 from gearfmu.solver.events import NOWHERE, UNCLEAR, find_event
 from gearfmu.solver.exponential import step_exactly, step_with_remainder
 from gearfmu.solver.impasses import report_chatter
-from gearfmu.solver.instance import Instance, complain, copy_point
+from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import gather
 from gearfmu.solver.ladders import is_exact
 from gearfmu.solver.memories import is_due, until_deadline
@@ -51,6 +51,7 @@ from gearfmu.solver.watching import (
     shorten,
     vibration_strain,
 )
+from gearfmu.solver.work import copy_point
 
 FIXED_ATTEMPTS = 10
 COARSE = 1e3  # a fixed step with a larger error is worth a warning

@@ -8,7 +8,7 @@ from gearfmu.solver.balance import clear_solved, evaluate, need_slopes, observe
 from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HAS_DENSE_MODES, HAS_LARGE_MODES, HUGE, IS_PLAIN
 from gearfmu.solver.errors import weigh
 from gearfmu.solver.exponential import follow_exponential
-from gearfmu.solver.instance import Instance, Point
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import ROUND_OFF
 from gearfmu.solver.ladders import is_exact
 from gearfmu.solver.model import (
@@ -28,6 +28,7 @@ from gearfmu.solver.model import (
 from gearfmu.solver.primitives import apart, hot
 from gearfmu.solver.runge_kutta import follow_polynomial
 from gearfmu.solver.scales import BAND
+from gearfmu.solver.work import Point
 
 EXPONENTIAL = 0
 EXPLICIT = 1
