@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import gearfmu
+from support.hosts import FULL_SIZE
 from validation.references.cases.contacts import SOFT_GEAR
 from validation.references.drivetrain_file import ROOT
 from validation.references.hoist import MODEL, hoist
@@ -35,7 +36,7 @@ def test_a_block_agrees_with_itself(block, target):
             assert other[name] == pytest.approx(values, abs=1e-5 * np.abs(values).max() + 1e-12), name
 
 
-@pytest.mark.parametrize("step", [1e-4, 1e-3, 0.25])
+@pytest.mark.parametrize("step", [1e-4, 1e-3, 0.25] if FULL_SIZE else [1e-3, 0.25])
 def test_the_hoist_lifts_stops_and_holds_for_an_hour(step):
     inputs = {"time": [0, 0.5, 0.5, 3602], "motor.torque": [1.5, 1.5, 0, 0]}
     signals = ["motor.angle", "drum.angle", "gear.stuck"]
