@@ -19,7 +19,8 @@ def test_each_row_is_that_of_a_run_by_itself_even_after_a_refusal(step, monkeypa
     assert alone == [{"gear.ratio": -1}]
     assert table["status"][1].startswith("refused")
     for row in (0, 2, 3):
-        run = gearfmu.simulate(HOIST, DUTY, settings={"load.inertia": 0.3, "gear.ratio": ratios[row]}, **options)
+        settings = {"load.inertia": 0.3, "gear.ratio": ratios[row]}
+        run = gearfmu.simulate(HOIST, DUTY, settings=settings, energy=False, **options)  # The same build
         for name, statistics in run.statistics.items():
             expected = vars(statistics)
             found = {measure: table[f"{name}.{measure}"][row] for measure in expected}

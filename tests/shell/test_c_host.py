@@ -75,7 +75,7 @@ def test_a_native_step_allocates_nothing(target):
 @needs_linux
 @pytest.mark.parametrize("target", TARGETS)
 def test_memory_is_flat_over_load_cycles(target):
-    cycles = 2000 if FULL_SIZE or target != "pythonfmu" else 300
+    cycles = 2000 if FULL_SIZE or target != "pythonfmu" else 900  # Python's allocator settles within 250
     sizes = [size for size, _ in rows(host(target, cycles, 2, arguments("PlanetPlanet", target)), "cycle")]
     # In kB, against several kB an instance. The least of each quarter, as Python collects its garbage now and then.
     quarter = cycles // 4

@@ -31,7 +31,8 @@ def test_start_values_are_those_of_the_description(target):
     with Importer("PlanetPlanet", target) as fmu:
         given = {name: variable.start for name, variable in fmu.variables.items() if variable.start is not None}
         assert len(given) > 10
-        assert {name: fmu[name] for name in given} == {name: float(start) for name, start in given.items()}
+        truths = {"false": 0, "true": 1}
+        assert {name: fmu[name] for name in given} == {name: float(truths.get(s, s)) for name, s in given.items()}
 
 
 def test_outputs_are_right_before_the_first_step(target):

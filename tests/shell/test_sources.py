@@ -126,7 +126,7 @@ def test_random_calls_under_the_sanitizers(model, target, tmp_path):
     seeds = (6 if target == "pythonfmu" else 100) * (50 if FULL_SIZE else 1)
     resources = (unpacked(model, target)[0] / "resources").as_uri()
     # The program counts its own bytes. The leak checker takes seconds on ARM, and would count all that Python holds.
-    done = run(program, seeds, 500, resources, target=target, ASAN_OPTIONS="detect_leaks=0")
+    done = run(program, seeds, 800, resources, target=target, ASAN_OPTIONS="detect_leaks=0")
     assert (done.returncode, done.stderr) == (0, "")
     steps, events, refusals, slopes, statistics, rates, early_returns = (int(count) for count in done.stdout.split())
     assert min(steps, refusals) > 10 * seeds
