@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from gearfmu.language import LossyBlock, Shaft, Symbol, Table, interpolate, maximum, where
 
-CREEP = 1e-40  # rad/s. It gives the ratio of two speeds at rest a value
+CREEP = 1e-12  # rad/s. It gives the ratio of two speeds at rest a value
 
 
 class TorqueConverter(LossyBlock):
