@@ -83,6 +83,15 @@ def test_integers_pass_through_the_train(lags):
     assert list(result["b.seen.gear"]) == [2, 2, 2]
 
 
+def test_an_integer_gets_the_nearest_number_from_any_source_and_from_the_start(lag):
+    train = Drivetrain(inputs={"wish": {"start": 2.7}}).add("a", lag, u=2.6, on=False, gear="wish")
+    train.add("b", lag, u=0, on=False, gear="1 * a.seen.u")
+    result = gearfmu.simulate(train, step=0.1, stop_time=0.2)
+    assert list(result["a.seen.gear"]) == list(result["b.seen.gear"]) == [3, 3, 3]
+    result = gearfmu.simulate(train, {"time": [0, 0.5], "wish": [1, 3]}, step=0.1)
+    assert list(result["a.seen.gear"]) == [1, 1, 1, 2, 2, 3]
+
+
 def test_units_convert_and_a_formula_sees_si(lag, tmp_path):
     fast = lag_fmu(tmp_path / "Fast.fmu", changes={'"rad/s"': '"rpm"', '"N.m"': '"rad/s"'})
     train = Drivetrain(outputs={"plain": "2 * a.y"}).add("a", fast, u="30 rpm", **IDLE).add("b", fast, u="a.y", **IDLE)

@@ -24,10 +24,16 @@ _SETTLED = 1e-12
 
 
 def _carried(tap: Tap, values: Any, is_slope: bool = False) -> Any:
-    if tap.way == SAME:
+    """As the compiled loop carries a value along a wire: an integer gets the nearest that it can hold."""
+    variable = tap.variable
+    if tap.way != SAME:
+        values = np.asarray(values, float) * tap.way[0] + (0 if is_slope else tap.way[1])
+    if variable.is_real or np.asarray(values).dtype.kind != "f":
         return values
-    carried = np.asarray(values, float) * tap.way[0] + (0 if is_slope else tap.way[1])
-    return carried if tap.variable.is_real else np.round(carried)
+    if variable.type == "Boolean":
+        return np.not_equal(values, 0)
+    low, high = variable.limits
+    return np.trunc(np.clip(values + np.copysign(0.5, values), low, np.nextafter(high + 1.0, 0)))
 
 
 class SystemRows:
