@@ -210,6 +210,8 @@ def test_an_algebraic_loop_with_a_gain_above_one_fails(lag):
         return Drivetrain("Ring").add("a", lag, u=formula, **IDLE)
 
     assert gearfmu.simulate(looped("1 + a.seen.u / 2"), stop_time=0.1)["a.seen.u"] == pytest.approx(2)
+    slow = gearfmu.simulate(looped("1 + 0.98 * a.seen.u"), stop_time=0.1, step=0.1)
+    assert slow["a.seen.u"] == pytest.approx(50, rel=1e-9)
     with pytest.raises(SimulationError, match="diverges at its start: .*a.seen.u.* algebraic loop"):
         gearfmu.simulate(looped("1 + 2 * a.seen.u"))
     with pytest.raises(

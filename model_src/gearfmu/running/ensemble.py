@@ -19,8 +19,10 @@ from gearfmu.running.systems import SAME, System, Tap, Wire, own_period
 from gearfmu.traces.trace import Floats
 from gearfmu.traces.variables import Variable
 
-_MOST_PASSES = 100  # over the wires, in search of a start at which they all hold
-_SETTLED = 1e-12
+_MOST_PASSES = 3000  # over the wires, in search of a start at which they all hold. Enough for a loop's gain of 0.99
+_WAVE_PASSES = 100
+_SETTLED = 1e-12  # of the largest value that a wire has had
+_JITTER = 1e-8  # A member that iterates may never give the same digits twice
 
 
 def _carried(tap: Tap, values: Any, is_slope: bool = False) -> Any:
@@ -140,8 +142,9 @@ class Ensemble:
         """Pass values along the wires until none changes. Parameters go first, since outputs may need them."""
         wires = sorted(self._system.wires, key=lambda wire: not wire.is_fixed)
         rows = [[self.instances[tap.member].rows([tap.variable]) for tap in wire] for wire in wires]
-        values, changes = np.full(len(wires), np.inf), []
-        for _ in range(_MOST_PASSES + len(wires) if wires else 0):
+        values, sizes, changes = np.full(len(wires), np.inf), np.zeros(len(wires)), []
+        has_waves = self._system.has_waves  # A wave may go to and fro between two ports for ever
+        for count in range(len(wires) + (_WAVE_PASSES if has_waves else _MOST_PASSES)):
             before = values.copy()
             for number, ((source, sink), (read, written)) in enumerate(zip(wires, rows, strict=True)):
                 with self.instances[source.member].starting():
@@ -150,20 +153,21 @@ class Ensemble:
                 if value != before[number]:
                     with self.instances[sink.member].starting():
                         self.instances[sink.member].set(written, {sink.variable.name: value})
-            changes.append(np.abs(values - before))
-            if (changes[-1] <= _SETTLED * np.abs(values)).all():
+            if not np.isfinite(values).all():  # The run names it
                 return
-            if (
-                len(changes) > len(wires) + 20
-                and changes[-1].max() >= changes[-11].max()
-                and not self._system.has_waves
-            ):
-                loop = [str(wire.source) for wire, change in zip(wires, changes[-1], strict=True) if change]
-                raise SimulationError(
-                    f"The coupling of {self._system.name} diverges at its start: {', '.join(dict.fromkeys(loop))} "
-                    "follow each other at once, in an algebraic loop with a gain of 1 or more. Put a lag or an "
-                    "inertia in the loop."
-                )
+            changes.append(np.abs(values - before))
+            sizes = np.maximum(sizes, np.abs(values))
+            if (changes[-1] <= _SETTLED * sizes).all():
+                return
+            if count >= len(wires) + 20 and changes[-1].max() >= changes[-11].max() and not has_waves:
+                break
+        loop = [str(wire.source) for wire, moves in zip(wires, changes[-1] > _JITTER * sizes, strict=True) if moves]
+        if loop and not has_waves:
+            raise SimulationError(
+                f"The coupling of {self._system.name} diverges at its start: {', '.join(dict.fromkeys(loop))} "
+                "follow each other at once, in an algebraic loop with a gain of nearly 1, or more. Put a lag or an "
+                "inertia in the loop."
+            )
 
     def _check_impedances(self) -> None:
         def impedance(tap: Tap, wave: str) -> float | None:
