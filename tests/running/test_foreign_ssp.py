@@ -88,6 +88,16 @@ def test_subsystems_and_the_connectors_of_the_system(ssp):
     assert table["box.a.y.final"] == pytest.approx([2, 4])
 
 
+@pytest.mark.parametrize(("bound", "expected"), [({}, [0, 1, 1, 4]), ({"u": 2, "gain": 5}, [2, 7, 5, 16])])
+def test_a_connector_with_no_value_has_that_of_a_variable_that_it_feeds(ssp, bound, expected):
+    ports = connectors(u="input", gain="parameter")
+    elements = [component("a", ports, bindings(bound) if bound else ""), component("b", ports)]
+    wires = [connection(name, f"{to}:{name}", GAIN * (to == "b")) for name in ("u", "gain") for to in "ab"]
+    names = ["a.seen.u", "b.seen.u", "a.gain", "b.gain"]
+    result = gearfmu.simulate(ssp(system("Rig", elements, wires, ports)), step=1, signals=names)
+    assert [result[name][-1] for name in names] == expected
+
+
 def mapped(tag):
     return connection("a:seen.u", "b:u", f"<ssc:{tag}/>")
 

@@ -103,6 +103,7 @@ class _Linker:
         extras = Extras({}, set(), ssd.units, keeps_statistics=True)
         self.system = System(description, extras, {}, folder, ssd, self.members)
         self.connections = dict(ssd.connections)
+        self._open_starts: dict[str, float] = {}  # of open connectors, for when nothing gives them a value
         for sink, source in ssd.feeds.items():
             self.connections[sink] = Connection(Place(str(ssd.train), source))
         self._add_members()
@@ -177,8 +178,6 @@ class _Linker:
         elif (given := self._variable(source)).causality in ("input", "parameter"):
             self._check_can_follow(given, target, source, sink)
             system.written[self._name(source)].append(Tap(sink.owner, target, way))
-            if given.start is not None:
-                system.values.setdefault(self._name(source), unmistakable(_start_of(given), given.unit))
         else:
             self._check_can_follow(given, target, source, sink)
             system.wires.append(Wire(Tap(source.owner, given, way), Tap(sink.owner, target)))
@@ -218,6 +217,9 @@ class _Linker:
         system, name, (factor, offset) = self.system, str(place), sink.way
         if not factor:
             raise InputError(f"the connection of {place} to {sink} has the factor 0, which gearfmu does not run.")
+        own, bound = sink.variable, self.ssd.values.get(str(sink))
+        if bound and name not in self._open_starts:
+            self._open_starts[name] = (float(own.value(_in_unit_of(own, bound))) - offset) / factor
         if name not in system.variables:
             kind = sink.variable.type if sink.way == SAME else "Float64"
             causality, start = self.ssd.connectors[place].kind, sink.variable.start
@@ -240,11 +242,16 @@ class _Linker:
                 continue
             variable = system.variables[name]
             system.values.update(resolved({name: _in_unit_of(variable, value)}, system.variables))
+        for name, start in self._open_starts.items():
+            system.values.setdefault(name, start)
+        system.open_inputs[:] = [name for name in system.open_inputs if name not in system.values]
+        for name, taps in system.written.items():
+            if len(taps) > 1 and system.variables[name].start is not None:  # Else each would keep a start of its own
+                system.values.setdefault(name, _start_of(system.variables[name]))
         for name, start in system.values.items():
             variable = system.variables[name]
             system.values[name] = variable.value(start) if isinstance(start, str) and variable.is_signal else start
             system.variables[name] = replace(variable, start=str(system.values[name]))
-        system.open_inputs[:] = [name for name in system.open_inputs if name not in system.values]
         for name, taps in system.written.items():
             is_interpolated = any(tap.variable.interpolated for tap in taps) and system.variables[name].is_drivable
             if is_interpolated != system.variables[name].interpolated:
