@@ -12,6 +12,7 @@ from scipy.linalg import expm
 import gearfmu
 from gearfmu import Drivetrain, InputError, SimulationError
 from gearfmu.cli import main
+from gearfmu.export.ssp import write_ssp
 from gearfmu.slaves import slave_class
 from support.foreign_fmu import WITH_ARRAYS, lag_fmu, step_response, write_csv
 from support.hosts import FULL_SIZE
@@ -99,6 +100,18 @@ def test_units_convert_and_a_formula_sees_si(lag, tmp_path):
     assert [result[name][-1] for name in ("a.y", "b.seen.u", "plain")] == pytest.approx(
         [np.pi, np.pi**2 / 30, 2 * np.pi**2 / 30]
     )
+
+
+def test_two_fmus_may_mean_different_things_by_one_name_of_a_unit(tmp_path):
+    def lag_in(name, base):
+        changes = {'<Unit name="N.m"/>': f'<Unit name="load"><BaseUnit {base}/></Unit>', '"N.m"': '"load"'}
+        return lag_fmu(tmp_path / f"{name}.fmu", changes=changes)
+
+    tonnes, kilos, metres = lag_in("A", 'kg="1" factor="1000"'), lag_in("B", 'kg="1"'), lag_in("C", 'm="1"')
+    assert gearfmu.simulate(chain(tonnes, kilos), step=1)["b.seen.u"] == pytest.approx(1000)
+    ssp = write_ssp(tmp_path / "Odd.ssp", {"a": kilos, "b": metres}, {"b.u": "a.seen.u"})
+    with pytest.raises(InputError, match=r"a.seen.u \(load\) cannot feed b.u \(load\)"):
+        gearfmu.simulate(ssp)
 
 
 def test_an_input_of_the_file_reaches_an_fmu_with_no_delay(lag):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gearfmu.errors import InputError, suggestion
 from gearfmu.running.archive import MEMBERS_FOLDER, SSP_FOLDER, Fmu, fmpy, read_unpacked, unpack_members
 from gearfmu.running.ssd import Connection, Place, Ssd, Value, read_ssd
-from gearfmu.traces.declared_units import Conversion, DeclaredUnits
+from gearfmu.traces.declared_units import Conversion
 from gearfmu.traces.descriptions import Extras
 from gearfmu.traces.units import are_of_one_kind
 from gearfmu.traces.values import unmistakable
@@ -293,8 +293,7 @@ def _converted(source: Variable, sink: Variable) -> Conversion:
     try:
         if not are_of_one_kind(source.unit, sink.unit):
             raise InputError
-        units = DeclaredUnits(source.units.bases | sink.units.bases)
-        factor, offset = units.conversion(source.unit, sink.unit)
+        factor, offset = source.units.conversion_to(sink.units, source.unit, sink.unit)
     except InputError:
         raise InputError(
             f"{source.name} ({source.unit}) cannot feed {sink.name} ({sink.unit}), as their units differ in kind."

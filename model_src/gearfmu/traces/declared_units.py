@@ -1,6 +1,6 @@
 """Units as an FMU defines them for itself, which come before what their names usually mean."""
 
-import contextlib
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -36,13 +36,21 @@ class DeclaredUnits:
     def conversion(self, written: str, wanted: str) -> Conversion:
         if (written, wanted) in self.displayed:
             return self.displayed[written, wanted]
-        if written and written != wanted:
-            source, target = self._base(written), self._base(wanted)
-            if source or target:
-                (source_si, there), (target_si, back) = source or (written, (1, 0)), target or (wanted, (1, 0))
-                with contextlib.suppress(InputError):  # what the names usually mean gives the clearer refusal
-                    factor, offset = conversion(source_si, target_si)
-                    return _undone((there[0] * factor, there[1] * factor + offset), back)
+        return self.conversion_to(self, written, wanted)
+
+    def conversion_to(self, other: "DeclaredUnits", written: str, wanted: str) -> Conversion:
+        """To a unit of another FMU, which may mean something else by the same name."""
+        source, target = self._base(written) or other._base(written), other._base(wanted) or self._base(wanted)
+        if written and (source or target) and not (source and target and _are_alike(source, target)):
+            (source_si, there), (target_si, back) = source or (written, (1, 0)), target or (wanted, (1, 0))
+            try:
+                factor, offset = conversion(source_si, target_si)
+                return _undone((there[0] * factor, there[1] * factor + offset), back)
+            except InputError:  # What the names usually mean gives the clearer refusal, if they have a meaning
+                if written == wanted and not is_unit(written) and "1" not in (source_si, target_si):
+                    raise
+        elif source and target:
+            return 1.0, 0.0
         return conversion(written, wanted)
 
     def _base(self, name: str) -> tuple[str, Conversion] | None:
@@ -54,6 +62,12 @@ class DeclaredUnits:
 def powers_of(si: str) -> dict[str, float]:
     """The exponents in one of the SI units of `DeclaredUnits.bases`."""
     return {symbol: int(power or 1) for symbol, power in re.findall(r"([A-Za-z]+)(-?\d*)", si)}
+
+
+def _are_alike(first: tuple[str, Conversion], second: tuple[str, Conversion]) -> bool:
+    """But for the digits that an exporter leaves off."""
+    pairs = zip(first[1], second[1], strict=True)
+    return first[0] == second[0] and all(math.isclose(a, b, rel_tol=1e-9) for a, b in pairs)
 
 
 def _conversion(element: Element) -> Conversion:
