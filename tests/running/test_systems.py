@@ -207,6 +207,12 @@ def test_a_member_may_end_the_run_and_its_warnings_are_shown(lags, version):
     assert result.warnings[0].startswith("b: ") and result.warnings[-1].startswith("'a' ended the run itself")
 
 
+def test_a_member_with_a_fixed_step_ends_the_run_at_the_end_of_that_step(tmp_path):
+    fmu = lag_fmu(tmp_path / "Slow.fmu", 3, changes={"<CoSimulation": '<CoSimulation fixedInternalStepSize="0.1"'})
+    result = gearfmu.simulate(Drivetrain().add("a", fmu, u=1, fault="quit", fault_time=0.3, **IDLE), step=0.01)
+    assert (result.time[-1], result["a.y"][-1]) == pytest.approx((0.3, step_response(0.3)))
+
+
 @pytest.mark.parametrize("stop_time", [0.4, 20])
 def test_a_step_at_which_the_coupling_diverges_fails(lag, stop_time):
     with pytest.raises(SimulationError, match=r"diverges at steps of 0.01 s: control.\w+ grows to .* shorter step"):

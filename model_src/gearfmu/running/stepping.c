@@ -74,6 +74,7 @@ typedef struct Slave {
     double period, start;      /* the step that it keeps whatever the master's, or 0, and when the first began */
     size_t periods, last_row;  /* how many it has taken, and which row has its latest outputs */
     bool is_ahead;             /* of the master, which has not seen that step's outputs yet */
+    bool is_ending;            /* the run, with that step */
     Log log;
 } Slave;
 
@@ -157,21 +158,25 @@ static int take_step(Slave *slave, size_t row, double time, double end, double *
 /* Takes the member's own steps that begin before `end`. The outputs of each are seen once the master is at its end. */
 static int keep_period(Slave *slave, size_t row, double end) {
     const double leeway = 1e-7 * slave->period + 1e-14 * fabs(end);
-    int status = OK, ending = OK;
+    int status = OK;
     for (const Group *group = slave->outputs; group < slave->outputs + slave->output_count; group++)
         memmove(group->rows + row * group->row_bytes, group->rows + slave->last_row * group->row_bytes,
                 group->row_bytes);
     slave->last_row = row;
     for (;;) {
-        double reached, time = slave->start + (double)slave->periods * slave->period;
-        if (time > end + leeway) return ending;
+        double reached, next, time = slave->start + (double)slave->periods * slave->period;
+        if (time > end + leeway) return OK;
         if (slave->is_ahead) status = get_outputs(slave, row);
         slave->is_ahead = false;
-        if (status || ending || time >= end - leeway) return status ? status : ending;
+        if (status || slave->is_ending) return status ? status : TERMINATED;
+        if (time >= end - leeway) return OK;
         if ((status = set_inputs(slave, row))) return status;
         slave->periods++;
-        ending = do_step(slave, row, time, slave->start + (double)slave->periods * slave->period, &reached);
-        if (ending > OK) return ending;
+        next = slave->start + (double)slave->periods * slave->period;
+        status = do_step(slave, row, time, next, &reached);
+        /* If it ends the run with a whole step, the others still have that step to go. */
+        if (status > OK || (status && reached < next && next > end + leeway)) return status;
+        slave->is_ending = status == TERMINATED;
         slave->is_ahead = true;
     }
 }

@@ -56,6 +56,7 @@ class Slave(ctypes.Structure):
         ("periods", c_size_t),
         ("last_row", c_size_t),
         ("is_ahead", c_bool),
+        ("is_ending", c_bool),
         ("message_counts", c_size_t * 3),
         ("messages", c_char * _MESSAGE_BYTES * _KEPT_MESSAGES * 3),
         ("latest_message", c_char * _MESSAGE_BYTES),
