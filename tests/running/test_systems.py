@@ -275,12 +275,13 @@ def test_a_run_may_give_an_open_input_but_a_build_may_not_leave_one(lag, tmp_pat
     assert not any(tmp_path.iterdir())
 
 
-def test_an_fmu_with_no_binary_for_this_machine(lag, tmp_path):
+@pytest.mark.parametrize(("folder", "told"), [("win32", "win32"), (fmpy.platform, "32-bit ARM")])
+def test_an_fmu_with_no_binary_for_this_machine(lag, tmp_path, folder, told):
     with zipfile.ZipFile(lag) as whole, zipfile.ZipFile(tmp_path / "Other.fmu", "w") as other:
         other.writestr("modelDescription.xml", whole.read("modelDescription.xml"))
-        other.writestr("binaries/win32/Lag.dll", "")
+        other.writestr(f"binaries/{folder}/Lag{fmpy.sharedLibraryExtension}", b"\x7fELF".ljust(18, b"\0") + b"(\0")
     for command in (gearfmu.simulate, lambda model: gearfmu.build(model, tmp_path)):
-        with pytest.raises(InputError, match="'control'.* has no binary for this machine .*win32"):
+        with pytest.raises(InputError, match=f"'control'.* has no binary for this machine .*{told}"):
             command(loop(tmp_path / "Other.fmu"))
 
 

@@ -11,6 +11,7 @@ from gearfmu.drivetrain.netlist import TRAIN, WAVE, Coupling, Drivetrain, End
 from gearfmu.errors import InputError
 from gearfmu.export.identity import c_name
 from gearfmu.export.platforms import host_platform, local_layout
+from gearfmu.export.processors import misfit
 from gearfmu.export.ssp import Member, Structure
 from gearfmu.traces.descriptions import read_archived
 from gearfmu.traces.values import unmistakable
@@ -19,6 +20,19 @@ from gearfmu.traces.values import unmistakable
 def has_train(drivetrain: Drivetrain) -> bool:
     """A file that only wires FMUs to each other needs none."""
     return bool(drivetrain.parts or drivetrain.declared)
+
+
+def _lack_of_binary(member: Member) -> str | None:
+    """The rest of a sentence, if it cannot run here. FMI 2's folder for x86 may hold a binary for that or for ARM."""
+    with zipfile.ZipFile(io.BytesIO(member.content)) as archive:
+        paths = [entry.split("/") for entry in archive.namelist() if entry.startswith("binaries/")]
+        folders, wanted = {path[1] for path in paths} - {""}, local_layout(member.described.version, host_platform())
+        stem = member.described.description.coSimulation.modelIdentifier
+        own = [path for path in paths if path[1] in wanted and path[-1].rpartition(".")[0] == stem]
+        misfits = [misfit(zipfile.Path(archive, "/".join(path))) for path in own]
+    if not own:
+        return f"; it has {', '.join(sorted(folders)) or 'none at all'}."
+    return f". {misfits[0]}" if all(misfits) else None
 
 
 class CoupledSystem:
@@ -52,11 +66,9 @@ class CoupledSystem:
             for end in self._unconnected()
         ]
         for name, member in self._members.items() if runs_here else ():
-            with zipfile.ZipFile(io.BytesIO(member.content)) as archive:
-                folders = {entry.split("/")[1] for entry in archive.namelist() if entry.startswith("binaries/")} - {""}
-            if folders.isdisjoint(local_layout(member.described.version, host_platform())):
-                lack = f"has no binary for this machine ({host_platform()}); it has {', '.join(sorted(folders))}"
-                faults.append((name, f"{self._coupling.fmus[name].name} {lack.removesuffix('; it has ')}."))
+            if lack := _lack_of_binary(member):
+                file = self._coupling.fmus[name].name
+                faults.append((name, f"{file} has no binary for this machine ({host_platform()}){lack}"))
         if faults:
             raise InputError(*(f"{self._drivetrain.origin}: block {name!r}: {fault}" for name, fault in faults))
 

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from gearfmu.errors import InputError, SimulationError
+from gearfmu.export.processors import misfit
 from gearfmu.running.archive import Fmu, binary, fmpy
-from gearfmu.running.processors import misfit
 from gearfmu.running.rows import Rows
 from gearfmu.running.stepping import DISCARD, FATAL, TERMINATED, Slave, loaded_loop
 from gearfmu.traces.trace import Floats

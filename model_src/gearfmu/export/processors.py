@@ -1,6 +1,7 @@
 """Which processor a library is for. The system's loader calls one for another processor missing."""
 
 import struct
+import zipfile
 from pathlib import Path
 
 from gearfmu.export.platforms import host_platform
@@ -10,7 +11,7 @@ _PE = {0x14C: "x86", 0x8664: "x86_64", 0xAA64: "aarch64"}
 _MACH_O = {7: "x86", 0x1000007: "x86_64", 0x100000C: "aarch64"}
 
 
-def misfit(library: Path) -> str | None:
+def misfit(library: Path | zipfile.Path) -> str | None:
     """A sentence, if the library is for another processor or system than this one."""
     with library.open("rb") as file:
         platform = _platform(file.read(4096))
