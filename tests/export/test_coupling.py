@@ -56,6 +56,14 @@ def test_wave_ports_in_a_system_need_a_step_and_one_impedance(tmp_path):
         assert own == pytest.approx(apart, rel=1e-9) and own[-1] > 50
 
 
+def test_a_wave_that_comes_late_through_a_formula_is_pointed_out(tmp_path):
+    system = example_system("coupled_hoist", tmp_path)
+    train = gearfmu.Drivetrain.read(system)
+    train.document["blocks"]["load"]["drum.incoming"] = "1 * drive.drum.outgoing"
+    straight, late = (gearfmu.simulate(model, step=1e-3, stop_time=0.01).warnings for model in (system, train))
+    assert not straight and late[0].startswith("The wave for load.drum.incoming passes through WaveHoist")
+
+
 def test_the_conveyor_under_a_separate_controller_is_that_in_one_fmu(tmp_path):
     system = example_system("controlled_conveyor", tmp_path)
     one_fmu = gearfmu.Drivetrain.read(system)

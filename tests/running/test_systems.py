@@ -13,7 +13,10 @@ import gearfmu
 from gearfmu import Drivetrain, InputError, SimulationError
 from gearfmu.cli import main
 from gearfmu.export.ssp import write_ssp
+from gearfmu.running.halving import _misfit
+from gearfmu.running.runner import Run
 from gearfmu.slaves import slave_class
+from gearfmu.traces.trace import Trace
 from support.foreign_fmu import WITH_ARRAYS, lag_fmu, step_response, write_csv
 from support.hosts import FULL_SIZE
 
@@ -217,6 +220,46 @@ def test_a_member_with_a_fixed_step_ends_the_run_at_the_end_of_that_step(tmp_pat
 def test_a_step_at_which_the_coupling_diverges_fails(lag, stop_time):
     with pytest.raises(SimulationError, match=r"diverges at steps of 0.01 s: control.\w+ grows to .* shorter step"):
         gearfmu.simulate(loop(lag), settings={"strength": 1000}, stop_time=stop_time, step=0.01)
+
+
+def test_a_step_at_which_the_coupling_chatters_within_a_limit_fails(lag):
+    limited = loop(lag, u="clip(target - axle.speed, -0.01, 0.01)")
+    options = {"settings": {"strength": 400, "slowness": 0.005}, "stop_time": 4}
+    with pytest.raises(SimulationError, match=r"chatters at steps of 0.01 s: control.\w swings .* shorter step"):
+        gearfmu.simulate(limited, step=0.01, **options)
+    calm = gearfmu.simulate(limited, step=2e-4, **options)
+    assert calm["axle.speed"][-1] == pytest.approx(1) and not calm.warnings
+
+
+def test_a_machine_that_truly_swings_is_not_blamed_on_the_coupling(lag):
+    result = gearfmu.simulate(loop(lag), settings={"strength": 200, "slowness": 0.5}, stop_time=2, step=1e-4, every=500)
+    assert result["axle.speed"] == pytest.approx(loop_speed(result.time, 200, 1), abs=0.04) and not result.warnings
+
+
+def test_chatter_between_the_rows_is_not_taken_for_agreement(lag, monkeypatch):
+    monkeypatch.setattr("gearfmu.running.halving.MOST_HALVINGS", 8)
+    monkeypatch.setattr("gearfmu.running.halving.FEW_STEPS", 1)
+    ring = Drivetrain().add("a", lag, gain=0, u="clip(3 * (time - a.seen.u), -1, 1)", **IDLE)
+    with pytest.raises(SimulationError, match="chatters at any step down to .* algebraic"):
+        gearfmu.simulate(ring, stop_time=0.02)
+
+
+def test_a_jump_may_fall_on_either_side_of_a_row_once_the_step_is_short():
+    def run(step, values):
+        trace = Trace(np.arange(5.0), {"on": np.array(values, float)}, {"on": ""})
+        return Run(trace, {}, coupling_step=step, probe=trace)
+
+    late, early, pulse = [0, 0, 0, 1, 1], [0, 0, 1, 1, 1], [0, 1, 0, 1, 1]
+    cases = [(0.01, early), (0.1, early), (0.01, pulse), (0.01, [0, 1, 1, 1, 1])]
+    assert [_misfit(run(2 * step, late), run(step, values))[0] for step, values in cases] == [0, 1, 1, 1]
+
+
+def test_validate_says_its_step(lag, tmp_path):
+    loop(lag).write(tmp_path / "loop.toml")
+    write_csv(tmp_path / "log.csv", {"time": [0, 0.1], "axle.speed": loop_speed([0, 0.1])})
+    (tmp_path / "case.toml").write_text("model = 'loop.toml'\nreference = 'log.csv'\nstep = 2e-5")
+    validation = gearfmu.validate(tmp_path, targets="fmi2", jobs=1)
+    assert validation.passed and "Coupling step" in str(validation) and " 2e-05 s" in str(validation)
 
 
 def test_a_machine_that_truly_runs_away_is_not_blamed_on_the_coupling(lag):

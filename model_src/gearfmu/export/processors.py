@@ -11,16 +11,13 @@ _PE = {0x14C: "x86", 0x8664: "x86_64", 0xAA64: "aarch64"}
 _MACH_O = {7: "x86", 0x1000007: "x86_64", 0x100000C: "aarch64"}
 
 
-def misfit(library: Path | zipfile.Path) -> str | None:
+def misfit(library: Path | zipfile.Path, folder: str) -> str | None:
     """A sentence, if the library is for another processor or system than this one."""
     with library.open("rb") as file:
         platform = _platform(file.read(4096))
     if platform in (None, host_platform()):
         return None
-    return (
-        f"Its binary in {library.parent.name} is for another processor or system, {platform}. "
-        "Export it again for this platform."
-    )
+    return f"Its binary in {folder} is for another processor or system, {platform}. Export it again for this platform."
 
 
 def _platform(head: bytes) -> str | None:

@@ -29,7 +29,7 @@ def _lack_of_binary(member: Member) -> str | None:
         folders, wanted = {path[1] for path in paths} - {""}, local_layout(member.described.version, host_platform())
         stem = member.described.description.coSimulation.modelIdentifier
         own = [path for path in paths if path[1] in wanted and path[-1].rpartition(".")[0] == stem]
-        misfits = [misfit(zipfile.Path(archive, "/".join(path))) for path in own]
+        misfits = [misfit(zipfile.Path(archive, "/".join(path)), path[1]) for path in own]
     if not own:
         return f"; it has {', '.join(sorted(folders)) or 'none at all'}."
     return f". {misfits[0]}" if all(misfits) else None

@@ -187,7 +187,7 @@ class Instance:
             try:
                 return slave(**names, unzipDirectory=str(fmu.folder), libraryPath=str(path))
             except Exception as error:
-                cause = (path and misfit(path)) or str(error).replace(str(fmu.folder), "")
+                cause = (path and misfit(path, path.parent.name)) or str(error).replace(str(fmu.folder), "")
                 raise InputError(
                     f"{fmu.name} has no binary for this machine ({fmpy.platform_tuple}) that loads. {cause}"
                 ) from None

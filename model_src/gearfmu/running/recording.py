@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -142,3 +142,25 @@ class Record:
             sums = of_motion[variable.name].tolist() if variable.name in of_motion else (least, most, integral, squares)
             statistics[variable.name] = Statistics.of(final, least, most, sums, span)
         return statistics
+
+
+class Swing(NamedTuple):
+    travel: float  # the sum of a signal's changes, up or down
+    span: float  # from its least to its most
+
+
+class Probe(Record):
+    """Also how far each signal swings over all the steps, as the rows that are kept may each catch one phase."""
+
+    _travel: Floats | float = 0.0
+
+    def add(self, times: Floats, values: Floats, wide: Mapping[int, NDArray[Any]]) -> None:
+        own = values[self._own.start : self._own.stop]
+        with np.errstate(all="ignore"):
+            changes = np.diff(own, prepend=self._last[:, None] if self.count else own[:, :1])
+            self._travel = self._travel + np.abs(changes).sum(axis=1)
+        super().add(times, values, wide)
+
+    def swings(self) -> dict[str, Swing]:
+        found = np.array([self._travel, self._max - self._min]).T.tolist()
+        return {variable.name: Swing(*swing) for variable, swing in zip(self._variables, found, strict=True)}

@@ -13,11 +13,12 @@ import numpy as np
 from gearfmu.errors import InputError, SimulationError
 from gearfmu.running.archive import Fmu, fmpy
 from gearfmu.running.instance import Instance, Stepped, instantiated
-from gearfmu.running.recording import Given, Motion, Record, Statistics
+from gearfmu.running.recording import Given, Motion, Probe, Record, Statistics, Swing
 from gearfmu.running.schedule import Schedule, check_span
 from gearfmu.running.stepping import stepping_library
 from gearfmu.running.systems import System
 from gearfmu.traces.trace import Columns, Floats, Trace, TraceSource, read_trace
+from gearfmu.traces.values import seconds
 from gearfmu.traces.variables import resolved
 
 _PROBED_ROWS = 20_000
@@ -78,6 +79,7 @@ def plan(
 
     `compared` are the times of a reference, which the run must cover. With no `step`, the inputs are followed exactly.
     """
+    start, stop, step = seconds("start_time", start), seconds("stop_time", stop), seconds("step", step)
     inputs = Trace(np.zeros(1), {})
     if source is not None:
         inputs = read_trace(source, fmu.variables, columns, wanted=lambda variable: variable.is_drivable)
@@ -141,6 +143,7 @@ class Run:
     log: list[str] = field(default_factory=list)  # its other messages
     coupling_step: float | None = None  # of a system of FMUs
     probe: Trace | None = None  # what the master of a system judges its step by
+    swings: dict[str, Swing] = field(default_factory=dict)  # of the probe's signals
 
     def checked(self) -> "Run":
         if self.failure:
@@ -192,7 +195,7 @@ def _run(
     records = [record := Record(recorded, schedule.kept(every))]
     if probed:
         thinning = math.ceil(np.count_nonzero(schedule.kept(1)) / _PROBED_ROWS)
-        records.append(Record([fmu.variables[name] for name in probed], schedule.kept(thinning), len(recorded)))
+        records.append(probe := Probe([fmu.variables[name] for name in probed], schedule.kept(thinning), len(recorded)))
         recorded = [fmu.variables[name] for name in (*signals, *probed)]
     arrays = {variable.reference: variable.array_size for variable in (*driven, *recorded)}
     longest = min(len(times), max(16, _VALUES_AT_ONCE // (1 + sum(arrays.values()))))
@@ -235,7 +238,8 @@ def _run(
     result = Run(record.trace(), record.statistics(sums), None, None, instance.messages("warnings"))
     result.log = instance.messages("notes")
     result.coupling_step = step if isinstance(fmu, System) else None
-    result.probe = records[-1].trace() if probed else None
+    if probed:
+        result.probe, result.swings = probe.trace(), {} if probe.first_bad else probe.swings()
     where = f"at {record.time:.9g} s of {experiment.stop:.9g} s"
     is_short = record.time < min(experiment.stop, times[-1]) - 1e-3 * step
     if first_bad := record.first_bad or records[-1].first_bad:

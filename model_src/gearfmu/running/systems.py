@@ -110,6 +110,7 @@ class _Linker:
         for sink in self.connections:
             self._connect(sink)
         self._add_values()
+        self._notice_late_waves()
         self._describe()
 
     def _values_of(self, member: str) -> dict[str, object]:
@@ -242,8 +243,7 @@ class _Linker:
                 continue
             variable = system.variables[name]
             system.values.update(resolved({name: _in_unit_of(variable, value)}, system.variables))
-        for name, start in self._open_starts.items():
-            system.values.setdefault(name, start)
+        system.values.update(self._open_starts | system.values)
         system.open_inputs[:] = [name for name in system.open_inputs if name not in system.values]
         for name, taps in system.written.items():
             if len(taps) > 1 and system.variables[name].start is not None:  # Else each would keep a start of its own
@@ -256,6 +256,21 @@ class _Linker:
             is_interpolated = any(tap.variable.interpolated for tap in taps) and system.variables[name].is_drivable
             if is_interpolated != system.variables[name].interpolated:
                 system.variables[name] = replace(system.variables[name], interpolated=is_interpolated)
+
+    def _notice_late_waves(self) -> None:
+        def is_wave(tap: Tap, way: str) -> bool:
+            return tap.variable.name in {port + way for port in self.members[tap.member].wave_ports}
+
+        wires = self.system.wires
+        relays = {
+            sink.member for source, sink in wires if is_wave(source, "outgoing") and not is_wave(sink, "incoming")
+        }
+        self.system.notices.extend(
+            f"The wave for {sink} passes through {source.member} and comes a step late, so the joint is softer and "
+            "heavier than its impedance says. Wire it straight from the other port's outgoing."
+            for source, sink in wires
+            if source.member in relays and is_wave(sink, "incoming") and not is_wave(source, "outgoing")
+        )
 
     def _describe(self) -> None:
         system, kinds = self.system, fmpy.model_description

@@ -20,6 +20,7 @@ class Outcome:
     seconds: float = 0.0
     bad_input: tuple[str, ...] = ()  # what kept it from being run
     warnings: tuple[str, ...] = ()
+    coupling_step: float | None = None  # of a system of FMUs
 
     @property
     def passed(self) -> bool:
@@ -66,10 +67,15 @@ class Validation(Shown):
     def summary(self) -> list[Part]:
         outcomes, lines = self.outcomes, []
         rows = [[verdict(each.passed), each.case, each.target, error_figure(each.error_of_peak)] for each in outcomes]
+        headings = ["", "Case", "Target", "Error of peak"]
+        if any(each.coupling_step for each in outcomes):
+            headings.append("Coupling step")
+            for row, each in zip(rows, outcomes, strict=True):
+                row.append(f"{each.coupling_step:.6g} s" if each.coupling_step else "")
         for case, group in itertools.groupby((each for each in outcomes if not each.bad_input), lambda each: each.case):
             runs = list(group)
             lines += [f"{case} [{targets}] Warning: {text}" for text, targets in merged_faults(runs, True).items()]
             lines += [f"{case} [{targets}] {fault}" for fault, targets in merged_faults(runs).items()]
         cases = counted(len({outcome.case for outcome in outcomes}), "case")
         lines.append(f"{len(outcomes) - len(self.failed)} of {len(outcomes)} runs passed, in {cases}.")
-        return [Table(["", "Case", "Target", "Error of peak"], rows, "<<<>"), "\n".join(lines)]
+        return [Table(headings, rows, "<<<>>"[: len(headings)]), "\n".join(lines)]

@@ -146,4 +146,5 @@ def _outcome(job: _Job, model: Model, library: Path) -> Outcome:
         experiment, reference, tolerances = job.case.bind(fmu, model.settings)
         result = run(fmu, experiment, list(reference.signals), library=library)
     comparison = compare_traces(result.trace, reference, tolerances, result.failure or result.early_end)
-    return dataclasses.replace(job.outcome(comparison), warnings=(*experiment.notices, *result.warnings))
+    warnings = (*experiment.notices, *result.warnings)
+    return dataclasses.replace(job.outcome(comparison), warnings=warnings, coupling_step=result.coupling_step)

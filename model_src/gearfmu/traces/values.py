@@ -6,6 +6,7 @@ from collections.abc import Callable
 from numbers import Real
 
 from gearfmu.errors import InputError
+from gearfmu.traces.units import conversion
 
 BOOLEAN_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "on": 1.0, "off": 0.0}
 LOWEST_BARE_KELVIN = 200.0
@@ -46,6 +47,19 @@ def converted(
     except InputError as fault:
         raise InputError(f'{name} = "{number:g} {written}": {fault}') from None
     return number * factor + offset
+
+
+def argument(name: str, given: object, unit: str = "") -> float:
+    """Of a call: a number, its text, or a quantity that converts to `unit`."""
+    quantity = number_and_unit(given if isinstance(given, str | Real) else str(given))  # str for an array of no shape
+    if quantity is None or (quantity[1] and not unit):
+        example = f', or a quantity such as "2 {unit}"' * bool(unit)
+        raise InputError(f"'{name}' is {given!r}, but must be a number{example}.")
+    return converted(name, *quantity, lambda written: conversion(written, unit), absolute=False)
+
+
+def seconds(name: str, given: object) -> float | None:
+    return None if given is None else argument(name, given, "s")
 
 
 def unmistakable(value: object, unit: str) -> object:
