@@ -75,7 +75,7 @@ def test_no_load_is_counted_where_a_channel_was_not_recorded(tmp_path):
 @pytest.mark.parametrize("rows", [2, 50_001])
 def test_a_ramp_counts_at_every_level_however_few_its_rows(rows):
     time = np.linspace(-1, 1, rows)
-    found = gearfmu.loads({"time": time, "T": 100 * time, "w": 2 * np.pi * time}, "T", "w", exponent=6.6)
+    found = gearfmu.loads({"time": time, "T": 100 * time, "w": 2 * np.pi * time}, "T", "w", exponent="6.6")
     assert found.equivalent_torque == pytest.approx(100 * (2 / 8.6) ** (1 / 6.6))
     ends = np.clip(found.edges / 100, -1, 1)
     assert found.revolutions == pytest.approx(np.diff(ends * abs(ends)) / 2)
@@ -96,6 +96,7 @@ def test_a_shaft_at_rest_under_no_load_has_nothing_to_count():
         ({"torque": "torque", "speed": "torque"}, "both the torque and the speed"),
         ({"torque": "torque", "speed": "P"}, "must be of the kind of rad/s"),
         ({"torque": "torque", "exponent": 0}, "exponent is 0"),
+        ({"torque": "torque", "exponent": "steep"}, "'exponent' is 'steep', but must be a number"),
         ({"torque": "torque"}, "spans no time"),
     ],
 )

@@ -126,12 +126,19 @@ def test_warnings_are_passed_on_and_counted(lag):
         ({"step": 1e-12}, "limit of 100,000,000"),
         ({"stop_time": math.nan}, "finite"),
         ({"every": 0}, "at least 1"),
+        ({"every": "2"}, "a whole number"),
+        ({"stop_time": [1]}, "'stop_time' is .*, but must be a number, or a quantity"),
         ({"plot": "out.gif"}, ".png, .svg, .html"),
     ],
 )
 def test_bad_options_are_refused(lag, options, message):
     with pytest.raises(InputError, match=message):
         gearfmu.simulate(lag, **options)
+
+
+def test_times_may_be_quantities(lag):
+    result = gearfmu.simulate(lag, start_time="1", stop_time="0.025 min", step="250 ms")
+    assert result.time == pytest.approx([1, 1.25, 1.5])
 
 
 def test_the_input_is_not_overwritten(lag, tmp_path):

@@ -29,6 +29,7 @@ from gearfmu.export.platforms import PLATFORMS, Layout, default_layout, host_pla
 from gearfmu.export.systems import CoupledSystem, has_train
 from gearfmu.export.tools import stop_tools
 from gearfmu.export.traces import CaseFinder
+from gearfmu.traces.values import seconds
 
 
 def to_stderr(line: str) -> None:
@@ -64,6 +65,7 @@ def build(
     systems = _checked_systems(named or sorted(CATALOGUE), settings or {}, ports or {})
     if not sources:  # Only now, so that the author's own faults have their names
         systems = {model: assemble(concealed(system.drivetrain)) for model, system in systems.items()}
+    step = seconds("step", step)
     coupled = _checked_couplings(systems, step, runs_here=not platforms)
     finder = CaseFinder()
     has_cases = sources and not (settings or ports)  # They assume the defaults

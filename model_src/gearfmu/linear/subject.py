@@ -19,6 +19,7 @@ from gearfmu.running.archive import unpack
 from gearfmu.running.models import Model, is_fmu, scratch_folder
 from gearfmu.running.runner import plan
 from gearfmu.traces.trace import Columns, TraceSource
+from gearfmu.traces.values import argument
 from gearfmu.traces.variables import Variable, matching
 
 _ONE_STEP = 1e9  # s. The steps are laid out once the start is known
@@ -40,7 +41,7 @@ class Subject:
         self.source, self._as_is = source, as_is
         self.fmu = source.fmu if isinstance(source, Foreign) else described(source)
         experiment = plan(self.fmu, settings, input, columns, start_time, None, _ONE_STEP)
-        self.name, self.time = self.fmu.name, experiment.start if at is None else float(at)
+        self.name, self.time = self.fmu.name, experiment.start if at is None else argument("at", at, "s")
         if not experiment.start <= self.time < math.inf:
             raise InputError(
                 f"'at' is {self.time:g} s, but must be finite and not before the start, {experiment.start:g} s."

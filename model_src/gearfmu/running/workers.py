@@ -15,6 +15,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from multiprocessing.connection import Connection
+from numbers import Integral
 from typing import Any, TypeVar
 
 import loky
@@ -131,8 +132,8 @@ class Processes(Workers):
     isolated = True
 
     def __init__(self, jobs: int | None) -> None:
-        if jobs is not None and jobs < 1:
-            raise InputError(f"The number of jobs is {jobs}, but must be at least 1.")
+        if jobs is not None and not (isinstance(jobs, Integral) and jobs >= 1):
+            raise InputError(f"The number of jobs is {jobs!r}, but must be a whole number of at least 1.")
         self._count: int = jobs or loky.cpu_count()
         self._pools: dict[int, Any] = {}
         # A worker that crashes or is ended cannot tidy up, so its temporary files go here.

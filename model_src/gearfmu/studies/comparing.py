@@ -11,6 +11,7 @@ from gearfmu.traces.channels import open_log
 from gearfmu.traces.columns import name_and_unit
 from gearfmu.traces.tolerances import Comparison, Tolerance, compare_traces
 from gearfmu.traces.trace import Columns, Trace, TraceSource, merged
+from gearfmu.traces.values import argument
 from gearfmu.traces.variables import matching
 
 
@@ -33,7 +34,7 @@ def compare(
     `columns` maps a logger's headings to names; `ignore_other_columns` skips those that the result lacks.
     `encoding` is that of text files, where it is none of UTF-8, UTF-16 and Windows-1252.
     """
-    given = Tolerance(abs or 0.0, rel or 0.0, time)
+    given = Tolerance(argument("abs", abs or 0.0), argument("rel", rel or 0.0), argument("time", time, "s"))
     names = [str(source) if isinstance(source, str | Path) else "the arrays" for source in (result, reference)]
     mapping = Columns(columns or {}, ignore_other_columns, encoding, shared=True)
     with contextlib.ExitStack() as stack:

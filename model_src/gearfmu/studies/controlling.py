@@ -19,6 +19,7 @@ from gearfmu.running.archive import Fmu
 from gearfmu.running.copies import MOST_BATCHED, Action, Copies
 from gearfmu.running.models import Model, built, is_fmu, unpacked
 from gearfmu.traces.trace import Floats
+from gearfmu.traces.values import argument
 from gearfmu.traces.variables import Variable, resolved, settable
 
 MOST_COPIES = 100_000
@@ -55,7 +56,7 @@ class Instance:
     ) -> None:
         if copies is not None and not (isinstance(copies, Integral) and 1 <= copies <= MOST_COPIES):
             raise InputError(f"copies = {copies!r} must be a whole number from 1 to {MOST_COPIES:,}.")
-        self.copies, self._start_time = copies, float(start_time)
+        self.copies, self._start_time = copies, argument("start_time", start_time, "s")
         given = flattened(settings or {})
         own: dict[str, Any] = {} if copies is None else _of_each_copy(model, given, ports)
         firsts = {name: self._checked_length(name, values).tolist()[0] for name, values in own.items()}

@@ -13,6 +13,7 @@ from gearfmu.plots.sheets import Destinations, Frame, Series, Sheet, checked_plo
 from gearfmu.studies.counting import exposure, rainflow
 from gearfmu.traces.channels import open_log
 from gearfmu.traces.trace import Columns, Floats, Trace, TraceSource, merged
+from gearfmu.traces.values import argument
 from gearfmu.traces.variables import matching
 from gearfmu.traces.writing import check_destination, write_table
 
@@ -120,6 +121,7 @@ def loads(
     """
     plots = checked_plots(plot, [trace])
     check_destination(output, [trace])
+    exponent = argument("exponent", exponent)
     if not _EXPONENTS[0] <= exponent <= _EXPONENTS[1]:
         raise InputError(f"The exponent is {exponent:g}, but must be from {_EXPONENTS[0]:g} to {_EXPONENTS[1]:g}.")
     if torque == speed:
@@ -142,7 +144,7 @@ def loads(
     if speed is not None:
         turns, equivalent = exposure(time, values, read["speed"][rows] / (2 * np.pi), edges, exponent)
     peak, cycles = float(own[abs(own).argmax()]), rainflow(own)
-    result = Loads(torque, speed, float(exponent), peak, equivalent, edges, durations, turns, cycles, notes)
+    result = Loads(torque, speed, exponent, peak, equivalent, edges, durations, turns, cycles, notes)
     if output is not None:
         result.write(output)
     for path in plots:

@@ -2,6 +2,7 @@
 
 import fnmatch
 from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral
 from pathlib import Path
 
 from gearfmu.display import Part, Shown, Table, figure, unit_label
@@ -100,8 +101,8 @@ def simulate(
     """
     plots = checked_plots(plot, [model, input])
     check_destination(output, [model, input])
-    if every < 1:
-        raise InputError(f"'every' is {every}, but must be at least 1.")
+    if not isinstance(every, Integral) or every < 1:
+        raise InputError(f"'every' is {every!r}, but must be a whole number of at least 1.")
     loaded = built(model, settings, ports, target, metered=energy)
     with unpacked(loaded, str(model)) as fmu:
         chosen = choose_signals(fmu, signals)

@@ -51,7 +51,7 @@ def modes(
     check_destination(output, [model, input])
     mapping = Columns(columns or {}, ignore_other_columns, encoding)
     with subject_of(model, input, settings, ports, mapping, start_time, at, as_is) as subject:
-        wanted = _checked(orders or {}, subject)
+        wanted = _checked({} if orders is None else orders, subject)
         if isinstance(subject.source, Foreign):
             states = subject.source.states
             roots = roots_of(subject.state_space([], states))
@@ -67,6 +67,8 @@ def modes(
 
 def _checked(orders: Orders, subject: Subject) -> list[tuple[str, float]]:
     """Another exporter's FMU names no shafts, so there any name will do."""
+    if not isinstance(orders, Mapping) or not all(isinstance(name, str) for name in orders):
+        raise InputError(f"'orders' is {orders!r}, but must give them by shaft, as in {{'motor': [1, 2]}}.")
     shafts = _bodies(subject.source) if isinstance(subject.source, System) else None
     found: list[tuple[str, float]] = []
     known = [name for name, body in (shafts or {}).items() if body.unit == "rad/s"]
