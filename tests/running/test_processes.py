@@ -50,7 +50,10 @@ def is_spinning(process, name="Lag"):
     """Whether it has been in the FMU for longer than its quick runs take."""
 
     def is_in_fmu():
-        return any(name in region.path for region in process.memory_maps())
+        try:
+            return any(name in region.path for region in process.memory_maps())
+        except psutil.NoSuchProcess:  # A command also has brief children, such as a compiler
+            return False
 
     if not is_in_fmu():
         return False
