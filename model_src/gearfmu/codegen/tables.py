@@ -60,11 +60,14 @@ def _slots(name: str, unknowns: Iterable[Unknown]) -> Tables:
     return {f"{name}_COUNT": len(slots), f"{name}_SLOT": slots}
 
 
-def _source(equations: Equations, reference: int) -> int:
-    output = equations.outputs[reference]
+def _source(equations: Equations, output: Node) -> tuple[int, float]:
+    """Where a plain output is among the entries of y and the integrals, and the size of its unit."""
+    if output.operation == "over" and isinstance(unit := output.operands[1].value, float):
+        place, inner_unit = _source(equations, output.operands[0])
+        return place if inner_unit == 1 else -1, unit
     if output.is_in(Store.INTEGRAL):
-        return len(equations.unknowns) + len(equations.inputs) + output.place.index
-    return output.place.index if output.is_in(Store.UNKNOWN) else -1
+        return len(equations.unknowns) + len(equations.inputs) + output.place.index, 1.0
+    return output.place.index if output.is_in(Store.UNKNOWN) else -1, 1.0
 
 
 def _variables(system: System) -> Tables:
@@ -73,12 +76,16 @@ def _variables(system: System) -> Tables:
     references = {variable.name: reference for reference, variable in enumerate(settable)}
     calculated = system.equations.calculated
     hidden = [calculated[leaf].name for leaf in calculated if leaf.place.index >= len(interface.variables)]
+    outputs = (system.equations.outputs[reference] for reference in range(len(settable), len(interface.public)))
+    sources = [_source(system.equations, output) for output in outputs]
     return {
         "FIRST_OUTPUT": len(settable),
         "PUBLIC_COUNT": len(interface.public),
         "VARIABLE_COUNT": len(interface.variables),
         "VALUE_COUNT": len(interface.variables) + len(hidden),
-        "OUTPUT_SOURCE": [_source(system.equations, n) for n in range(len(settable), len(interface.public))],
+        "OUTPUT_SOURCE": [place for place, _ in sources],
+        "OUTPUT_UNIT": [unit for _, unit in sources],
+        "HAS_OUTPUT_UNITS": any(place >= 0 and unit != 1 for place, unit in sources),
         "NAME": [variable.name for variable in interface.variables] + hidden,
         "RULE": [" and ".join(filter(None, ("finite" * (v.kind == "real"), v.rule))) for v in settable],
         "START": [float(variable.start or 0) for variable in settable],
@@ -178,7 +185,9 @@ def _jacobian(equations: Equations) -> Tables:
     for row, column, _ in entries:
         columns[column.slot].append(row.slot)
     varying = [n for n, (_, column, value) in enumerate(entries) if value.pace is Pace.MOTION and column.slot < size]
+    states = {unknown.slot for unknown in equations.unknowns if unknown.role is Role.STATE}
     return {
+        "HAS_CONTROLLERS": any(not columns[s] or states.intersection(columns[s]) - {s} for s in states),
         "ENTRY_COUNT": len(entries),
         "COLUMN_START": _starts(columns),
         "ENTRY_ROW": [row.slot for row, _, _ in entries],

@@ -1,7 +1,7 @@
 """From the coordinates at one instant to all of y and its rates, and to their derivatives."""
 
 from gearfmu.solver.balance_matrix import DAMPER, NOTHING, SPRING, displace, move, overlap, refactor_balance
-from gearfmu.solver.constants import FEW_COORDINATES, FIRST_FEATURE, HAS_FREEWHEELS, HAS_INVERSE, HUGE, IS_PLAIN
+from gearfmu.solver.constants import FIRST_FEATURE, HAS_FREEWHEELS, HAS_INVERSE, HUGE, IS_PLAIN
 from gearfmu.solver.freewheels import watch_unloaded
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.inverse import solve_balance, spread
@@ -41,21 +41,29 @@ DRIFT = 1e-6
 
 
 @hot
-def evaluate(m: Instance, p: Point, time: float, needs_rates: bool) -> bool:
-    """Complete a point from its coordinates, `time` after now. False if the mode has no solution there."""
+def place(m: Instance, p: Point, time: float) -> None:
+    """Find a point's speeds, states and inputs from its coordinates, `time` after now."""
     y = p.y
-    is_spread = HAS_INVERSE and m.keeps_factors and m.work.count <= FEW_COORDINATES
-    if HAS_INVERSE and is_spread:
+    if HAS_INVERSE and m.keeps_factors:
         spread(m.work, p.q, y)
+    elif not IS_PLAIN and not m.iterates:
+        scatter(m.work, p.q, y)
+        clear_solved(m.work, y)
     else:
         scatter(m.work, p.q, y)
     elapsed = m.elapsed + time
     for given in range(INPUT_COUNT):
         y[UNKNOWN_COUNT + given] = m.origin[given] + m.slope[given] * elapsed
         p.rate[UNKNOWN_COUNT + given] = m.slope[given]
+
+
+@hot
+def evaluate(m: Instance, p: Point, time: float, needs_rates: bool) -> bool:
+    """Complete a point from its coordinates, `time` after now. False if the mode has no solution there."""
+    place(m, p, time)
     if IS_PLAIN and not needs_rates:
         return True
-    is_solved = balance_linearly(m, p) if HAS_INVERSE and is_spread else solve_point(m, p)
+    is_solved = solve_point(m, p) if IS_PLAIN else iterate(m, p) if m.iterates else balance_linearly(m, p)
     gather(m.work, p.rate, p.q_rate)
     return is_solved
 

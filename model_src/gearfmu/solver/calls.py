@@ -9,9 +9,11 @@ from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import choose_locks, gather
 from gearfmu.solver.ladders import set_unit
 from gearfmu.solver.memories import read_clock
+from gearfmu.solver.midpoint import complete_now
 from gearfmu.solver.model import (
     CLOCK_SLOT,
     DRIVE_COUNT,
+    EFFORT,
     FIRST_OUTPUT,
     HAS_NOTICES,
     HIGHEST,
@@ -21,7 +23,9 @@ from gearfmu.solver.model import (
     NAME,
     OUTPUT_SOURCE,
     PUBLIC_COUNT,
+    ROLE,
     RULE,
+    SIZE,
     START,
     TUNABLE_COUNT,
     VARIABLE_COUNT,
@@ -151,9 +155,11 @@ def model_read(m: Instance, reference: int) -> int:
     """Bring one value up to date. A speed, an angle or a temperature needs none of the others."""
     if m.is_fresh:
         return OK
-    is_plain = reference >= FIRST_OUTPUT and reference < PUBLIC_COUNT and OUTPUT_SOURCE[reference - FIRST_OUTPUT] >= 0
-    if not is_plain or m.is_exchange or not m.is_started or (TUNABLE_COUNT > 0 and m.is_retuned):
+    source = OUTPUT_SOURCE[reference - FIRST_OUTPUT] if reference >= FIRST_OUTPUT and reference < PUBLIC_COUNT else -1
+    if source < 0 or m.is_exchange or not m.is_started or (TUNABLE_COUNT > 0 and m.is_retuned):
         return model_refresh(m)
+    if not IS_PLAIN and source < SIZE and ROLE[source] == EFFORT:
+        complete_now(m)
     m.values[reference] = plain_output(m, m.now.y, reference)
     return OK
 
@@ -171,6 +177,8 @@ def model_refresh(m: Instance) -> int:
         return ERROR
     if m.is_exchange and evaluate_states(m) == ERROR:
         return ERROR
+    if not IS_PLAIN:
+        complete_now(m)
     find_outputs(m, m.now.y, m.values)
     return check_values(m, VARIABLE_COUNT if m.is_exchange else PUBLIC_COUNT)
 

@@ -46,7 +46,7 @@ OUTPUT_COUNT = PUBLIC_COUNT - FIRST_OUTPUT
 
 MATRIX_SIZE = MOST_DENSE * MOST_DENSE if HAS_DENSE_MODES else 0
 INVERSE_SIZE = UNKNOWN_COUNT if HAS_INVERSE else 0
-FEW_COORDINATES = 6  # with no more, the speeds are found from a column for each
+FEW_SPEEDS = 4  # with no more that are free, the others are found from a column for each
 LADDER_COUNT = 1 if GUARD_COUNT + INPUT_COUNT == 0 else 16 if MOST_DENSE <= 16 else 4
 LEVEL_COUNT = 128
 MOST_RUNGS = 48  # that one step needs

@@ -5,6 +5,7 @@ from gearfmu.solver.constants import ERROR, IS_PLAIN, OK
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import expand, gather
 from gearfmu.solver.memories import take_back_samples
+from gearfmu.solver.midpoint import look_from
 from gearfmu.solver.model import (
     DRIVE_COUNT,
     DRIVEN_SLOT,
@@ -69,12 +70,27 @@ def follow_inputs(m: Instance, step: float) -> int:
     m.step_size = min(m.step_size, m.first_step)
     if DRIVE_COUNT > 0:
         gather(w, p.y, p.q)
+    if not IS_PLAIN and m.spell_left > 0 and not (m.has_rough_inputs or m.has_slopes):
+        m.is_incomplete = True
+        m.is_unchecked = True
+        return OK
+    return check_modes(m)
+
+
+@hot
+def check_modes(m: Instance) -> int:
+    w = m.work
+    p = m.now
     if not IS_PLAIN:
+        m.is_incomplete = False
+        m.is_unchecked = False
         copy(p.y, w.event.y, UNKNOWN_COUNT)
     samples_again = MEMORY_COUNT > 0 and take_back_samples(m)
     if evaluate(m, p, 0.0, True) and not (EFFORT_COUNT > 0 and forget_spike(m)) and not samples_again:
         observe(m, p)
         if not needs_settling(m):
+            if not IS_PLAIN and m.spell_left > 0:
+                look_from(m, p)
             return OK
     if not IS_PLAIN:
         copy(w.event.y, p.y, UNKNOWN_COUNT)

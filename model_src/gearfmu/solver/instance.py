@@ -177,7 +177,14 @@ class Instance:
         self.spell_length = 0.0
         self.spell_level = 0
         self.per_error = floats(MOST_COORDINATES)
+        self.seen = floats(WATCHED_COUNT)  # at the last middle
+        self.seen_rate = floats(MOST_COORDINATES)
         self.rate_slope = floats(MOST_COORDINATES)
+        self.since_seen = 0.0
+        self.clearance = floats(GUARD_COUNT)
+        self.has_rough_inputs = False  # whether the middles cannot tell their jumps from the motion
+        self.is_incomplete = False  # whether `now` lacks its efforts, rates and what is watched
+        self.is_unchecked = False  # whether its modes have yet to be checked against its inputs
 
         # Ladders: a frozen Jacobian each, for which exponentials are kept for steps of unit * 2^k.
         self.unit = 0.0
@@ -199,6 +206,7 @@ class Instance:
         self.ladder_wait = ints(LADDER_COUNT)
         self.ladder_level = ints(LADDER_COUNT)
         self.ladder_fastest = floats(LADDER_COUNT)
+        self.ladder_decay = floats(LADDER_COUNT)  # of its loops, or 0 until that is needed
         self.frozen = floats(LADDER_COUNT * MATRIX_SIZE)
 
         # Statistics of the outputs that are followed: least, greatest, integral, and integral of the square.

@@ -4,10 +4,10 @@ Few rows of a gearbox carry a load: those of its inputs, drags and slipping clut
 factors do, for as long as those stay the same.
 """
 
-from gearfmu.solver.constants import HAS_INVERSE
+from gearfmu.solver.constants import FEW_SPEEDS, HAS_INVERSE
 from gearfmu.solver.instance import Instance
-from gearfmu.solver.kinematics import expand
-from gearfmu.solver.model import ROLE, STATE, UNKNOWN_COUNT
+from gearfmu.solver.kinematics import expand, scatter
+from gearfmu.solver.model import DRIVEN, ROLE, STATE, UNKNOWN_COUNT
 from gearfmu.solver.primitives import apart, cold, hot, unaliased
 from gearfmu.solver.sparse import solve
 from gearfmu.solver.work import Work
@@ -57,19 +57,31 @@ def solve_balance(m: Instance, answer: list[float]) -> None:
 
 @cold
 def find_motions(w: Work) -> None:
+    """Of each free speed, what a unit of it gives all the speeds."""
+    w.free_count = 0
     for i in range(w.count):
+        if ROLE[w.coordinate[i]] <= DRIVEN:
+            w.free[w.free_count] = i
+            w.free_count += 1
+    for k in range(w.free_count if w.free_count <= FEW_SPEEDS else 0):
         for slot in range(UNKNOWN_COUNT):
-            w.unit_load[slot] = 1.0 if slot == w.coordinate[i] else 0.0
+            w.unit_load[slot] = 1.0 if slot == w.coordinate[w.free[k]] else 0.0
         expand(w.links, w.unit_load)
-        w.in_order[i] = i
+        w.in_order[k] = k
         for slot in range(UNKNOWN_COUNT):
-            w.motion[i * UNKNOWN_COUNT + slot] = w.unit_load[slot]
+            w.motion[k * UNKNOWN_COUNT + slot] = w.unit_load[slot]
     w.knows_motions = True
 
 
 @hot
 def spread(w: Work, q: list[float], y: list[float]) -> None:
-    """The speeds and states that go with a few coordinates. The efforts and what floats are left at 0."""
+    """The speeds and states that go with the coordinates. The efforts and what floats are left at 0."""
     if not w.knows_motions:
         find_motions(w)
-    combine(w.motion, w.in_order, q, w.count, y)
+    is_few = w.free_count <= FEW_SPEEDS
+    for k in range(w.free_count if is_few else 0):
+        w.loading[k] = q[w.free[k]]
+    combine(w.motion, w.in_order, w.loading, w.free_count if is_few else 0, y)
+    scatter(w, q, y)
+    if not is_few:
+        expand(w.links, y)

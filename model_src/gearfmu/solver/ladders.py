@@ -5,14 +5,14 @@ All are stored by columns.
 """
 
 from gearfmu.solver.balance import respond, update_jacobian
-from gearfmu.solver.constants import HUGE, IS_PLAIN, LADDER_COUNT, LEVEL_COUNT, MATRIX_SIZE, POOL_SIZE
+from gearfmu.solver.constants import IS_PLAIN, LADDER_COUNT, LEVEL_COUNT, MATRIX_SIZE, POOL_SIZE
 from gearfmu.solver.instance import Instance
-from gearfmu.solver.model import FLAG_COUNT, FRICTION_COUNT, MOST_COORDINATES, ROLE, SPEED, STATE, TABLE_COUNT
-from gearfmu.solver.primitives import apart, cold, copy, divide, hot, raised, sqrt, unaliased
+from gearfmu.solver.model import FLAG_COUNT, FRICTION_COUNT, MOST_COORDINATES, TABLE_COUNT
+from gearfmu.solver.primitives import apart, cold, hot, raised
+from gearfmu.solver.spectrum import add_matrix_product, fastest_rate, survey
 from gearfmu.solver.work import Work, clear_y
 
 UNIT_LEVEL = 72
-TAYLOR_REACH = 0.25  # times 1 / the fastest rate
 MOST_TERMS = 30
 LINEAR_KEY = -2  # less the number of matrices in a rung
 
@@ -117,78 +117,11 @@ def freeze(m: Instance) -> None:
         w.rung[m.ladder * LEVEL_COUNT + level] = 0
     m.ladder_age[m.ladder] = 0
     m.ladder_fastest[m.ladder] = fastest_rate(w)
+    m.ladder_decay[m.ladder] = 0.0
     m.is_frozen_here = True
     m.spell_left = 0
     m.drift_checks = 0
     survey(m)
-
-
-@cold
-def fastest_rate(w: Work) -> float:
-    """How fast the powers of |matrix| grow. That is at least any eigenvalue's size, whatever the units."""
-    n = MOST_COORDINATES if IS_PLAIN else w.count
-    for i in range(n):
-        w.term[i] = 1.0
-    gain = 1.0
-    for power in range(16):
-        if power == 8:
-            copy(w.term, w.force, n)
-        largest = 1.0
-        for i in range(n):
-            total = 0.0
-            for j in range(n):
-                total += abs(w.matrix[j * n + i]) * w.term[j]
-            w.next_term[i] = total
-            largest = max(largest, total)
-        for i in range(n):
-            w.term[i] = w.next_term[i] / largest
-        gain *= largest if power >= 8 else 1.0
-    growth = 0.0
-    for i in range(n):
-        if not w.term[i] <= growth * w.force[i]:
-            growth = divide(w.term[i], w.force[i])
-    return raised(growth * gain, 0.125)
-
-
-@cold
-def survey(m: Instance) -> None:
-    """Estimate the frequencies from the pairs of coordinates that drive each other."""
-    w = m.work
-    n = MOST_COORDINATES if IS_PLAIN else w.count
-    at = m.ladder * MATRIX_SIZE
-    m.fastest = m.ladder_fastest[m.ladder]
-    m.vibration = 0.0
-    m.least_decay = HUGE
-    damping = 0.0
-    for i in range(n):
-        opposed = 0.0
-        for j in range(n):
-            opposed += max(-m.frozen[at + i * n + j] * m.frozen[at + j * n + i], 0.0)
-        m.frequency[i] = sqrt(opposed)
-        m.decay[i] = abs(m.frozen[at + i * n + i])
-        m.vibration = max(m.vibration, m.frequency[i])
-        damping += m.decay[i]
-    for i in range(n):
-        if ROLE[w.coordinate[i]] == STATE:
-            m.least_decay = min(m.least_decay, spring_decay(m, i))
-    m.vibration = max(m.vibration, m.fastest - damping)
-    m.base_level = 0
-    while m.base_level < LEVEL_COUNT - 1 and m.fastest * w.level_length[m.base_level + 1] <= TAYLOR_REACH:
-        m.base_level += 1
-
-
-def spring_decay(m: Instance, state: int) -> float:
-    """How fast a vibration of this state dies: by itself, and through each shaft by its share of the motion."""
-    n = m.work.count
-    at = m.ladder * MATRIX_SIZE
-    weights = 0.0
-    total = 0.0
-    for i in range(n):
-        if ROLE[m.work.coordinate[i]] == SPEED:
-            weight = abs(m.frozen[at + i * n + state]) * (abs(m.frozen[at + state * n + i]) + 1e-100)
-            weights += weight
-            total += weight * m.decay[i]
-    return m.decay[state] + total / weights if weights > 0.0 else HUGE
 
 
 @hot
@@ -223,20 +156,6 @@ def build_rungs(m: Instance, top: int) -> None:
                 sum_series(m, at, w.level_length[level])
             else:
                 double_rung(m, w.rung[m.ladder * LEVEL_COUNT + level - 1] - 1, at, w.level_length[level - 1])
-
-
-@apart
-@unaliased
-def add_matrix_product(a: list[float], a_at: int, b: list[float], b_at: int, c: list[float], count: int) -> None:
-    n = MOST_COORDINATES if IS_PLAIN else count
-    for j in range(n):
-        for k in range(n):
-            factor = b[b_at + j * n + k]
-            if factor != 0.0:
-                column = j * n
-                other = a_at + k * n
-                for i in range(n):
-                    c[column + i] += factor * a[other + i]
 
 
 def sum_series(m: Instance, at: int, h: float) -> None:

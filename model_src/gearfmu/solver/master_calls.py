@@ -8,6 +8,7 @@ from gearfmu.solver.inputs import forget_spike
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import expand
 from gearfmu.solver.memories import take_back_samples
+from gearfmu.solver.midpoint import complete_now
 from gearfmu.solver.model import (
     DRIVEN_SLOT,
     EFFORT_COUNT,
@@ -108,6 +109,7 @@ def model_take_event(m: Instance) -> int:
     y = m.now.y
     if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
         return ERROR
+    complete_now(m)
     has_changed = False
     for given in range(INPUT_COUNT):
         slot = UNKNOWN_COUNT + given if DRIVEN_SLOT[given] < 0 else DRIVEN_SLOT[given]

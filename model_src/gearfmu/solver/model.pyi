@@ -31,6 +31,8 @@ PUBLIC_COUNT: int
 VARIABLE_COUNT: int
 VALUE_COUNT: int  # with the parameters that the FMU hides, which come last
 OUTPUT_SOURCE: tuple[int, ...]  # of each output that is an entry of y, or of the integrals after those. Else -1
+OUTPUT_UNIT: tuple[float, ...]  # in those of its source
+HAS_OUTPUT_UNITS: bool
 NAME: tuple[str, ...]
 RULE: tuple[str, ...]
 START: tuple[float, ...]
@@ -96,6 +98,7 @@ ENTRY_COUNT: int
 COLUMN_START: tuple[int, ...]
 ENTRY_ROW: tuple[int, ...]
 ENTRY_COLUMN: tuple[int, ...]
+HAS_CONTROLLERS: bool  # whether any state acts on another, or on nothing
 VARYING_COUNT: int
 VARYING_ENTRY: tuple[int, ...]
 CAPACITY: int  # of sparse factors

@@ -331,6 +331,8 @@ def enter_mode(m: Instance) -> int:
     m.is_stiff = m.is_stiff and m.work.count > MOST_DENSE
     m.is_proven = False
     m.spell_left = 0
+    m.is_incomplete = False
+    m.is_unchecked = False
     m.stiff_length = 0.0
     return measure(m)
 

@@ -4,7 +4,7 @@ Each is tried for a spell after an ordinary step that was as easy. It keeps no p
 guard comes near, it gives up.
 """
 
-from gearfmu.solver.balance import evaluate, observe, watch
+from gearfmu.solver.balance import observe, watch
 from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HAS_DENSE_MODES, HUGE, IS_PLAIN, MATRIX_SIZE
 from gearfmu.solver.control import FITS
 from gearfmu.solver.drift import STIFF
@@ -12,24 +12,14 @@ from gearfmu.solver.errors import weigh
 from gearfmu.solver.exponential import SHORTCUT_SHARE, add_motion, clear_q, find_remainder, reach_rung
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import is_exact, linearise, rung_of
-from gearfmu.solver.model import (
-    FEATURE_COUNT,
-    MOST_COORDINATES,
-    SIZE,
-    TRAVEL_COUNT,
-    TRAVEL_SLOT,
-    UNKNOWN_COUNT,
-    find_powers,
-)
-from gearfmu.solver.primitives import apart, cold, hot
-from gearfmu.solver.watching import CALM, EXPONENTIAL, STRAIGHT, features_creep, visit
+from gearfmu.solver.midpoint import GUARD_STEPS, is_slow, starts_midpoints, steps_by_middle
+from gearfmu.solver.model import MOST_COORDINATES, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, UNKNOWN_COUNT, find_powers
+from gearfmu.solver.primitives import apart, cold, copy, hot
+from gearfmu.solver.watching import EXPONENTIAL, features_creep, visit
 from gearfmu.solver.work import Point
 
 SPELL = 48  # steps
 SPELL_WAIT = 16  # easy steps, after a spell that ended at once
-GUARD_STEPS = 4.0  # that a guard must be from its event
-MOST_MISS = 0.01  # of the tolerance. The misses are second differences, so they do not add up
-MOST_BOW = 100.0  # tolerances, of eight times the middle's distance from the chord
 AT_REST_ERROR = 1e-4
 MOST_MOTION = 10.0  # tolerances in a step, of a train at rest
 MOST_DRIFT = 1e-4
@@ -45,7 +35,7 @@ def was_easy(m: Instance) -> bool:
     if IS_PLAIN:
         is_smooth = HAS_DENSE_MODES and w.method == EXPONENTIAL and not m.has_slopes and not w.has_event
         return is_smooth and (m.live_feature_count == 0 if is_exact(m) else w.error < AT_REST_ERROR)
-    return w.is_calm
+    return is_slow(m)
 
 
 @apart
@@ -55,10 +45,8 @@ def begin_spell(m: Instance) -> None:
     if m.spell_wait > 0:
         return
     weigh(m, w.end.q)
-    for i in range(w.count):
-        m.per_error[i] = w.per_error[i]
-        m.rate_slope[i] = (w.end.q_rate[i] - m.now.q_rate[i]) / w.kept
-    if IS_PLAIN and not is_exact(m) and not (rests(m, w.end, w.kept) and is_frozen_right(m)):
+    copy(w.per_error, m.per_error, MOST_COORDINATES)
+    if not (is_exact(m) or (rests(m, w.end, w.kept) and is_frozen_right(m)) if IS_PLAIN else starts_midpoints(m)):
         m.spell_wait = SPELL_WAIT
         return
     m.spell_wait = 0
@@ -95,10 +83,13 @@ def is_frozen_right(m: Instance) -> bool:
 @hot
 def takes_short_step(m: Instance, h: float) -> bool:
     """Whether the step may be kept. If not, the spell ends."""
-    if HAS_DENSE_MODES and steps_by_mean(m, h) if IS_PLAIN else steps_straight(m, h):
+    if HAS_DENSE_MODES and steps_by_mean(m, h) if IS_PLAIN else steps_by_middle(m, h):
         m.spell_left -= 1
+        m.has_rough_inputs = m.has_rough_inputs and m.spell_left > 0
         return True
-    m.spell_wait = SPELL_WAIT if m.spell_left == SPELL else 0
+    may_be_inputs = not IS_PLAIN and m.is_disturbed and not m.has_rough_inputs
+    m.spell_wait = SPELL_WAIT if m.spell_left == SPELL and not may_be_inputs else 0
+    m.has_rough_inputs = m.has_rough_inputs or may_be_inputs
     m.spell_left = 0
     return False
 
@@ -133,7 +124,8 @@ def steps_by_mean(m: Instance, h: float) -> bool:
     observe(m, w.end)
     if not is_exact(m):
         find_remainder(m, w.end, w.defect)
-        if not (reach_in_tolerances(m, w.defect, h) <= SHORTCUT_SHARE and features_creep(m, w.end)):
+        is_linear = reach_in_tolerances(m, w.defect, h) <= SHORTCUT_SHARE
+        if not (is_linear and features_creep(m, start.watched, w.end.watched)):
             return False
     per_length = 1.0 / w.kept
     for slot in range(SIZE):
@@ -177,55 +169,3 @@ def mirror(m: Instance, p: Point, image: Point) -> None:
     for slot in range(SIZE):
         image.y[slot] = 2.0 * m.work.probe.y[slot] - p.y[slot]
     find_powers(m, image.y, image.watched)
-
-
-@hot
-def steps_straight(m: Instance, h: float) -> bool:
-    """For a rigid train whose motion is all but straight. The last step's bend predicts the end."""
-    w = m.work
-    start = m.now
-    if h > 1.5 * m.spell_length:
-        return False
-    for i in range(w.count):
-        w.end.q[i] = start.q[i] + h * (start.q_rate[i] + 0.5 * h * m.rate_slope[i])
-    if not evaluate(m, w.end, h, True):
-        return False
-    most_bow = MOST_BOW / max(m.load_gain, 1.0)
-    for i in range(w.count):
-        rise = w.end.q_rate[i] - start.q_rate[i]
-        weight = h * m.per_error[i]
-        if not (0.5 * weight * abs(rise - h * m.rate_slope[i]) <= MOST_MISS and weight * abs(rise) <= most_bow):
-            return False
-        m.rate_slope[i] = rise / h
-    w.method = STRAIGHT
-    w.kept = h
-    observe(m, w.end)
-    return stays_clear(m) and integrates_straight(m, h)
-
-
-@hot
-def stays_clear(m: Instance) -> bool:
-    start = m.now.watched
-    end = m.work.end.watched
-    for live in range(m.live_count):
-        guard = m.live_guard[live]
-        if not GUARD_STEPS * abs(end[guard] - start[guard]) <= start[guard] - m.margin[guard]:
-            return False
-    return FEATURE_COUNT == 0 or features_creep(m, m.work.end)
-
-
-@hot
-def integrates_straight(m: Instance, h: float) -> bool:
-    w = m.work
-    for slot in range(SIZE):
-        w.middle.y[slot] = 0.5 * (m.now.y[slot] + w.end.y[slot])
-    middle = w.middle.watched
-    find_powers(m, w.middle.y, middle)
-    bent = 0
-    for power in range(FIRST_POWER, FIRST_FEATURE):
-        ends = m.now.watched[power] + w.end.watched[power]
-        bent += 0 if abs(ends - 2.0 * middle[power]) <= CALM * CALM * abs(middle[power]) + m.band[power] else 1
-        w.gain[TRAVEL_COUNT + power - FIRST_POWER] = h * (1.0 / 6.0) * (ends + 4.0 * middle[power])
-    for travel in range(TRAVEL_COUNT):
-        w.gain[travel] = h * w.middle.y[TRAVEL_SLOT[travel]]
-    return bent == 0

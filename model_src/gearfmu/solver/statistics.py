@@ -7,7 +7,9 @@ from gearfmu.solver.constants import FIRST_POWER, INTEGRAL_COUNT
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import (
     FIRST_OUTPUT,
+    HAS_OUTPUT_UNITS,
     OUTPUT_SOURCE,
+    OUTPUT_UNIT,
     SIZE,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
@@ -42,7 +44,8 @@ def follow_output(m: Instance, reference: int) -> None:
 def plain_output(m: Instance, y: list[float], reference: int) -> float:
     """One that is an entry of y, or an integral."""
     source = OUTPUT_SOURCE[reference - FIRST_OUTPUT]
-    return y[source] if source < SIZE else m.integral[source - SIZE]
+    value = y[source] if source < SIZE else m.integral[source - SIZE]
+    return value / OUTPUT_UNIT[reference - FIRST_OUTPUT] if HAS_OUTPUT_UNITS else value
 
 
 def read_outputs(m: Instance, p: Point, x: float, values: list[float]) -> None:

@@ -1,6 +1,6 @@
 """Advance over a span of time: take a step, check that it missed nothing, keep it, and change modes at an event."""
 
-from gearfmu.solver.balance import need_slopes, watch
+from gearfmu.solver.balance import need_slopes, place, watch
 from gearfmu.solver.constants import (
     ERROR,
     FIRST_FEATURE,
@@ -17,10 +17,12 @@ from gearfmu.solver.drift import STIFF, has_misled
 from gearfmu.solver.events import NOWHERE, UNCLEAR, find_event
 from gearfmu.solver.exponential import step_exactly, step_with_remainder
 from gearfmu.solver.impasses import report_chatter
+from gearfmu.solver.inputs import check_modes
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import gather
 from gearfmu.solver.ladders import is_exact
 from gearfmu.solver.memories import is_due, until_deadline
+from gearfmu.solver.midpoint import complete_now, needs_ends
 from gearfmu.solver.model import (
     DEADLINE_COUNT,
     DIVISOR,
@@ -30,11 +32,12 @@ from gearfmu.solver.model import (
     GUARD_COUNT,
     LOAD_COUNT,
     MASSLESS_COUNT,
+    MOST_COORDINATES,
     OWNER,
     check_rules,
 )
 from gearfmu.solver.modes import settle
-from gearfmu.solver.primitives import apart, cold, hot, hush, say
+from gearfmu.solver.primitives import apart, cold, copy, hot, hush, say
 from gearfmu.solver.runge_kutta import step_explicitly, step_stiffly
 from gearfmu.solver.scales import measure
 from gearfmu.solver.short_steps import begin_spell, takes_short_step, was_easy
@@ -68,10 +71,30 @@ AT_POLE = 1e-6  # s before a divisor would reach 0
 @hot
 def advance(m: Instance, span: float) -> int:
     if m.spell_left > 0 and not (DEADLINE_COUNT > 0 and until_deadline(m, span) < span) and takes_short_step(m, span):
+        return keep_short_step(m)
+    return advance_in_steps(m, span)
+
+
+@hot
+def keep_short_step(m: Instance) -> int:
+    w = m.work
+    if IS_PLAIN or needs_ends(m):
         move_to_end(m)
         check_rules(m, m.now.y)
-        return ERROR if m.broken_rules > 0 else settle(m) if DEADLINE_COUNT > 0 and is_due(m) else OK
-    return advance_in_steps(m, span)
+    else:
+        pass_time(m)
+        copy(w.end.q, m.now.q, MOST_COORDINATES)
+        place(m, m.now, 0.0)
+        check_rules(m, w.middle.y)
+    if not IS_PLAIN:
+        m.is_incomplete = not needs_ends(m)
+        m.is_unchecked = True
+    if m.broken_rules > 0:
+        return ERROR
+    if DEADLINE_COUNT > 0 and is_due(m):
+        complete_now(m)
+        return settle(m)
+    return OK
 
 
 @apart
@@ -83,6 +106,9 @@ def advance_in_steps(m: Instance, span: float) -> int:
     milestone = span
     events = 0
     quiet_since = span
+    if not IS_PLAIN and m.is_unchecked and check_modes(m) == ERROR:
+        return ERROR
+    m.spell_left = 0
     begin_span(m, span)
     while left > 0.0:
         attempts += 1
@@ -224,11 +250,17 @@ def move_to_end(m: Instance) -> None:
     w = m.work
     if m.followed_count > 0:
         survey_outputs(m)
-    for integral in range(INTEGRAL_COUNT):
-        m.integral[integral] += w.gain[integral]
     copy_point(w.end, m.now)
     if MASSLESS_COUNT > 0 and w.direction_count > 0:
         gather(w, m.now.y, m.now.q)
+    pass_time(m)
+
+
+@hot
+def pass_time(m: Instance) -> None:
+    w = m.work
+    for integral in range(INTEGRAL_COUNT):
+        m.integral[integral] += w.gain[integral]
     m.time += w.kept
     m.age += w.kept
     m.elapsed += w.kept

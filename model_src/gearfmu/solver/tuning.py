@@ -5,6 +5,7 @@ from gearfmu.solver.exchange import read_states, write_states
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import choose_locks, project
 from gearfmu.solver.memories import take_back_samples
+from gearfmu.solver.midpoint import complete_now
 from gearfmu.solver.model import TABLE_COUNT, TABLE_START, TRAVEL_COUNT, UNKNOWN_COUNT, derive_constants, find_stored
 from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import cold
@@ -28,6 +29,7 @@ def tune(m: Instance, reference: int, value: float) -> None:
         if not m.is_retuned:
             if m.is_exchange:
                 read_states(m)
+            complete_now(m)
             m.energy_gap = find_energy_gap(m)
         m.values[reference] = value
         m.is_retuned = True

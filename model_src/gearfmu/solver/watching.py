@@ -88,13 +88,13 @@ def watched_roughness(m: Instance, watched: int) -> float:
 
 
 @hot
-def features_creep(m: Instance, p: Point) -> bool:
-    """Whether every feature is so near its present value at p that its function is straight between them."""
-    for live in range(m.live_feature_count):
+def features_creep(m: Instance, earlier: list[float], later: list[float]) -> bool:
+    """Whether every feature has moved so little that its function is straight between the two."""
+    for live in range(m.live_feature_count if FEATURE_COUNT > 0 else 0):
         feature = m.live_feature[live]
-        start = m.now.watched[feature]
+        start = earlier[feature]
         scale = abs(start) if FEATURE_SHAPE[feature - FIRST_FEATURE] == DIVISOR else 1.0
-        if not abs(p.watched[feature] - start) <= 0.25 * CALM * scale:
+        if not abs(later[feature] - start) <= 0.25 * CALM * scale:
             return False
     return True
 
@@ -119,7 +119,7 @@ def is_calm(m: Instance) -> bool:
         change = abs(w.middle.watched[guard] - p.watched[guard]) + abs(w.end.watched[guard] - p.watched[guard])
         if not 2.0 * change <= p.watched[guard] - m.margin[guard]:
             return False
-    if FEATURE_COUNT > 0 and not (features_creep(m, w.middle) and features_creep(m, w.end)):
+    if not (features_creep(m, p.watched, w.middle.watched) and features_creep(m, p.watched, w.end.watched)):
         return False
     for watched in range(FIRST_POWER, FIRST_FEATURE + BEND_COUNT):
         middle = w.middle.watched[watched]

@@ -2,7 +2,7 @@
 
 from gearfmu.solver.constants import (
     DIRECTION_CAPACITY,
-    FEW_COORDINATES,
+    FEW_SPEEDS,
     INTEGRAL_COUNT,
     INVERSE_SIZE,
     LADDER_COUNT,
@@ -90,8 +90,10 @@ class Work:
         # Its balance.
         self.balance = Factors()
         self.inverse = floats(INVERSE_SIZE * INVERSE_SIZE)
-        self.motion = floats(INVERSE_SIZE * FEW_COORDINATES)
-        self.in_order = ints(FEW_COORDINATES)
+        self.motion = floats(INVERSE_SIZE * FEW_SPEEDS)
+        self.in_order = ints(FEW_SPEEDS)
+        self.free = ints(INVERSE_SIZE)  # the coordinates that are speeds
+        self.free_count = 0
         self.knows_motions = False
         self.has_column = ints(INVERSE_SIZE)
         self.loaded = ints(INVERSE_SIZE)
