@@ -120,3 +120,44 @@ def test_a_train_that_has_come_to_rest_wakes_for_a_narrow_pulse(jitter):
         run.step(float(step))
     impulse = 2e-4 * np.sqrt(np.pi)
     assert run["a.speed"] == approx(impulse / 1e-3 * np.exp(-10 * (run.time - 20000.25)), rel=1e-5)
+
+
+def test_a_slow_vibration_behind_a_gear_keeps_its_phase():
+    system = system_of(
+        {},
+        gear=block("SimpleGear", base="a", follower="b", ratio=2),
+        wheel=block("Inertia", shaft="b", inertia=1, initial_speed=1),
+        spring=block("SpringDamper", base="ground", follower="a", stiffness=1.2**2 / 4),
+    )
+    run = Run(system).step(STEP, count=1000)
+    assert run.instance.spell_left > 0
+    run.step(STEP, count=19_000)
+    assert (run["b.speed"], 1.2 * run["b.angle"]) == approx((np.cos(24), np.sin(24)), abs=3e-6)
+
+
+def test_an_input_that_swings_within_each_step_is_followed_there():
+    blocks = {
+        "gear": block("SimpleGear", base="a", follower="b", ratio=2),
+        "wheel": block("Inertia", shaft="a", inertia=1),
+        "heat": block("Integrator", input="u**2"),
+    }
+    run = Run(system_with(blocks, inputs={"u": {"start": 1}})).step(STEP, count=100)
+    for sign in [1, -1] * 50:
+        run.model.model_set_slope(run.instance, run.references["u"], -2 * sign / STEP)
+        run.step(STEP, {"u": sign})
+    assert run["heat.output"] == approx(0.1 + 0.1 / 3, rel=1e-6)
+
+
+def test_reading_outputs_changes_nothing_of_a_run():
+    system = system_of(
+        {"a": "torque"},
+        gear=block("SimpleGear", base="a", follower="b", ratio=4, friction_model="constant", efficiency=0.9),
+        car=block("Inertia", shaft="b", inertia=16, initial_speed=50),
+        air=block("Drag", shaft="b", coefficient=4e-3),
+    )
+    read, unread = Run(system), Run(system)
+    for torque in noisy(100, 0.01, 400):
+        unread.step(STEP, {"a.torque": torque})
+        assert read.step(STEP, {"a.torque": torque})["gear.power_loss"] == approx(0.4 * torque * read["b.speed"])
+    names = ["b.speed", "b.angle", "gear.power_loss", "air.energy_lost"]
+    assert [read[name] for name in names] == [unread[name] for name in names]

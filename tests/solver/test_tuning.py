@@ -88,3 +88,17 @@ def test_the_integral_is_kept_when_a_controller_is_tuned_to_sample_or_not_to(fir
 def test_a_limit_that_is_tuned_past_an_integral_takes_it_along():
     run = tuned(block("Integrator", input="1 if time < 6 else -1", upper="x"), 10, {"x": 2})
     assert run.step(2)["logic.output"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("link", [{"type": "OneWayClutch"}, block("Clutch", max_torque=1, engagement=1)])
+def test_the_impact_of_a_new_ratio_does_not_pass_through_friction(link):
+    run = tunable(
+        2,
+        pedals=block("TorqueSource", shaft="a", torque=2),
+        crank=block("Inertia", shaft="a", inertia=1),
+        gear=block("SimpleGear", base="a", follower="b", ratio="k"),
+        link=link | {"base": "b", "follower": "c"},
+        wheel=block("Inertia", shaft="c", inertia=1),
+    ).step(1)
+    run.set({"k": 4})
+    assert (run["a.speed"], run["c.speed"]) == approx((1.6, 0.8))

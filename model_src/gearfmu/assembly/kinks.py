@@ -13,13 +13,11 @@ from gearfmu.assembly.system import Equations, Feature, Flag, Rule, Shape, Table
 from gearfmu.language.graph import Node, Pace, Store, is_moving, leaves, reachable
 from gearfmu.language.symbols import Symbol, applied, cos, sqrt, where
 
-_SHAPES = dict.fromkeys(("sin", "cos", "tan"), Shape.PERIODIC) | dict.fromkeys(
-    ("tanh", "atan", "exp"), Shape.TRANSITION
-)
+SHAPES = dict.fromkeys(("sin", "cos", "tan"), Shape.PERIODIC) | dict.fromkeys(("tanh", "atan", "exp"), Shape.TRANSITION)
 _HIGH_POWER = 8
-_KINKS = ("<", "<=", "min", "max", "abs")
+KINKS = ("<", "<=", "min", "max", "abs")
 _TABLES = ("lookup", "held", "floor")
-_WATCHED = (*_KINKS, *_TABLES, *_SHAPES, "sqrt", "log", "/", "raised")
+_WATCHED = (*KINKS, *_TABLES, *SHAPES, "sqrt", "log", "/", "raised")
 
 Use = tuple[Node, Node | None, bool]  # a node that uses another, and the condition that must hold, or not, for that
 
@@ -93,7 +91,7 @@ class Kinks:
             self.smooth[node] = self.written[node] = read(node, operands[0]).node
             return
         self.written[node] = graph.apply(operation, *map(self.as_written, node.operands))
-        if acts and operation in _KINKS:
+        if acts and operation in KINKS:
             result = self._unkinked(node, *operands)
         elif acts and operation == "bend" and not self.massless.isdisjoint(leaves(operands[0].node)):
             result = self._softened(operands[0])
@@ -208,8 +206,8 @@ def _uses(nodes: Sequence[Node]) -> dict[Node, list[Use]]:
 
 def _features(operation: str, a: Symbol, *others: Symbol) -> Iterator[tuple[Shape, Symbol]]:
     """What to watch of an operation on these operands."""
-    if operation in _SHAPES:
-        yield _SHAPES[operation], a
+    if operation in SHAPES:
+        yield SHAPES[operation], a
     if operation == "tan":
         yield Shape.DIVISOR, cos(a)
     if operation == "log":

@@ -7,7 +7,16 @@ from gearfmu.assembly.system import Equations, Role, System
 from gearfmu.codegen.as_built import as_built
 from gearfmu.codegen.formulas import Statement
 from gearfmu.codegen.routines import Routines
-from gearfmu.codegen.tables import all_links, checked, has_large_modes, jacobian_entries, table_points, watched
+from gearfmu.codegen.shown_features import shown_features
+from gearfmu.codegen.tables import (
+    all_links,
+    checked,
+    has_large_modes,
+    jacobian_entries,
+    table_points,
+    watched,
+    with_functions,
+)
 from gearfmu.language.calculus import Seed, gradients, tangents, variations
 from gearfmu.language.graph import Node, Pace, Store
 from gearfmu.language.symbols import Symbol
@@ -54,7 +63,7 @@ def model_routines(system: System) -> Routines:
 
     values, loads = watched(equations), checked(equations)
     outputs, first_output = list(equations.outputs.values()), min(equations.outputs)
-    rows = [unknown.row for unknown in unknowns]
+    rows, shown = [unknown.row for unknown in unknowns], [feature.argument for feature in shown_features(equations)]
     shorter, is_as_built = as_built(system, [*rows, *values])
     short_rows, short_values = shorter[: len(rows)], shorter[len(rows) :]
     powers = slice(len(equations.guards), len(equations.guards) + len(equations.powers))
@@ -71,7 +80,7 @@ def model_routines(system: System) -> Routines:
     moving("find_watched_sizes", "change sizes", _fill("sizes", sizes(values)))
     moving("find_loads", "change loads changes", _fill("loads", loads) + _fill("changes", tangents(loads, change)), "")
     moving("find_load_sizes", "change sizes", _fill("sizes", sizes(loads)))
-    moving("find_rate_sizes", "change sizes", _rate_sizes(equations, change))
+    moving("find_row_sizes", "change sizes", _row_sizes(equations, change))
     moving("check_rules", "", rules(moving=True), "@hot")
     moving("check_notices", "", rules(moving=True, warning=True))
     moving("find_sticking", "", _fill("m.sticks", (element.sticks for element in equations.frictions)))
@@ -81,6 +90,7 @@ def model_routines(system: System) -> Routines:
     moving("find_deadlines", "", _fill("m.deadline", equations.deadlines))
     moving("find_starts", "starts", _fill("starts", (start.formula for start in equations.starts)))
     moving("find_outputs", "values", _fill("values", outputs, first_output), "")
+    moving("find_shown", "arguments", _fill("arguments", shown, max(equations.outputs) + 1))
     moving("find_output_changes", "change changes", _fill("changes", tangents(outputs, change), first_output))
 
     # The slower routines come last, as each computes what the faster ones have hoisted.
@@ -106,11 +116,12 @@ def model_routines(system: System) -> Routines:
     return routines
 
 
-def _rate_sizes(equations: Equations, change: Seed) -> list[Statement]:
-    """The terms of a block's rate may cancel, as a PI's do at its limit. The Jacobian then shows nothing of them."""
+def _row_sizes(equations: Equations, change: Seed) -> list[Statement]:
+    """Of the rows whose round-off the Jacobian may not show. Their terms may cancel, as a PI's do at its limit."""
     states = [state for state in equations.unknowns if state.role is Role.STATE and state not in equations.links]
-    sizes = tangents([state.row for state in states], change, absolute=True)
-    return [Statement.filling("sizes", state.slot, size) for state, size in zip(states, sizes, strict=True)]
+    unknowns = list(dict.fromkeys(states + with_functions(equations)))
+    sizes = tangents([unknown.row for unknown in unknowns], change, absolute=True)
+    return [Statement.filling("sizes", unknown.slot, size) for unknown, size in zip(unknowns, sizes, strict=True)]
 
 
 def _mode_traits(equations: Equations) -> list[Statement]:
@@ -129,6 +140,13 @@ def _mode_traits(equations: Equations) -> list[Statement]:
         if row.may_lack_mass or column.may_lack_mass or row.role is Role.EFFORT
     ]
 
+    # Time forces a vibration but cannot shift its frequency, and nor can a state that acts on nothing.
+    acting = {column for _, column, _ in entries}
+    in_springs = [
+        varies
+        for (row, column, _), varies in varying
+        if column.role is Role.STATE and column is not equations.clock and row in acting
+    ]
     features = [feature.argument for feature in equations.features]
 
     def count(conditions: Iterable[Node]) -> Node:
@@ -136,7 +154,7 @@ def _mode_traits(equations: Equations) -> list[Statement]:
 
     return [
         _set("nonlinear_terms", count(varies for _, varies in varying)),
-        _set("nonlinear_springs", count(varies for (_, column, _), varies in varying if column.role is Role.STATE)),
+        _set("nonlinear_springs", count(in_springs)),
         _set("nonlinear_efforts", count(in_efforts)),
         _set("nonlinear_massless", count(in_massless)),
         *_fill("m.moves", variations(equations.guards)),

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence, Sized
 from itertools import accumulate
 
 from gearfmu.assembly.system import Equations, Link, Role, Shape, System, Unknown, Winding
+from gearfmu.codegen.shown_features import shown_features
 from gearfmu.language import record
-from gearfmu.language.graph import Node, Pace, Store, is_moving, leaves, substituted
+from gearfmu.language.calculus import FLAT_AT_ONE
+from gearfmu.language.graph import Node, Pace, Store, is_moving, leaves, reachable, substituted
 
 Tables = dict[str, int | float | list[int] | list[float] | list[str]]
 
@@ -39,6 +41,15 @@ def checked(equations: Equations) -> list[Node]:
     return [e for e in dict.fromkeys(load.effort for load in equations.loads) if is_moving(e) and e not in inputs]
 
 
+def with_functions(equations: Equations) -> list[Unknown]:
+    """Those whose rows hold a function, which has a round-off of its own."""
+    holding: set[Node] = set()
+    for node in filter(is_moving, reachable([unknown.row for unknown in equations.unknowns], is_moving)):
+        if node.operation in (*FLAT_AT_ONE, "sin") or not holding.isdisjoint(node.operands):
+            holding.add(node)
+    return [unknown for unknown in equations.unknowns if unknown.row in holding]
+
+
 def has_large_modes(equations: Equations) -> bool:
     return len(equations.differential) > MOST_DENSE
 
@@ -47,7 +58,7 @@ def tables(system: System) -> Tables:
     equations = system.equations
     shared: Tables = {member.name: int(member) for member in (*Role, *Shape, *Winding)}
     shared |= {name: getattr(record, name) for name in ("FREE", "STUCK", "STARTING", "SLIDING")}
-    parts = (_given, _waves, _unknowns, _jacobian, _links, _modes, _signals)
+    parts = (_given, _waves, _unknowns, _jacobian, _links, _modes, _signals, _shown)
     return shared | _variables(system) | {name: table for part in parts for name, table in part(equations).items()}
 
 
@@ -188,6 +199,7 @@ def _jacobian(equations: Equations) -> Tables:
     states = {unknown.slot for unknown in equations.unknowns if unknown.role is Role.STATE}
     return {
         "HAS_CONTROLLERS": any(not columns[s] or states.intersection(columns[s]) - {s} for s in states),
+        "HAS_FUNCTIONS": bool(with_functions(equations)),
         "ENTRY_COUNT": len(entries),
         "COLUMN_START": _starts(columns),
         "ENTRY_ROW": [row.slot for row, _, _ in entries],
@@ -246,6 +258,15 @@ def _modes(equations: Equations) -> Tables:
         "GUARD_COUNT": len(equations.guards),
         "GUARD_OWNER": [flag.owner for flag in flags] + [owner for owner in paired for _ in range(2)],
         "GUARD_IS_SOLVED": [int(not solved.isdisjoint(leaves(guard))) for guard in equations.guards],
+    }
+
+
+def _shown(equations: Equations) -> Tables:
+    features = shown_features(equations)
+    return {
+        "SHOWN_COUNT": len(features),
+        "SHOWN_IN": [feature.output for feature in features],
+        "SHOWN_SHAPE": [int(feature.shape) for feature in features],
     }
 
 

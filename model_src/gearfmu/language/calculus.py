@@ -33,6 +33,8 @@ _PARTIALS: dict[str, Callable[..., tuple[Scalar, ...]]] = {
     "atan": lambda value, a: (1 / (1 + a * a),),
     "tanh": lambda value, a: (1 - value * value,),
 }
+# These round by a share of their own value even where they have no slope, which is all that 1 - cos(x) has near 0.
+FLAT_AT_ONE = ("cos", "exp", "sqrt", "raised")
 
 
 def _chained(node: Node, changes: Sequence[Node], absolute: bool = False) -> Node:
@@ -49,7 +51,8 @@ def _chained(node: Node, changes: Sequence[Node], absolute: bool = False) -> Nod
         return graph.zero
     partials = _PARTIALS[operation](*map(Symbol, (node, *node.operands)))
     factors = [node_of(applied("abs", partial) if absolute else partial, graph) for partial in partials]
-    return graph.total([graph.apply("*", factor, change) for factor, change in zip(factors, changes, strict=True)])
+    terms = [graph.apply("*", factor, change) for factor, change in zip(factors, changes, strict=True)]
+    return graph.total([*terms, graph.apply("abs", node)] if absolute and operation in FLAT_AT_ONE else terms)
 
 
 def tangents(nodes: Sequence[Node], seed: Seed, absolute: bool = False) -> list[Node]:

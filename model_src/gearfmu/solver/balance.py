@@ -2,7 +2,7 @@
 
 from gearfmu.solver.balance_matrix import DAMPER, NOTHING, SPRING, displace, move, overlap, refactor_balance
 from gearfmu.solver.constants import FIRST_FEATURE, HAS_FREEWHEELS, HAS_INVERSE, HUGE, IS_PLAIN
-from gearfmu.solver.freewheels import watch_unloaded
+from gearfmu.solver.freewheels import watch_for_loads, watch_unloaded
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.inverse import solve_balance, spread
 from gearfmu.solver.kinematics import ROUND_OFF, expand, gather, scatter
@@ -84,6 +84,7 @@ def watch(m: Instance, p: Point) -> None:
     find_watched(m, p.y, p.watched)
     if HAS_FREEWHEELS and m.has_unloaded:
         watch_unloaded(m, p.rate, p.watched)
+        watch_for_loads(m, p)
 
 
 @hot

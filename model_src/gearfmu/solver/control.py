@@ -10,6 +10,7 @@ from gearfmu.solver.constants import (
     LEVEL_COUNT,
     MOST_RUNGS,
     POOL_SIZE,
+    TINY,
 )
 from gearfmu.solver.drift import age_ladder, entries_have_drifted, refreeze, soften
 from gearfmu.solver.instance import Instance
@@ -31,7 +32,6 @@ from gearfmu.solver.stability import proves_stable
 from gearfmu.solver.watching import EXPLICIT, EXPONENTIAL, IMPLICIT, longest_turn
 
 FITS = 1e-9  # a step within this share of what is left counts as that
-TINY = 1e-9  # of the importer's step, or of 1 s
 MOST_GROWTH = 4.0
 WORTH_DOUBLING = 0.04
 PATIENCE = 2

@@ -44,7 +44,7 @@ def entries_have_drifted(m: Instance, y: list[float]) -> bool:
 
 @apart
 def has_misled(m: Instance) -> bool:
-    """Whether the frozen damping is too far from that at the step's end for the step to be trusted."""
+    """Whether the frozen damping or stiffness is too far from that at the step's end for the step to be trusted."""
     w = m.work
     n = MOST_COORDINATES if IS_PLAIN else w.count
     h = w.length
@@ -61,6 +61,11 @@ def has_misled(m: Instance) -> bool:
         is_misled = is_misled or drift > 0.5 * (1.0 + abs(frozen))
         if h * m.vibration > STIFF or drift > 0.3 * abs(frozen):
             largest = max(largest, drift)
+        for j in range(n):
+            frozen = h * m.frozen[m.ladder * MATRIX_SIZE + j * n + i]
+            lost = frozen - h * w.matrix[j * n + i]
+            if lost * frozen > 0.5 * frozen * frozen and abs(lost) * w.per_error[i] > w.per_error[j] and i != j:
+                is_misled = True
     m.drift_checks = 0 if largest < 0.02 else m.drift_checks + 1
     w.wants_freezing = largest > 0.1 or m.drift_checks > MOST_CHECKS
     m.drift_interval = min(2 * m.drift_interval, LONGEST_INTERVAL) if largest < 0.02 else 1

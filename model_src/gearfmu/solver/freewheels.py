@@ -8,6 +8,7 @@ from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import EFFORT, FRICTION_COUNT, FRICTION_SLOT, ONE_WAY, ROLE, SIZE, SPEED, UNKNOWN_COUNT
 from gearfmu.solver.primitives import apart, cold
 from gearfmu.solver.sparse import apply_jacobian_sizes, solve, solve_sizes
+from gearfmu.solver.work import Point
 
 
 def take_unit_inertias(m: Instance, accelerations: list[float], sign: float) -> None:
@@ -31,6 +32,15 @@ def watch_unloaded(m: Instance, accelerations: list[float], guards: list[float])
     put_unloaded(m, -1.0, guards)
 
 
+@apart
+def watch_for_loads(m: Instance, p: Point) -> None:
+    """A load that had neither a value nor a slope, as a square has at 0, is an event once it has one."""
+    for element in range(FRICTION_COUNT):
+        if m.is_unloaded[element] and p.y[FRICTION_SLOT[element]] != 0.0:
+            guard = FIRST_FRICTION_GUARD + 2 * element
+            p.watched[guard] = 2.0 * m.margin[guard] - 1e-100
+
+
 @cold
 def size_unloaded(m: Instance, acceleration_sizes: list[float], sizes: list[float]) -> None:
     take_unit_inertias(m, acceleration_sizes, 1.0)
@@ -40,7 +50,7 @@ def size_unloaded(m: Instance, acceleration_sizes: list[float], sizes: list[floa
 
 @cold
 def find_unloaded(m: Instance) -> None:
-    """Mark the locked freewheels whose torque is 0, and that no coordinate or input can change in this mode."""
+    """Mark the locked freewheels whose torque is 0, and has no slope by any coordinate or input."""
     w = m.work
     for slot in range(SIZE):
         w.vector[slot] = 0.0 if ROLE[slot] == EFFORT else 1.0

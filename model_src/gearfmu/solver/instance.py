@@ -213,6 +213,7 @@ class Instance:
         self.followed_count = 0
         self.follows_formulas = False
         self.followed = ints(OUTPUT_COUNT)
+        self.is_followed = ints(OUTPUT_COUNT)
         self.statistic = floats(4 * OUTPUT_COUNT)
 
         # The seeds of a directional derivative.

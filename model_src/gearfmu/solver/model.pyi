@@ -99,6 +99,7 @@ COLUMN_START: tuple[int, ...]
 ENTRY_ROW: tuple[int, ...]
 ENTRY_COLUMN: tuple[int, ...]
 HAS_CONTROLLERS: bool  # whether any state acts on another, or on nothing
+HAS_FUNCTIONS: bool  # in its rows, such as a cosine
 VARYING_COUNT: int
 VARYING_ENTRY: tuple[int, ...]
 CAPACITY: int  # of sparse factors
@@ -163,6 +164,11 @@ FEATURE_SHAPE: tuple[int, ...]
 TRAVEL_COUNT: int
 TRAVEL_SLOT: tuple[int, ...]
 
+# The same of the outputs, for their statistics.
+SHOWN_COUNT: int
+SHOWN_IN: tuple[int, ...]
+SHOWN_SHAPE: tuple[int, ...]
+
 # Model Exchange. Its states are the exchanged unknowns, then the integrals.
 STATE_COUNT: int
 EXCHANGED_COUNT: int
@@ -186,6 +192,7 @@ def find_passivity(m: Instance, y: list[float]) -> None: ...
 def find_next(m: Instance, y: list[float]) -> None: ...
 def find_deadlines(m: Instance, y: list[float]) -> None: ...
 def find_starts(m: Instance, y: list[float], starts: list[float]) -> None: ...
+def find_shown(m: Instance, y: list[float], arguments: list[float]) -> None: ...  # after the outputs
 def find_outputs(m: Instance, y: list[float], values: list[float]) -> None: ...
 
 # Derivatives along a change of y.
@@ -195,5 +202,5 @@ def find_loads(m: Instance, y: list[float], change: list[float], loads: list[flo
 
 # The same with no terms cancelling. From the sizes of y, these give the sizes that round-off is a share of.
 def find_watched_sizes(m: Instance, y: list[float], change: list[float], sizes: list[float]) -> None: ...
-def find_rate_sizes(m: Instance, y: list[float], change: list[float], sizes: list[float]) -> None: ...
+def find_row_sizes(m: Instance, y: list[float], change: list[float], sizes: list[float]) -> None: ...
 def find_load_sizes(m: Instance, y: list[float], change: list[float], sizes: list[float]) -> None: ...

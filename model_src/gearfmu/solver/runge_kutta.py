@@ -7,7 +7,7 @@ q = q0 + x (chord + (1 - x) (first + x (second + (1 - x) third))) for each share
 
 from gearfmu.solver.balance import evaluate, observe, respond, update_jacobian
 from gearfmu.solver.balance_matrix import NOTHING, is_floating_kind
-from gearfmu.solver.constants import HAS_LARGE_MODES, HUGE, IS_PLAIN
+from gearfmu.solver.constants import HAS_LARGE_MODES, HUGE, IS_PLAIN, TINY
 from gearfmu.solver.errors import judge
 from gearfmu.solver.exponential import clear_q
 from gearfmu.solver.instance import Instance
@@ -124,7 +124,8 @@ def estimate_fastest(m: Instance) -> None:
     for i in range(w.count):
         distance += abs(w.end.q[i] - w.probe.q[i]) * min(w.per_error[i], 1e100)
         rate_distance += abs(w.end.q_rate[i] - w.probe.q_rate[i]) * min(w.per_error[i], 1e100)
-    if rate_distance < HUGE and distance > 1e-6:
+    # What grows from nothing seems as fast as the step is short, so the very shortest tell nothing.
+    if rate_distance < HUGE and distance > 1e-6 and w.length > TINY * min(m.span, 1.0):
         m.fastest = rate_distance / distance
         m.vibration = m.fastest
 

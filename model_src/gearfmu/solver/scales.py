@@ -29,6 +29,7 @@ from gearfmu.solver.model import (
     FRICTION_COUNT,
     FRICTION_SLOT,
     GUARD_COUNT,
+    HAS_FUNCTIONS,
     MASSLESS_COUNT,
     NAME,
     OWNER,
@@ -42,7 +43,7 @@ from gearfmu.solver.model import (
     check_rules,
     find_jacobian,
     find_load_sizes,
-    find_rate_sizes,
+    find_row_sizes,
     find_watched_changes,
     find_watched_sizes,
 )
@@ -58,15 +59,23 @@ SOFTENING = 1e-5  # of its speed's peak: where a massless shaft's quadratic drag
 LEAST_SOFTENING = 1e-8  # of any inertia's peak speed
 FLOOR = 0.02
 FLOOR_TIME = 1e-4  # s: a state's floor is what the speeds' floors add to it in this time
+ROUNDING_TIME = 1e-7  # s
 FASTEST = 1e12
 
 
 @cold
-def find_response_sizes(m: Instance, size: list[float], rate_size: list[float]) -> None:
+def apply_sizes(m: Instance, size: list[float], are_values: bool) -> None:
+    apply_jacobian_sizes(m.jacobian, size, m.work.rows)
+    if are_values:
+        find_row_sizes(m, m.now.y, size, m.work.rows)
+
+
+@cold
+def find_response_sizes(m: Instance, size: list[float], rate_size: list[float], are_values: bool) -> None:
     """As `respond`, with no terms cancelling."""
     w = m.work
     expand_sizes(w.links, size)
-    apply_jacobian_sizes(m.jacobian, size, w.rows)
+    apply_sizes(m, size, are_values)
     if IS_PLAIN:
         for slot in range(UNKNOWN_COUNT):
             rate_size[slot] = w.rows[slot] * m.inverse_mass[slot]
@@ -78,7 +87,7 @@ def find_response_sizes(m: Instance, size: list[float], rate_size: list[float]) 
         if w.held_by[w.floating[k]] == DAMPER:
             size[w.floating[k]] = max(size[w.floating[k]], rate_size[w.floating[k]])
     expand_sizes(w.links, size)
-    apply_jacobian_sizes(m.jacobian, size, w.rows)
+    apply_sizes(m, size, are_values)
     for direct in range(DIRECT_COUNT):
         if m.mass[DIRECT_SLOT[direct]] > 0.0:
             rate_size[DIRECT_SLOT[direct]] = w.rows[DIRECT_SLOT[direct]] * m.inverse_mass[DIRECT_SLOT[direct]]
@@ -131,21 +140,33 @@ def add_floors(m: Instance) -> None:
 
 
 @cold
+def add_rounding(m: Instance) -> None:
+    """What 1 - cos(t) drives from rest is at first far smaller than the cosine's own round-off makes it."""
+    w = m.work
+    clear_y(w.given)
+    clear_y(w.previous)
+    find_response_sizes(m, w.given, w.previous, True)
+    for slot in range(UNKNOWN_COUNT):
+        m.size[slot] = max(m.size[slot], ROUNDING_TIME * w.previous[slot] if m.mass[slot] > 0.0 else 0.0)
+
+
+@cold
 def find_sizes(m: Instance) -> None:
     """From the peaks, the present point and its Jacobian."""
     y = m.now.y
     for slot in range(SIZE):
         m.size[slot] = max(m.scale[slot], abs(y[slot]))
         m.rate_size[slot] = 0.0 if slot < UNKNOWN_COUNT else abs(m.slope[slot - UNKNOWN_COUNT])
+    if HAS_FUNCTIONS:
+        add_rounding(m)
     add_floors(m)
-    find_response_sizes(m, m.size, m.rate_size)
-    find_rate_sizes(m, y, m.size, m.rate_size)
+    find_response_sizes(m, m.size, m.rate_size, True)
     if not IS_PLAIN:
         for slot in range(UNKNOWN_COUNT):
             m.amount_size[slot] = m.rate_size[slot]
             m.rate_size[slot] = m.rate_size[slot] if m.mass[slot] > 0.0 else 0.0
     clear_y(m.bend_size)
-    find_response_sizes(m, m.rate_size, m.bend_size)
+    find_response_sizes(m, m.rate_size, m.bend_size, False)
     find_watched_sizes(m, y, m.size, m.band)
     find_watched_sizes(m, y, m.rate_size, m.slope_band)
     if HAS_FREEWHEELS and m.has_unloaded:

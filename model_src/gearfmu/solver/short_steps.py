@@ -15,7 +15,7 @@ from gearfmu.solver.ladders import is_exact, linearise, rung_of
 from gearfmu.solver.midpoint import GUARD_STEPS, is_slow, starts_midpoints, steps_by_middle
 from gearfmu.solver.model import MOST_COORDINATES, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, UNKNOWN_COUNT, find_powers
 from gearfmu.solver.primitives import apart, cold, copy, hot
-from gearfmu.solver.watching import EXPONENTIAL, features_creep, visit
+from gearfmu.solver.watching import EXPONENTIAL, HIDDEN_TRANSIENT, features_creep, visit
 from gearfmu.solver.work import Point
 
 SPELL = 48  # steps
@@ -127,6 +127,8 @@ def steps_by_mean(m: Instance, h: float) -> bool:
         is_linear = reach_in_tolerances(m, w.defect, h) <= SHORTCUT_SHARE
         if not (is_linear and features_creep(m, start.watched, w.end.watched)):
             return False
+    if h * m.fastest > STIFF and hides_transient(m):
+        return False
     per_length = 1.0 / w.kept
     for slot in range(SIZE):
         mean.y[slot] = start.y[slot] + (w.swept[slot] * per_length if slot < UNKNOWN_COUNT else 0.0)
@@ -161,6 +163,17 @@ def steps_by_mean(m: Instance, h: float) -> bool:
     elif m.followed_count > 0:
         visit(m, w.middle, 0.5 * w.kept, False)
     return size < HUGE
+
+
+@hot
+def hides_transient(m: Instance) -> bool:
+    """Whether a jump of the inputs has started one, which may be over before it moves the mean."""
+    w = m.work
+    for i in range(MOST_COORDINATES):
+        jump = abs(m.now.q_rate[i] - w.end.q_rate[i]) * m.per_error[i]
+        if w.kept * m.decay[i] > STIFF and jump > HIDDEN_TRANSIENT * m.decay[i]:
+            return True
+    return False
 
 
 @hot

@@ -10,11 +10,18 @@ from gearfmu.solver.model import (
     HAS_OUTPUT_UNITS,
     OUTPUT_SOURCE,
     OUTPUT_UNIT,
+    PERIODIC,
+    PUBLIC_COUNT,
+    SHOWN_COUNT,
+    SHOWN_IN,
+    SHOWN_SHAPE,
     SIZE,
+    TRANSITION,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
     find_output_changes,
     find_outputs,
+    find_shown,
 )
 from gearfmu.solver.primitives import apart, cold, copy, divide, hot
 from gearfmu.solver.watching import visit
@@ -22,15 +29,15 @@ from gearfmu.solver.work import Point
 
 MOST_BEND = 0.02  # of an output's peak, over one panel
 FEWEST_PANELS = 16.0  # in a step, where the outputs ask for more
+PANEL_TURN = 0.4  # rad
+FINEST_SHARE = 1e-4  # of the run so far, to which a jump in an output's formula is placed
 
 
 @cold
 def follow_output(m: Instance, reference: int) -> None:
     output = reference - FIRST_OUTPUT
-    is_new = True
-    for place in range(m.followed_count):
-        is_new = is_new and m.followed[place] != reference
-    if is_new:
+    if not m.is_followed[output]:
+        m.is_followed[output] = 1
         m.followed[m.followed_count] = reference
         m.followed_count += 1
         m.follows_formulas = m.follows_formulas or OUTPUT_SOURCE[output] < 0
@@ -63,6 +70,8 @@ def read_outputs(m: Instance, p: Point, x: float, values: list[float]) -> None:
         m.integral[integral] = w.kept_integral[integral] + x * (gain + bulge)
     if m.follows_formulas:
         find_outputs(m, p.y, values)
+        if SHOWN_COUNT > 0:
+            find_shown(m, p.y, values)
     for place in range(0 if m.follows_formulas else m.followed_count):
         values[m.followed[place]] = plain_output(m, p.y, m.followed[place])
 
@@ -90,13 +99,34 @@ def survey_outputs(m: Instance) -> None:
         read_inside(m, x + 0.5 * width, w.output_middle)
         read_inside(m, x + width, w.output_end)
         bend = worst_bend(m)
-        if bend > 1.0 and width > max(finest, min(0.125 * x, 1.0 / FEWEST_PANELS)):
+        is_bent = bend > 1.0 and width > max(finest, min(0.125 * x, 1.0 / FEWEST_PANELS))
+        if is_bent or (SHOWN_COUNT > 0 and misses_shown(m, width * w.kept / (m.age + w.kept))):
             width *= 0.5
         else:
             add_panel(m, width * w.kept)
             x += width
             width *= 2.0 if bend < 0.25 else 1.0
     copy(w.kept_integral, m.integral, INTEGRAL_COUNT)
+
+
+def misses_shown(m: Instance, share_of_run: float) -> bool:
+    """Whether a sine, a transition or a kink in a followed output may do more within the panel than its points show."""
+    w = m.work
+    for shown in range(SHOWN_COUNT):
+        start = w.output_start[PUBLIC_COUNT + shown]
+        middle = w.output_middle[PUBLIC_COUNT + shown]
+        end = w.output_end[PUBLIC_COUNT + shown]
+        travel = abs(middle - start) + abs(end - middle)
+        clear = max(min(start, middle, end), -max(start, middle, end)) - 0.25 * abs(start + end - 2.0 * middle)
+        if SHOWN_SHAPE[shown] == PERIODIC:
+            is_missed = travel > PANEL_TURN and share_of_run > FINEST_SHARE * FINEST_SHARE
+        elif SHOWN_SHAPE[shown] == TRANSITION:
+            is_missed = travel > PANEL_TURN + max(clear, 0.0) and share_of_run > FINEST_SHARE * FINEST_SHARE
+        else:
+            is_missed = clear < 0.0 and share_of_run > FINEST_SHARE
+        if is_missed and m.is_followed[SHOWN_IN[shown] - FIRST_OUTPUT]:
+            return True
+    return False
 
 
 def worst_bend(m: Instance) -> float:
@@ -121,6 +151,8 @@ def worst_bend(m: Instance) -> float:
 
 def add_panel(m: Instance, length: float) -> None:
     w = m.work
+    for shown in range(PUBLIC_COUNT, PUBLIC_COUNT + SHOWN_COUNT):
+        w.output_start[shown] = w.output_end[shown]
     for place in range(m.followed_count):
         reference = m.followed[place]
         at = 4 * (reference - FIRST_OUTPUT)

@@ -33,6 +33,7 @@ from gearfmu.solver.model import (
     LOAD_COUNT,
     MASSLESS_COUNT,
     MOST_COORDINATES,
+    MOST_DENSE,
     OWNER,
     check_rules,
 )
@@ -52,6 +53,7 @@ from gearfmu.solver.watching import (
     is_calm,
     misses_feature,
     shorten,
+    transient_strain,
     vibration_strain,
 )
 from gearfmu.solver.work import copy_point
@@ -197,8 +199,10 @@ def examine_step(m: Instance, is_last: bool) -> float:
             return UNSEEN
         if w.method != EXPLICIT and w.kept * m.vibration > STIFF:
             strain = vibration_strain(m)
-            if strain > 1.0:
-                return strain
+        if HAS_DENSE_MODES and w.method != EXPLICIT and w.kept * m.fastest > STIFF and w.count <= MOST_DENSE:
+            strain = max(strain, transient_strain(m))
+        if strain > 1.0:
+            return strain
     share = NOWHERE if GUARD_COUNT == 0 or is_last else find_event(m)
     if share == UNCLEAR:
         return HUGE if w.is_forced else UNSEEN

@@ -2,11 +2,22 @@
 
 from gearfmu.solver.constants import ERROR, INTEGRAL_COUNT, LADDER_COUNT, OK
 from gearfmu.solver.exchange import read_states, write_states
+from gearfmu.solver.friction import follow_slip, set_mode, slip_of
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import choose_locks, project
 from gearfmu.solver.memories import take_back_samples
 from gearfmu.solver.midpoint import complete_now
-from gearfmu.solver.model import TABLE_COUNT, TABLE_START, TRAVEL_COUNT, UNKNOWN_COUNT, derive_constants, find_stored
+from gearfmu.solver.model import (
+    FRICTION_COUNT,
+    SLIDING,
+    STUCK,
+    TABLE_COUNT,
+    TABLE_START,
+    TRAVEL_COUNT,
+    UNKNOWN_COUNT,
+    derive_constants,
+    find_stored,
+)
 from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import cold
 from gearfmu.solver.starting import check_determined
@@ -37,6 +48,19 @@ def tune(m: Instance, reference: int, value: float) -> None:
 
 
 @cold
+def take_impact(m: Instance) -> None:
+    """A new ratio is an impact. Meshes pass it on, but friction cannot."""
+    for element in range(FRICTION_COUNT):
+        if m.mode[element] == STUCK:
+            set_mode(m, element, SLIDING, 0.0)
+    choose_locks(m)
+    project(m, m.now.y)
+    for element in range(FRICTION_COUNT):
+        if m.mode[element] == SLIDING:
+            follow_slip(m, element, slip_of(m, element))
+
+
+@cold
 def retune(m: Instance) -> int:
     m.broken_rules = 0
     if m.is_exchange:
@@ -53,8 +77,7 @@ def retune(m: Instance) -> int:
         m.ladder_key[ladder] = 0
     if check_determined(m) == ERROR:
         return ERROR
-    choose_locks(m)
-    project(m, m.now.y)  # A new ratio is an impact
+    take_impact(m)
     take_back_samples(m)
     if settle(m) == ERROR:
         return ERROR

@@ -6,6 +6,7 @@ with it the parabola becomes a quartic. Each test gives a *strain*, which may be
 
 from gearfmu.solver.balance import clear_solved, evaluate, need_slopes, observe
 from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HAS_DENSE_MODES, HAS_LARGE_MODES, HUGE, IS_PLAIN
+from gearfmu.solver.drift import STIFF
 from gearfmu.solver.errors import weigh
 from gearfmu.solver.exponential import follow_exponential
 from gearfmu.solver.instance import Instance
@@ -38,6 +39,7 @@ STRAIGHT = 3
 UNSEEN = 16.0  # the strain of a step that may have missed something
 VIBRATION_ROUGHNESS = 1e5  # tolerances of a coordinate's peak, where the step is longer than half a period
 IMPLICIT_ROUGHNESS = 1e2
+HIDDEN_TRANSIENT = 1e2  # tolerances
 # In tolerances. The estimate is Simpson's error, and the quartic's is far less unless a transient hides in the step.
 QUADRATURE_ERROR = 1e2
 RESOLVED_QUADRATURE_ERROR = 2e3
@@ -149,6 +151,25 @@ def vibration_strain(m: Instance) -> float:
         else:
             strain = max(strain, rough / (VIBRATION_ROUGHNESS * (1.0 + h * m.decay[i])))
     return strain
+
+
+@apart
+def transient_strain(m: Instance) -> float:
+    """A transient that is over by the middle may show in no guard's or power's slope, as a hump behind a lag does not.
+
+    It makes a stiff coordinate far rougher at the step's start than at its end.
+    """
+    w = m.work
+    h = w.kept
+    weigh(m, w.end.q)
+    strain = 0.0
+    for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
+        if h * m.decay[i] > STIFF:
+            chord = w.end.q[i] - m.now.q[i]
+            bend = 2.0 * (m.now.q[i] + w.end.q[i]) - 4.0 * w.middle.q[i]
+            excess = abs(h * m.now.q_rate[i] - chord + bend) - 3.0 * abs(h * w.end.q_rate[i] - chord - bend)
+            strain = max(strain, excess * w.per_error[i] / (h * m.decay[i] * HIDDEN_TRANSIENT))
+    return min(strain, UNSEEN)
 
 
 @hot

@@ -22,6 +22,7 @@ from gearfmu.solver.model import (
     MOST_COORDINATES,
     MOST_DENSE,
     PUBLIC_COUNT,
+    SHOWN_COUNT,
     SIZE,
     STATE_COUNT,
     TIE_COUNT,
@@ -200,9 +201,9 @@ class Work:
         self.pool = floats(POOL_SIZE)
 
         # Outputs inside a step, and their directional derivatives.
-        self.output_start = floats(PUBLIC_COUNT)
-        self.output_middle = floats(PUBLIC_COUNT)
-        self.output_end = floats(PUBLIC_COUNT)
+        self.output_start = floats(PUBLIC_COUNT + SHOWN_COUNT)
+        self.output_middle = floats(PUBLIC_COUNT + SHOWN_COUNT)
+        self.output_end = floats(PUBLIC_COUNT + SHOWN_COUNT)
         self.kept_integral = floats(INTEGRAL_COUNT)
         self.derivative = floats(VARIABLE_COUNT)
         self.known = floats(INPUT_COUNT + STATE_COUNT)  # their values, while a derivative is found by differences

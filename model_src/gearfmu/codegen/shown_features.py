@@ -1,0 +1,35 @@
+"""What the statistics of an output could miss. A step watches only the formulas that the motion depends on."""
+
+from typing import NamedTuple
+
+from gearfmu.assembly.kinks import KINKS, SHAPES
+from gearfmu.assembly.system import Equations, Shape
+from gearfmu.language.graph import Node, is_moving, reachable
+from gearfmu.language.symbols import Symbol
+
+TURN_OF_A_STAIR = 10.0  # rad: as what a step of `floor` is followed
+
+
+class ShownFeature(NamedTuple):
+    output: int  # its reference
+    shape: Shape  # DIVISOR stands for all that changes at 0
+    argument: Node
+
+
+def _own(node: Node) -> list[tuple[Shape, Node]]:
+    first, *others = map(Symbol, node.operands)
+    if node.operation in SHAPES:
+        return [(SHAPES[node.operation], first.node)]
+    if node.operation == "floor":
+        return [(Shape.PERIODIC, (TURN_OF_A_STAIR * first).node)]
+    return [(Shape.DIVISOR, (first - others[0] if others else first).node)] if node.operation in KINKS else []
+
+
+def shown_features(equations: Equations) -> list[ShownFeature]:
+    held: dict[Node, dict[tuple[Shape, Node], None]] = {}
+    for node in reachable(equations.outputs.values(), is_moving):
+        if is_moving(node) and node.operands:
+            inner = (feature for operand in node.operands for feature in held.get(operand, ()))
+            held[node] = dict.fromkeys([*inner, *_own(node)])
+    outputs = equations.outputs.items()
+    return [ShownFeature(reference, *feature) for reference, output in outputs for feature in held.get(output, ())]
