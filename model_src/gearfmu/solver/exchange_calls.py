@@ -107,7 +107,7 @@ def model_complete(m: Instance) -> int:
     if m.event_due:
         return OK  # New margins now could hide the event
     for slot in range(SIZE):
-        m.is_fresh = m.is_fresh and abs(m.now.y[slot]) <= m.scale[slot]
+        m.is_fresh = m.is_fresh and abs(m.now.y[slot]) <= m.room[slot]
     status = measure(m)
     watch_for_rest(m)
     return status

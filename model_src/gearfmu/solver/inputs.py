@@ -106,9 +106,11 @@ def forget_spike(m: Instance) -> bool:
             found = True
             m.peak[slot] = 0.0
             m.scale[slot] = 0.0
+            m.room[slot] = 0.0
     for effort in range(EFFORT_COUNT if found else 0):
         m.peak[EFFORT_SLOT[effort]] = 0.0
         m.scale[EFFORT_SLOT[effort]] = 0.0
+        m.room[EFFORT_SLOT[effort]] = 0.0
     return found
 
 

@@ -129,7 +129,8 @@ class Instance:
         self.peak = floats(SIZE)
         self.start = floats(SIZE)
         self.excursion = floats(SIZE)  # the furthest that each has been from its start
-        self.scale = floats(SIZE)  # at least the peak; the sizes are found again when it is passed
+        self.scale = floats(SIZE)  # the peak, with room to grow
+        self.room = floats(SIZE)  # the sizes are found again when this is passed
         self.size = floats(SIZE)  # what each one's round-off is a share of
         self.rate_size = floats(SIZE)
         self.bend_size = floats(SIZE)  # of the second derivative

@@ -61,6 +61,7 @@ def begin_here(m: Instance) -> int:
     """Forget the way to this state."""
     clear_y(m.peak)
     clear_y(m.scale)
+    clear_y(m.room)
     if settle(m) == ERROR:
         return ERROR
     mark_start(m)

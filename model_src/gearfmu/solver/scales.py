@@ -1,6 +1,6 @@
 """Each unknown's peak, and from the peaks the round-off of each effort, guard and power."""
 
-from gearfmu.solver.balance import clear_solved
+from gearfmu.solver.balance import clear_solved, direct_rows_change
 from gearfmu.solver.balance_matrix import DAMPER, SPRING
 from gearfmu.solver.constants import (
     ERROR,
@@ -86,8 +86,9 @@ def find_response_sizes(m: Instance, size: list[float], rate_size: list[float], 
     for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
         if w.held_by[w.floating[k]] == DAMPER:
             size[w.floating[k]] = max(size[w.floating[k]], rate_size[w.floating[k]])
-    expand_sizes(w.links, size)
-    apply_sizes(m, size, are_values)
+    if direct_rows_change(w):
+        expand_sizes(w.links, size)
+        apply_sizes(m, size, are_values)
     for direct in range(DIRECT_COUNT):
         if m.mass[DIRECT_SLOT[direct]] > 0.0:
             rate_size[DIRECT_SLOT[direct]] = w.rows[DIRECT_SLOT[direct]] * m.inverse_mass[DIRECT_SLOT[direct]]
@@ -155,7 +156,7 @@ def find_sizes(m: Instance) -> None:
     """From the peaks, the present point and its Jacobian."""
     y = m.now.y
     for slot in range(SIZE):
-        m.size[slot] = max(m.scale[slot], abs(y[slot]))
+        m.size[slot] = max(m.scale[slot], m.peak[slot], abs(y[slot]))
         m.rate_size[slot] = 0.0 if slot < UNKNOWN_COUNT else abs(m.slope[slot - UNKNOWN_COUNT])
     if HAS_FUNCTIONS:
         add_rounding(m)
@@ -204,7 +205,7 @@ def measure(m: Instance) -> int:
     for slot in range(SIZE):
         size = abs(y[slot])
         m.peak[slot] = max(size, m.peak[slot])
-        grown += 0 if size <= m.scale[slot] else 1
+        grown += 0 if size <= m.room[slot] else 1
     for slot in range(UNKNOWN_COUNT):
         m.excursion[slot] = max(m.excursion[slot], abs(y[slot] - m.start[slot]))
     for bend in range(BEND_COUNT):
@@ -260,4 +261,6 @@ def rescale(m: Instance) -> int:
     find_jacobian(m, m.now.y)
     find_sizes(m)
     widen_margins(m)
+    for slot in range(SIZE):
+        m.room[slot] = min(m.size[slot], max(FASTEST, m.scale[slot])) if slot < UNKNOWN_COUNT else m.scale[slot]
     return OK

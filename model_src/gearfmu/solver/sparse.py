@@ -15,10 +15,19 @@ def begin(f: Factors, cancellation: float, keeps_upper: bool) -> None:
     f.cancellation = cancellation
     f.keeps_upper = keeps_upper
     f.columns = 0
-    f.earliest = 0
     f.upper_start = CAPACITY
     for row in range(UNKNOWN_COUNT):
         f.pivot_column[row] = -1
+
+
+def await_column(f: Factors, column: int) -> None:
+    """Note an earlier column that reduces this one. They wait in falling order."""
+    place = f.waiting_count
+    while place > 0 and f.waiting[place - 1] < column:
+        f.waiting[place] = f.waiting[place - 1]
+        place -= 1
+    f.waiting[place] = column
+    f.waiting_count += 1
 
 
 def put(f: Factors, row: int, value: float) -> None:
@@ -27,8 +36,8 @@ def put(f: Factors, row: int, value: float) -> None:
         if f.bulk[row] == 0.0:
             f.touched[f.touched_count] = row
             f.touched_count += 1
-            if f.pivot_column[row] >= 0 and f.pivot_column[row] < f.earliest:
-                f.earliest = f.pivot_column[row]
+            if f.pivot_column[row] >= 0:
+                await_column(f, f.pivot_column[row])
         f.entry[row] += value
         f.bulk[row] += abs(value)
 
@@ -36,7 +45,9 @@ def put(f: Factors, row: int, value: float) -> None:
 def find_pivot(f: Factors, preference: list[float], own_row: int) -> int:
     """Reduce the column by those before it. Returns `own_row` if that can be its pivot, else the best row, or -1."""
     entry = f.entry
-    for earlier in range(f.earliest, f.columns):
+    while f.waiting_count > 0:
+        f.waiting_count -= 1
+        earlier = f.waiting[f.waiting_count]
         row = f.pivot_row[earlier]
         if abs(entry[row]) > f.cancellation * f.bulk[row]:
             for operation in range(f.lower_start[earlier], f.lower_start[earlier + 1]):
@@ -86,7 +97,6 @@ def eliminate(f: Factors, preference: list[float], own_row: int, unknown: int) -
         f.pivot_column[pivot] = f.columns
         f.columns += 1
         f.lower_start[f.columns] = lower_end
-    f.earliest = f.columns
     return pivot >= 0
 
 

@@ -115,6 +115,7 @@ def clear_run(m: Instance) -> None:
     clear_memories(m)
     clear_y(m.peak)
     clear_y(m.scale)
+    clear_y(m.room)
     clear_y(m.size)
     clear_y(m.now.rate)
     for slot in range(UNKNOWN_COUNT):

@@ -55,7 +55,8 @@ class Factors:
         self.bulk = floats(UNKNOWN_COUNT)
         self.touched = ints(UNKNOWN_COUNT)
         self.touched_count = 0
-        self.earliest = 0
+        self.waiting = ints(UNKNOWN_COUNT)
+        self.waiting_count = 0
 
 
 class Point:
