@@ -27,6 +27,7 @@ SOLVER_MODULES = (
     "table_rows",
     "impasses",
     "interruptions",
+    "holding",
     "modes",
     "errors",
     "spectrum",

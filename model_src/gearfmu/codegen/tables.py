@@ -6,7 +6,6 @@ from itertools import accumulate
 from gearfmu.assembly.system import Equations, Link, Role, Shape, System, Unknown, Winding
 from gearfmu.codegen.shown_features import shown_features
 from gearfmu.language import record
-from gearfmu.language.calculus import FLAT_AT_ONE
 from gearfmu.language.graph import Node, Pace, Store, is_moving, leaves, reachable, substituted
 
 Tables = dict[str, int | float | list[int] | list[float] | list[str]]
@@ -42,10 +41,11 @@ def checked(equations: Equations) -> list[Node]:
 
 
 def with_functions(equations: Equations) -> list[Unknown]:
-    """Those whose rows hold a function, which has a round-off of its own."""
+    """Those whose rows hold a function whose own round-off may be all that is left of a sum."""
     holding: set[Node] = set()
     for node in filter(is_moving, reachable([unknown.row for unknown in equations.unknowns], is_moving)):
-        if node.operation in (*FLAT_AT_ONE, "sin") or not holding.isdisjoint(node.operands):
+        offsets_root = node.operation in ("+", "-") and any(operand.operation == "sqrt" for operand in node.operands)
+        if node.operation in ("sin", "cos", "exp") or offsets_root or not holding.isdisjoint(node.operands):
             holding.add(node)
     return [unknown for unknown in equations.unknowns if unknown.row in holding]
 

@@ -34,7 +34,7 @@ _PARTIALS: dict[str, Callable[..., tuple[Scalar, ...]]] = {
     "tanh": lambda value, a: (1 - value * value,),
 }
 # These round by a share of their own value even where they have no slope, which is all that 1 - cos(x) has near 0.
-FLAT_AT_ONE = ("cos", "exp")
+FLAT_AT_ONE = ("cos", "exp", "sqrt")
 
 
 def _chained(node: Node, changes: Sequence[Node], absolute: bool = False) -> Node:

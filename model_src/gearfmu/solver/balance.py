@@ -51,9 +51,14 @@ def place(m: Instance, p: Point, time: float) -> None:
         clear_solved(m.work, y)
     else:
         scatter(m.work, p.q, y)
+    place_inputs(m, p, time)
+
+
+@hot
+def place_inputs(m: Instance, p: Point, time: float) -> None:
     elapsed = m.elapsed + time
     for given in range(INPUT_COUNT):
-        y[UNKNOWN_COUNT + given] = m.origin[given] + m.slope[given] * elapsed
+        p.y[UNKNOWN_COUNT + given] = m.origin[given] + m.slope[given] * elapsed
         p.rate[UNKNOWN_COUNT + given] = m.slope[given]
 
 
@@ -140,10 +145,15 @@ def balance(m: Instance, p: Point) -> bool:
 def balance_linearly(m: Instance, p: Point) -> bool:
     """From a point whose efforts and floating unknowns are 0."""
     w = m.work
-    clear_amounts(m)
     find_rows(m, p.y, w.rows)
     solve_balance(m, p.rate)
-    apply_answer(m, p, 1.0)
+    if MASSLESS_COUNT > 0 and w.floating_count > 0:
+        clear_amounts(m)
+        apply_answer(m, p, 1.0)
+    else:
+        p.is_unbalanced = False
+        for effort in range(EFFORT_COUNT):
+            p.y[EFFORT_SLOT[effort]] = p.rate[EFFORT_SLOT[effort]]
     complete_rates(m, p, direct_rows_change(w))
     return w.balance.is_ready
 

@@ -9,11 +9,10 @@ from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import choose_locks, gather
 from gearfmu.solver.ladders import set_unit
 from gearfmu.solver.memories import read_clock
-from gearfmu.solver.midpoint import complete_now
+from gearfmu.solver.midpoint import complete_now, complete_slot
 from gearfmu.solver.model import (
     CLOCK_SLOT,
     DRIVE_COUNT,
-    EFFORT,
     FIRST_OUTPUT,
     HAS_NOTICES,
     HIGHEST,
@@ -23,11 +22,10 @@ from gearfmu.solver.model import (
     NAME,
     OUTPUT_SOURCE,
     PUBLIC_COUNT,
-    ROLE,
     RULE,
-    SIZE,
     START,
     TUNABLE_COUNT,
+    UNKNOWN_COUNT,
     VARIABLE_COUNT,
     WAVE_COUNT,
     WHOLE,
@@ -70,24 +68,26 @@ def model_resume(m: Instance) -> None:
 
 @hot
 def model_set(m: Instance, reference: int, value: float) -> int:
-    is_open = reference > 0 and reference < (INPUT_COUNT + 1 if m.is_started else FIRST_OUTPUT)
-    if is_open and value >= LOWEST[reference] and value <= HIGHEST[reference]:  # noqa: SIM102
-        if reference <= INPUT_COUNT or not WHOLE[reference] or value == ceil(value):
-            m.values[reference] = value
-            if m.is_exchange or not m.is_started:
-                m.is_fresh = False
-            return OK
-    if TUNABLE_COUNT > 0 and m.is_started and reference > 0 and reference < FIRST_OUTPUT and IS_TUNABLE[reference]:
-        return set_tunable(m, reference, value)
-    return refuse_value(m, reference, value, is_open)
+    if reference > 0 and reference <= INPUT_COUNT and value >= LOWEST[reference] and value <= HIGHEST[reference]:
+        m.values[reference] = value
+        m.is_fresh = m.is_fresh and m.is_started and not m.is_exchange
+        return OK
+    return set_parameter(m, reference, value)
 
 
 @cold
-def set_tunable(m: Instance, reference: int, value: float) -> int:
-    if value >= LOWEST[reference] and value <= HIGHEST[reference] and (not WHOLE[reference] or value == ceil(value)):
+def set_parameter(m: Instance, reference: int, value: float) -> int:
+    is_settable = reference > 0 and reference < FIRST_OUTPUT
+    if not (is_settable and (reference <= INPUT_COUNT or not m.is_started or IS_TUNABLE[reference] == 1)):
+        return refuse_value(m, reference, value, False)
+    if not (value >= LOWEST[reference] and value <= HIGHEST[reference]) or (WHOLE[reference] and value != ceil(value)):
+        return refuse_value(m, reference, value, True)
+    if TUNABLE_COUNT > 0 and m.is_started:
         tune(m, reference, value)
-        return OK
-    return refuse_value(m, reference, value, True)
+    else:
+        m.values[reference] = value
+        m.is_fresh = False
+    return OK
 
 
 @cold
@@ -158,8 +158,8 @@ def model_read(m: Instance, reference: int) -> int:
     source = OUTPUT_SOURCE[reference - FIRST_OUTPUT] if reference >= FIRST_OUTPUT and reference < PUBLIC_COUNT else -1
     if source < 0 or m.is_exchange or not m.is_started or (TUNABLE_COUNT > 0 and m.is_retuned):
         return model_refresh(m)
-    if not IS_PLAIN and source < SIZE and ROLE[source] == EFFORT:
-        complete_now(m)
+    if not IS_PLAIN and m.is_incomplete and source < UNKNOWN_COUNT:
+        complete_slot(m, source)
     m.values[reference] = plain_output(m, m.now.y, reference)
     return OK
 

@@ -2,6 +2,7 @@
 
 from gearfmu.solver.balance import observe, solve_point
 from gearfmu.solver.constants import ERROR, FIRST_POWER, INTEGRAL_COUNT, OK
+from gearfmu.solver.holding import is_tied
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import project
 from gearfmu.solver.memories import read_clock
@@ -23,7 +24,6 @@ from gearfmu.solver.model import (
     TRAVEL_SLOT,
     UNKNOWN_COUNT,
 )
-from gearfmu.solver.modes import is_tied
 from gearfmu.solver.primitives import apart, say
 from gearfmu.solver.scales import BAND
 

@@ -5,6 +5,7 @@ from gearfmu.solver.calls import model_refresh
 from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HAS_FREEWHEELS, HUGE, INTEGRAL_COUNT, OK
 from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rates, write_states
 from gearfmu.solver.freewheels import watch_unloaded
+from gearfmu.solver.holding import needs_settling
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import project
 from gearfmu.solver.memories import NO_DEADLINE, is_due, take_back_samples
@@ -32,7 +33,7 @@ from gearfmu.solver.model import (
     find_output_changes,
     find_watched_changes,
 )
-from gearfmu.solver.modes import needs_settling, settle
+from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import cold, copy, say
 from gearfmu.solver.scales import AT_REST, measure
 from gearfmu.solver.tuning import retune

@@ -14,30 +14,32 @@ from gearfmu.solver.work import Point, Work
 
 SHORTCUT_SHARE = 1e-3  # of the tolerance: a remainder that is linear in time to this needs no further stages
 SHORTCUT_WAIT = 16
+MOST_OVERSHOOT = 0.25  # of the time sought
 
 
 @hot
 @unaliased
 def add_columns(matrices: list[float], at: int, count: int, x: list[float], total: list[float]) -> None:
-    """Four rows at a time, whose sums then stay in registers, and the rest one by one."""
+    """Four rows at a time, whose sums then stay in registers. The last four may overlap those before."""
     n = MOST_COORDINATES if IS_PLAIN else count
-    for block in range(n // 4):
-        a = total[4 * block]
-        b = total[4 * block + 1]
-        c = total[4 * block + 2]
-        d = total[4 * block + 3]
+    for block in range((n + 2) // 4 if n > 3 else 0):
+        first = min(4 * block, n - 4)
+        a = total[first]
+        b = total[first + 1]
+        c = total[first + 2]
+        d = total[first + 3]
         for j in range(n):
-            entry = at + (j * n + 4 * block)
+            entry = at + (j * n + first)
             factor = x[j]
             a += matrices[entry] * factor
             b += matrices[entry + 1] * factor
             c += matrices[entry + 2] * factor
             d += matrices[entry + 3] * factor
-        total[4 * block] = a
-        total[4 * block + 1] = b
-        total[4 * block + 2] = c
-        total[4 * block + 3] = d
-    for i in range(4 * (n // 4), n):
+        total[first] = a if first == 4 * block else total[first]
+        total[first + 1] = b if first + 1 >= 4 * block else total[first + 1]
+        total[first + 2] = c
+        total[first + 3] = d
+    for i in range(min(4 * ((n + 2) // 4), n) if n > 3 else 0, n):
         product = total[i]
         for j in range(n):
             product += matrices[at + (j * n + i)] * x[j]
@@ -185,7 +187,7 @@ def add_defect(m: Instance, p: Point, halvings: int, acting_halvings: int) -> bo
 
 @apart
 def follow_exponential(m: Instance, time: float, q: list[float], sweeps: bool) -> None:
-    """The coordinates at any time in the step, by the rungs that fit and a series for the rest."""
+    """The coordinates at any time in the step, by the rungs that fit and a series for the rest, forth or back."""
     w = m.work
     n = MOST_COORDINATES if IS_PLAIN else w.count
     degree = 0 if is_exact(m) else 2
@@ -194,17 +196,13 @@ def follow_exponential(m: Instance, time: float, q: list[float], sweeps: bool) -
         clear_q(w, w.swept)
     copy(w.first, w.third, n)
     t = 0.0
+    overshoot = min(w.level_length[m.base_level], MOST_OVERSHOOT * time)
     for back in range(w.level - m.base_level + 1):
         h = w.level_length[w.level - back]
-        if t + h <= time:
-            find_force(m, t, degree)
-            if sweeps:
-                add_motion(w, rung_of(m, w.level - back), 1, w.force, degree, w.swept)
-                for i in range(n):
-                    w.swept[i] += h * w.z[i]
-            add_motion(w, rung_of(m, w.level - back), 0, w.force, degree, w.z)
+        if t + h <= time + overshoot and time - t >= overshoot:
+            climb_rung(m, w.level - back, t, degree, sweeps)
             t += h
-    if time > t:
+    if time != t:
         find_force(m, t, degree)
         add_series(m, time - t, degree, sweeps)
     copy(w.third, w.first, n)
@@ -212,6 +210,19 @@ def follow_exponential(m: Instance, time: float, q: list[float], sweeps: bool) -
         q[i] = m.now.q[i] + w.z[i]
 
 
+@hot
+def climb_rung(m: Instance, level: int, t: float, degree: int, sweeps: bool) -> None:
+    w = m.work
+    at = rung_of(m, level)
+    find_force(m, t, degree)
+    if sweeps:
+        for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
+            w.swept[i] += w.level_length[level] * w.z[i]
+    for order in range(2 if sweeps else 1):
+        add_motion(w, at, order, w.force, degree, w.z if order == 0 else w.swept)
+
+
+@hot
 def find_force(m: Instance, t: float, degree: int) -> None:
     """The rate at t, and in `first` the forcing's slope there. `third` keeps that slope at the start."""
     w = m.work
@@ -219,27 +230,33 @@ def find_force(m: Instance, t: float, degree: int) -> None:
     copy(m.now.q_rate, w.force, n)
     if t > 0.0:
         add_product(w, m.frozen, m.ladder * MATRIX_SIZE, w.z, w.force)
-        for i in range(n if degree > 0 else 0):
+    if t > 0.0 and degree > 0:
+        for i in range(n):
             w.force[i] += t * (w.third[i] + 0.5 * t * w.second[i])
             w.first[i] = w.third[i] + t * w.second[i]
 
 
+@hot
 def add_series(m: Instance, h: float, degree: int, sweeps: bool) -> None:
     w = m.work
     n = MOST_COORDINATES if IS_PLAIN else w.count
+    sweep = h if sweeps else 0.0
     for i in range(n):
         w.term[i] = h * w.force[i]
-        w.swept[i] += h * w.z[i] if sweeps else 0.0
+        w.swept[i] += sweep * w.z[i]
+        w.force[i] = 1e-16 * (abs(w.z[i] + w.term[i]) + abs(m.now.q[i]))  # A term below this does not matter
     for k in range(2, MOST_TERMS):
-        matters = k <= degree + 1
-        share = h / k
+        excess = 0.0
         for i in range(n):
             w.z[i] += w.term[i]
-            w.swept[i] += share * w.term[i] if sweeps else 0.0
-            matters = matters or abs(w.term[i]) > 1e-16 * (abs(w.z[i]) + abs(m.now.q[i]))
-            w.next_term[i] = 0.0 if k > degree + 1 else h * w.first[i] if k == 2 else 0.5 * h * h * w.second[i]
-        if not matters or (k > 14 and m.fastest > 0.0):
+            w.swept[i] += sweep / k * w.term[i]
+            excess = max(excess, abs(w.term[i]) - w.force[i])
+            w.next_term[i] = 0.0
+        if k <= degree + 1:
+            for i in range(n):
+                w.next_term[i] = h * w.first[i] if k == 2 else 0.5 * h * h * w.second[i]
+        elif excess == 0.0 or (k > 14 and m.fastest > 0.0):
             break
         add_product(w, m.frozen, m.ladder * MATRIX_SIZE, w.term, w.next_term)
         for i in range(n):
-            w.term[i] = share * w.next_term[i]
+            w.term[i] = h / k * w.next_term[i]

@@ -2,6 +2,7 @@
 
 from gearfmu.solver.balance import evaluate, observe
 from gearfmu.solver.constants import ERROR, IS_PLAIN, OK
+from gearfmu.solver.holding import needs_settling
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import expand, gather
 from gearfmu.solver.memories import take_back_samples
@@ -21,7 +22,7 @@ from gearfmu.solver.model import (
     SIZE,
     UNKNOWN_COUNT,
 )
-from gearfmu.solver.modes import needs_settling, settle
+from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import cold, copy, hot, say
 
 SPIKE = 1e-5
@@ -86,15 +87,18 @@ def check_modes(m: Instance) -> int:
         m.is_unchecked = False
         copy(p.y, w.event.y, UNKNOWN_COUNT)
     samples_again = MEMORY_COUNT > 0 and take_back_samples(m)
-    if evaluate(m, p, 0.0, True) and not (EFFORT_COUNT > 0 and forget_spike(m)) and not samples_again:
+    is_solved = evaluate(m, p, 0.0, True)
+    has_forgotten = EFFORT_COUNT > 0 and is_solved and forget_spike(m)
+    if is_solved and not has_forgotten and not samples_again:
         observe(m, p)
         if not needs_settling(m):
             if not IS_PLAIN and m.spell_left > 0:
                 look_from(m, p)
             return OK
-    if not IS_PLAIN:
+    if not IS_PLAIN and (m.iterates or w.floating_count > 0):
         copy(w.event.y, p.y, UNKNOWN_COUNT)
         expand(w.links, p.y)
+    m.modes_may_hold = samples_again and DRIVE_COUNT == 0 and not has_forgotten
     return settle(m)
 
 

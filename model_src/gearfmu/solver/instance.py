@@ -110,6 +110,7 @@ class Instance:
         self.unsampled = floats(MEMORY_COUNT)  # before the samples of this instant
         self.next = floats(MEMORY_COUNT)
         self.has_sampled = False
+        self.modes_may_hold = False  # whether only memories, inputs or the time have changed since they were found
         self.rank = 0
         self.rounds = 0
         self.deadline = floats(DEADLINE_COUNT)
@@ -177,14 +178,15 @@ class Instance:
         self.spell_wait = 0
         self.spell_length = 0.0
         self.spell_level = 0
+        self.spell_parts = 0  # of each of the importer's steps
         self.per_error = floats(MOST_COORDINATES)
-        self.seen = floats(WATCHED_COUNT)  # at the last middle
+        self.seen = floats(WATCHED_COUNT)  # at the last middle. Of the guards, the live ones in their order
         self.seen_rate = floats(MOST_COORDINATES)
         self.rate_slope = floats(MOST_COORDINATES)
         self.since_seen = 0.0
         self.clearance = floats(GUARD_COUNT)
         self.has_rough_inputs = False  # whether the middles cannot tell their jumps from the motion
-        self.is_incomplete = False  # whether `now` lacks its efforts, rates and what is watched
+        self.is_incomplete = False  # whether `now` has only its coordinates and inputs
         self.is_unchecked = False  # whether its modes have yet to be checked against its inputs
 
         # Ladders: a frozen Jacobian each, for which exponentials are kept for steps of unit * 2^k.

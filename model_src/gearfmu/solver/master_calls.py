@@ -4,6 +4,7 @@ from gearfmu.solver.balance import respond, solve_point, update_jacobian
 from gearfmu.solver.calls import model_refresh, model_step
 from gearfmu.solver.constants import ERROR, FIRST_POWER, HUGE, INTEGRAL_COUNT, OK
 from gearfmu.solver.exchange_calls import SEED_SHARE, is_between_curved_springs
+from gearfmu.solver.holding import needs_settling
 from gearfmu.solver.inputs import forget_spike
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import expand
@@ -24,7 +25,7 @@ from gearfmu.solver.model import (
     WAVE_COUNT,
     find_output_changes,
 )
-from gearfmu.solver.modes import needs_settling, settle
+from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import cold, copy
 from gearfmu.solver.tuning import retune
 

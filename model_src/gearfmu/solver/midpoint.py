@@ -1,23 +1,26 @@
 """The midpoint rule, for a train with locks whose motion is all but straight, as a gearbox's in gear is.
 
 Each step evaluates only its middle, which the last two middles predict. So the point `now` is left with no more than
-its speeds and states, until something needs the rest.
+its coordinates and inputs, until something needs the rest.
 """
 
 from gearfmu.solver.balance import evaluate, observe, watch
-from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HUGE, WATCHED_COUNT
+from gearfmu.solver.constants import FEW_SPEEDS, FIRST_FEATURE, FIRST_POWER, HAS_INVERSE, HUGE, WATCHED_COUNT
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import (
     FRICTION_COUNT,
     INPUT_COUNT,
     MOST_COORDINATES,
+    ROLE,
+    SPEED,
     STARTING,
+    STATE,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
     UNKNOWN_COUNT,
 )
-from gearfmu.solver.primitives import apart, copy, hot
-from gearfmu.solver.watching import IMPLICIT, STRAIGHT, features_creep
+from gearfmu.solver.primitives import apart, ceil, copy, hot, sqrt
+from gearfmu.solver.watching import IMPLICIT, STRAIGHT, feature_strain
 from gearfmu.solver.work import Point
 
 SLOW = 0.05  # the most that the step may be, times the fastest rate
@@ -25,51 +28,70 @@ MOST_BOW = 100.0  # tolerances, of the step times the change of a rate. The erro
 MOST_POWER_BEND = 250.0  # tolerances, of a power's second difference over half steps
 GUARD_STEPS = 4.0  # that a guard must be from its event
 MOST_RAMP = 2e-3  # of an input's peak, in a step
+MOST_PARTS = 3.0  # of the importer's step. More would cost what an ordinary step does
+ROOM = 1.1
 LIFE = 10.0  # time constants in which a vibration's errors add up
 
 
 def is_slow(m: Instance) -> bool:
     w = m.work
-    return w.kept * m.fastest <= SLOW and w.floating_count == 0 and w.method != IMPLICIT and not w.has_event
+    is_smooth = w.floating_count == 0 and w.method != IMPLICIT and not w.has_event
+    return is_smooth and w.kept * m.fastest <= MOST_PARTS * SLOW
 
 
 def starts_midpoints(m: Instance) -> bool:
-    """Whether the ordinary step that is about to be kept was straight enough."""
+    """From the ordinary step that is about to be kept, find how many parts of it would be straight enough."""
     w = m.work
-    start = m.now
-    # The phase of a vibration drifts by a 24th of the bow in each radian.
-    life = min(m.age, LIFE / (m.least_decay + 1e-300)) if m.least_decay < HUGE else m.age
-    most_bow = MOST_BOW / (max(m.load_gain, 1.0) * (1.0 + m.vibration * life / 12.0))
-    for i in range(w.count):
-        rise = w.end.q_rate[i] - start.q_rate[i]
-        m.per_error[i] = w.per_error[i] / most_bow
-        m.rate_slope[i] = rise / w.kept
-        if not w.kept * abs(rise) * m.per_error[i] <= 1.0:
+    for element in range(FRICTION_COUNT):
+        if m.mode[element] == STARTING:
             return False
     for live in range(m.live_count):
         guard = m.live_guard[live]
         # An input's jump may undo what the motion does to a guard in a step, and the middles would not show that.
-        change = abs(w.end.watched[guard] - start.watched[guard])
-        m.clearance[guard] = m.margin[guard] + 2.0 * change
-        if not GUARD_STEPS * change <= w.end.watched[guard] - m.clearance[guard]:
+        change = abs(w.end.watched[guard] - m.now.watched[guard])
+        m.clearance[live] = m.margin[guard] + 2.0 * change
+        if not GUARD_STEPS * change <= w.end.watched[guard] - m.clearance[live]:
             return False
-    for element in range(FRICTION_COUNT):
-        if m.mode[element] == STARTING:
-            return False
+    parts = max(sqrt(max(bow_strain(m), power_strain(m))), feature_strain(m, m.now.watched, w.end.watched))
+    parts = max(ROOM * parts, w.kept * m.fastest / SLOW, 1.0)
+    if not parts <= MOST_PARTS:
+        return False
+    m.spell_parts = int(ceil(parts))
+    look_from(m, w.end)
+    return True
+
+
+def bow_strain(m: Instance) -> float:
+    w = m.work
+    # The phase of a vibration drifts by a 24th of the bow in each radian.
+    life = min(m.age, LIFE / (m.least_decay + 1e-300)) if m.least_decay < HUGE else m.age
+    most_bow = MOST_BOW / (max(m.load_gain, 1.0) * (1.0 + m.vibration * life / 12.0))
+    strain = 0.0
+    for i in range(w.count):
+        rise = w.end.q_rate[i] - m.now.q_rate[i]
+        m.per_error[i] = w.per_error[i] / most_bow
+        m.rate_slope[i] = rise / w.kept
+        strain = max(strain, w.kept * abs(rise) * m.per_error[i])
+    return strain
+
+
+def power_strain(m: Instance) -> float:
+    w = m.work
+    strain = 0.0
     for power in range(FIRST_POWER, FIRST_FEATURE):
         middle = w.middle.watched[power]
         scale = max(abs(middle), m.integral_peak[TRAVEL_COUNT + power - FIRST_POWER] / (m.age + w.kept))
-        bend = abs(start.watched[power] + w.end.watched[power] - 2.0 * middle)
-        if not bend <= MOST_POWER_BEND * m.given_tolerance * scale + m.band[power]:
-            return False
-    look_from(m, w.end)
-    return features_creep(m, start.watched, w.end.watched)
+        bend = abs(m.now.watched[power] + w.end.watched[power] - 2.0 * middle)
+        strain = max(strain, bend / (MOST_POWER_BEND * m.given_tolerance * scale + m.band[power] + 1e-300))
+    return strain
 
 
 def look_from(m: Instance, p: Point) -> None:
     """Predict the next middle from this point, at which the step starts."""
     copy(p.q_rate, m.seen_rate, MOST_COORDINATES)
     copy(p.watched, m.seen, WATCHED_COUNT)
+    for live in range(m.live_count):
+        m.seen[live] = p.watched[m.live_guard[live]]
     m.since_seen = 0.0
 
 
@@ -94,9 +116,10 @@ def steps_by_middle(m: Instance, h: float) -> bool:
         if not h * h * abs(m.rate_slope[i]) * m.per_error[i] <= 1.0:
             return False
     watch(m, middle)
-    if not (stays_clear(m, GUARD_STEPS * h * per_gap) and features_creep(m, m.seen, middle.watched)):
+    if not (stays_clear(m, GUARD_STEPS * h * per_gap) and feature_strain(m, m.seen, middle.watched) <= 1.0):
         return False
-    copy(middle.watched, m.seen, WATCHED_COUNT)
+    for feature in range(FIRST_FEATURE, WATCHED_COUNT):
+        m.seen[feature] = middle.watched[feature]
     m.since_seen = half
     for travel in range(TRAVEL_COUNT):
         w.gain[travel] = h * middle.y[TRAVEL_SLOT[travel]]
@@ -117,11 +140,13 @@ def inputs_creep(m: Instance, h: float) -> bool:
 
 @hot
 def stays_clear(m: Instance, reach: float) -> bool:
+    """Whether each guard is far from its event, against its change since the last middle. It is then seen here."""
     middle = m.work.middle.watched
     for live in range(m.live_count):
-        guard = m.live_guard[live]
-        if not reach * abs(middle[guard] - m.seen[guard]) <= middle[guard] - m.clearance[guard]:
+        value = middle[m.live_guard[live]]
+        if not reach * abs(value - m.seen[live]) <= value - m.clearance[live]:
             return False
+        m.seen[live] = value
     return True
 
 
@@ -147,3 +172,15 @@ def complete_now(m: Instance) -> None:
         m.is_incomplete = False
         evaluate(m, m.now, 0.0, True)
         observe(m, m.now)
+
+
+@hot
+def complete_slot(m: Instance, slot: int) -> None:
+    w = m.work
+    if HAS_INVERSE and ROLE[slot] == SPEED and w.knows_motions and w.free_count <= FEW_SPEEDS:
+        speed = 0.0
+        for k in range(w.free_count):
+            speed += m.now.q[w.free[k]] * w.motion[k * UNKNOWN_COUNT + slot]
+        m.now.y[slot] = speed
+    elif ROLE[slot] != STATE:
+        complete_now(m)

@@ -3,8 +3,8 @@
 Only then do the switches with memory change, so that none ever sees a solution that is rejected.
 """
 
-from gearfmu.solver.balance import has_drifted, is_off_balance, need_slopes, observe, solve_point
-from gearfmu.solver.balance_matrix import NOTHING, SPRING, refactor_balance
+from gearfmu.solver.balance import need_slopes, observe, solve_point
+from gearfmu.solver.balance_matrix import refactor_balance
 from gearfmu.solver.constants import (
     ERROR,
     FIRST_FEATURE,
@@ -31,6 +31,7 @@ from gearfmu.solver.friction import (
     slip_of,
     stick_next_saturated,
 )
+from gearfmu.solver.holding import is_violated, modes_hold
 from gearfmu.solver.impasses import report_chatter, report_jam
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.interruptions import look_before_event, stops_at_event
@@ -58,15 +59,14 @@ from gearfmu.solver.model import (
     STARTING,
     STUCK,
     TABLE_COUNT,
-    TIE,
     TIE_COUNT,
     UNKNOWN_COUNT,
     derive_mode_constants,
     find_jacobian,
     find_watched,
 )
-from gearfmu.solver.primitives import cold, copy, hot
-from gearfmu.solver.scales import AT_REST, find_sizes, measure, soften_by_speeds, widen_margins
+from gearfmu.solver.primitives import cold, copy
+from gearfmu.solver.scales import find_sizes, measure, soften_by_speeds, widen_margins
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.table_rows import follow_argument
 
@@ -99,12 +99,16 @@ def find_modes(m: Instance) -> int:
     if MEMORY_COUNT > 0:
         open_instant(m)
     for _ in range(MOST_MEMORY_ROUNDS):
-        if search(m) == ERROR:
+        if not (MEMORY_COUNT > 0 and m.modes_may_hold and modes_hold(m)) and search(m) == ERROR:
+            m.modes_may_hold = False
             return ERROR
+        m.modes_may_hold = False
         if not update_memory(m):
             outcome = update_memories(m) if MEMORY_COUNT > 0 else OK
             if outcome != CHANGED:
                 return enter_mode(m) if outcome == OK else ERROR
+            m.modes_may_hold = True
+    m.modes_may_hold = False
     return report_chatter(m)
 
 
@@ -196,21 +200,6 @@ def solves_afresh(m: Instance) -> bool:
     expand(m.work.links, m.now.y)
     refactor_balance(m, m.now.y)
     return m.work.balance.is_ready and solve_point(m, m.now)
-
-
-def is_violated(m: Instance, guard: int) -> bool:
-    """Of a flag's or a table's guard."""
-    return is_overloaded(m, guard) or (
-        TIE_COUNT > 0 and guard < TIE_COUNT and is_tied(m, guard) and not m.work.was_tied[guard]
-    )
-
-
-def is_tied(m: Instance, flag: int) -> bool:
-    """Whether a comparison rests at exactly equal, with the value that it had on one side."""
-    p = m.now
-    if p.watched[flag] != 0.0 or (MASSLESS_COUNT > 0 and m.yields[flag]):
-        return False
-    return TIE[flag] == 1 - m.flag[flag] and (p.slope[flag] <= 0.0 or not p.has_slopes)
 
 
 def flip_plain(m: Instance) -> bool:
@@ -335,23 +324,3 @@ def enter_mode(m: Instance) -> int:
     m.is_unchecked = False
     m.stiff_length = 0.0
     return measure(m)
-
-
-@hot
-def needs_settling(m: Instance) -> bool:
-    """Whether the present point, with its new inputs, contradicts its modes."""
-    w = m.work
-    watched = m.now.watched
-    for live in range(m.live_count):
-        guard = m.live_guard[live]
-        if not watched[guard] >= m.margin[guard] or (TIE_COUNT > 0 and guard < TIE_COUNT and is_tied(m, guard)):
-            return True
-    for element in range(FRICTION_COUNT):
-        guard = FIRST_FRICTION_GUARD + 2 * element
-        if m.mode[element] >= STARTING and watched[guard] <= AT_REST * m.band[guard] and not m.is_exchange:
-            return True
-    for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
-        slot = w.floating[k]
-        if is_off_balance(m, slot, NOTHING) or (is_off_balance(m, slot, SPRING) and not has_drifted(m, slot)):
-            return True
-    return False

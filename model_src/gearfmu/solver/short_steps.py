@@ -15,7 +15,7 @@ from gearfmu.solver.ladders import is_exact, linearise, rung_of
 from gearfmu.solver.midpoint import GUARD_STEPS, is_slow, starts_midpoints, steps_by_middle
 from gearfmu.solver.model import MOST_COORDINATES, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, UNKNOWN_COUNT, find_powers
 from gearfmu.solver.primitives import apart, cold, copy, hot
-from gearfmu.solver.watching import EXPONENTIAL, HIDDEN_TRANSIENT, features_creep, visit
+from gearfmu.solver.watching import EXPONENTIAL, HIDDEN_TRANSIENT, feature_strain, visit
 from gearfmu.solver.work import Point
 
 SPELL = 48  # steps
@@ -44,14 +44,15 @@ def begin_spell(m: Instance) -> None:
     m.spell_wait -= 1
     if m.spell_wait > 0:
         return
+    m.spell_parts = 1
     weigh(m, w.end.q)
     copy(w.per_error, m.per_error, MOST_COORDINATES)
     if not (is_exact(m) or (rests(m, w.end, w.kept) and is_frozen_right(m)) if IS_PLAIN else starts_midpoints(m)):
         m.spell_wait = SPELL_WAIT
         return
     m.spell_wait = 0
-    m.spell_left = SPELL
-    m.spell_length = w.length if IS_PLAIN else w.kept
+    m.spell_left = SPELL * m.spell_parts
+    m.spell_length = w.length if IS_PLAIN else w.kept / m.spell_parts
     m.spell_level = w.level
 
 
@@ -88,7 +89,7 @@ def takes_short_step(m: Instance, h: float) -> bool:
         m.has_rough_inputs = m.has_rough_inputs and m.spell_left > 0
         return True
     may_be_inputs = not IS_PLAIN and m.is_disturbed and not m.has_rough_inputs
-    m.spell_wait = SPELL_WAIT if m.spell_left == SPELL and not may_be_inputs else 0
+    m.spell_wait = SPELL_WAIT if m.spell_left == SPELL * m.spell_parts and not may_be_inputs else 0
     m.has_rough_inputs = m.has_rough_inputs or may_be_inputs
     m.spell_left = 0
     return False
@@ -125,7 +126,7 @@ def steps_by_mean(m: Instance, h: float) -> bool:
     if not is_exact(m):
         find_remainder(m, w.end, w.defect)
         is_linear = reach_in_tolerances(m, w.defect, h) <= SHORTCUT_SHARE
-        if not (is_linear and features_creep(m, start.watched, w.end.watched)):
+        if not (is_linear and feature_strain(m, start.watched, w.end.watched) <= 1.0):
             return False
     if h * m.fastest > STIFF and hides_transient(m):
         return False

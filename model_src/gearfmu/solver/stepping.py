@@ -1,6 +1,6 @@
 """Advance over a span of time: take a step, check that it missed nothing, keep it, and change modes at an event."""
 
-from gearfmu.solver.balance import need_slopes, place, watch
+from gearfmu.solver.balance import need_slopes, place_inputs, watch
 from gearfmu.solver.constants import (
     ERROR,
     FIRST_FEATURE,
@@ -19,7 +19,7 @@ from gearfmu.solver.exponential import step_exactly, step_with_remainder
 from gearfmu.solver.impasses import report_chatter
 from gearfmu.solver.inputs import check_modes
 from gearfmu.solver.instance import Instance, complain
-from gearfmu.solver.kinematics import gather
+from gearfmu.solver.kinematics import gather, scatter
 from gearfmu.solver.ladders import is_exact
 from gearfmu.solver.memories import is_due, until_deadline
 from gearfmu.solver.midpoint import complete_now, needs_ends
@@ -72,9 +72,18 @@ AT_POLE = 1e-6  # s before a divisor would reach 0
 
 @hot
 def advance(m: Instance, span: float) -> int:
-    if m.spell_left > 0 and not (DEADLINE_COUNT > 0 and until_deadline(m, span) < span) and takes_short_step(m, span):
-        return keep_short_step(m)
-    return advance_in_steps(m, span)
+    if m.spell_left == 0 or (DEADLINE_COUNT > 0 and until_deadline(m, span) < span):
+        return advance_in_steps(m, span, span)
+    if IS_PLAIN:
+        return keep_short_step(m) if takes_short_step(m, span) else advance_in_steps(m, span, span)
+    parts = m.spell_parts
+    length = span if parts == 1 else span / parts
+    for part in range(parts):
+        if m.spell_left == 0 or not takes_short_step(m, length):
+            return advance_in_steps(m, span, span - part * length)
+        if keep_short_step(m) == ERROR:
+            return ERROR
+    return OK
 
 
 @hot
@@ -86,7 +95,8 @@ def keep_short_step(m: Instance) -> int:
     else:
         pass_time(m)
         copy(w.end.q, m.now.q, MOST_COORDINATES)
-        place(m, m.now, 0.0)
+        scatter(w, m.now.q, m.now.y)
+        place_inputs(m, m.now, 0.0)
         check_rules(m, w.middle.y)
     if not IS_PLAIN:
         m.is_incomplete = not needs_ends(m)
@@ -95,19 +105,19 @@ def keep_short_step(m: Instance) -> int:
         return ERROR
     if DEADLINE_COUNT > 0 and is_due(m):
         complete_now(m)
+        m.modes_may_hold = True
         return settle(m)
     return OK
 
 
 @apart
-def advance_in_steps(m: Instance, span: float) -> int:
+def advance_in_steps(m: Instance, span: float, left: float) -> int:
     w = m.work
     status = OK
-    left = span
     attempts = 0
-    milestone = span
+    milestone = left
     events = 0
-    quiet_since = span
+    quiet_since = left
     if not IS_PLAIN and m.is_unchecked and check_modes(m) == ERROR:
         return ERROR
     m.spell_left = 0
@@ -245,6 +255,7 @@ def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
     m.is_disturbed = False
     if w.has_event or (DEADLINE_COUNT > 0 and is_due(m)):
         m.is_past_event = w.has_event
+        m.modes_may_hold = not w.has_event
         return settle(m)
     return measure(m)
 
