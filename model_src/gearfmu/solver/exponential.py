@@ -7,13 +7,14 @@ from gearfmu.solver.balance import evaluate, observe
 from gearfmu.solver.constants import HUGE, IS_PLAIN, MATRIX_SIZE
 from gearfmu.solver.errors import judge, norm
 from gearfmu.solver.instance import Instance
-from gearfmu.solver.ladders import MOST_TERMS, is_exact, rung_of
+from gearfmu.solver.ladders import is_exact, rung_of
 from gearfmu.solver.model import MOST_COORDINATES
 from gearfmu.solver.primitives import apart, copy, hot, unaliased
 from gearfmu.solver.work import Point, Work
 
 SHORTCUT_SHARE = 1e-3  # of the tolerance: a remainder that is linear in time to this needs no further stages
 SHORTCUT_WAIT = 16
+MOST_TERMS = 30
 MOST_OVERSHOOT = 0.25  # of the time sought
 
 
@@ -108,7 +109,7 @@ def step_with_remainder(m: Instance) -> float:
         return HUGE
     find_remainder(m, w.middle, w.chord)
     for i in range(n):
-        w.first[i] = 2.0 * w.chord[i] / h
+        w.first[i] = w.chord[i] * (2.0 / h)
         w.second[i] = 0.0
     m.shortcut_wait -= 1 if m.shortcut_wait > 0 else 0
     error = try_shortcut(m) if m.shortcut_wait == 0 else HUGE
@@ -125,7 +126,7 @@ def try_shortcut(m: Instance) -> float:
     if reach_rung(m, w.end, w.level, 1, True):
         find_remainder(m, w.end, w.defect)
         for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
-            w.defect[i] = (w.defect[i] - 2.0 * w.chord[i]) / SHORTCUT_SHARE
+            w.defect[i] = (w.defect[i] - 2.0 * w.chord[i]) * (1.0 / SHORTCUT_SHARE)
         clear_q(w, w.estimate)
         add_product(w, w.pool, rung_of(m, w.level - 1), w.defect, w.estimate)
         observe(m, w.end)
@@ -149,21 +150,21 @@ def take_stages(m: Instance) -> float:
     """The error is what the remainder differs from its fit, a quarter of the way and at the end."""
     w = m.work
     n = MOST_COORDINATES if IS_PLAIN else w.count
-    h = w.length
+    per_h = 1.0 / w.length
     for i in range(n):
-        w.first[i] = 4.0 * w.chord[i] / h
+        w.first[i] = 4.0 * per_h * w.chord[i]
     if not reach_rung(m, w.middle, w.level - 1, 1, True):
         return HUGE
     find_remainder(m, w.middle, w.third)
     for i in range(n):
-        w.first[i] = 2.0 * w.third[i] / h
+        w.first[i] = 2.0 * per_h * w.third[i]
     if not reach_rung(m, w.end, w.level, 1, True):
         return HUGE
     find_remainder(m, w.end, w.defect)
     for i in range(n):
         halfway = 2.0 * (w.chord[i] + w.third[i])
-        w.first[i] = (halfway - w.defect[i]) / h
-        w.second[i] = 2.0 * (2.0 * w.defect[i] - halfway) / h / h
+        w.first[i] = per_h * (halfway - w.defect[i])
+        w.second[i] = 2.0 * per_h * per_h * (2.0 * w.defect[i] - halfway)
     clear_q(w, w.estimate)
     if not (
         reach_rung(m, w.middle, w.level - 1, 2, False) and add_defect(m, w.probe, 2, 1) and add_defect(m, w.end, 0, 2)

@@ -13,7 +13,7 @@ from gearfmu.solver.spectrum import add_matrix_product, fastest_rate, survey
 from gearfmu.solver.work import Work, clear_y
 
 UNIT_LEVEL = 72
-MOST_TERMS = 30
+MOST_SERIES_TERMS = 11
 LINEAR_KEY = -2  # less the number of matrices in a rung
 
 
@@ -150,36 +150,48 @@ def build_rungs(m: Instance, top: int) -> None:
             at = w.pool_fill
             w.rung[m.ladder * LEVEL_COUNT + level] = at + 1
             w.pool_fill += orders(m) * w.count * w.count
-            for entry in range(at, w.pool_fill):
-                w.pool[entry] = 0.0
             if level <= m.base_level:
                 sum_series(m, at, w.level_length[level])
             else:
                 double_rung(m, w.rung[m.ladder * LEVEL_COUNT + level - 1] - 1, at, w.level_length[level - 1])
 
 
+def series_terms(m: Instance, h: float) -> int:
+    """As many as the fastest rate needs, and then one for each coordinate that a chain of integrators may have."""
+    if m.fastest == 0.0:
+        return m.work.count
+    terms = 0
+    size = 1.0
+    while size > 1e-16 and terms < MOST_SERIES_TERMS:
+        terms += 1
+        size *= h * m.fastest / (terms + 2)
+    return min(terms + m.work.count - 1, MOST_SERIES_TERMS)
+
+
 def sum_series(m: Instance, at: int, h: float) -> None:
+    """By Horner's rule, whose last sums are the rung's matrices: k! phi_k = 1 + h L (k + 1)! phi_(k + 1) / (k + 1)."""
     w = m.work
     n = MOST_COORDINATES if IS_PLAIN else w.count
     square = n * n
+    highest = orders(m) + series_terms(m, h)
     for entry in range(square):
-        w.matrix[entry] = h if entry % (n + 1) == 0 else 0.0
-    for k in range(MOST_TERMS):
-        factor = 1.0
-        for order in range(orders(m)):
-            for entry in range(square):
-                w.pool[at + order * square + entry] += factor * w.matrix[entry]
-            factor *= h / (k + order + 2)
+        w.product[entry] = 0.0
+    for back in range(highest):
+        k = highest - back
+        share = h / (k + 1)
         for entry in range(square):
+            w.matrix[entry] = share * w.product[entry]
             w.product[entry] = 0.0
-        add_matrix_product(w.matrix, 0, m.frozen, m.ladder * MATRIX_SIZE, w.product, n)
-        matters = False
-        share = h / (k + 2)
-        for entry in range(square):
-            w.matrix[entry] = w.product[entry] * share
-            matters = matters or abs(w.matrix[entry]) > 1e-16 * abs(w.pool[at + entry])
-        if not matters or (k >= 12 and m.fastest > 0.0):
-            break
+        for i in range(n):
+            w.matrix[i * (n + 1)] += 1.0
+        if k <= orders(m):
+            factor = 1.0
+            for power in range(k):
+                factor *= h / (power + 1)
+            for entry in range(square):
+                w.pool[at + (k - 1) * square + entry] = factor * w.matrix[entry]
+        if k > 1:
+            add_matrix_product(w.matrix, 0, m.frozen, m.ladder * MATRIX_SIZE, w.product, n)
 
 
 def double_rung(m: Instance, half: int, at: int, h: float) -> None:

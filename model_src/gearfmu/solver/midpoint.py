@@ -6,6 +6,7 @@ its coordinates and inputs, until something needs the rest.
 
 from gearfmu.solver.balance import evaluate, observe, watch
 from gearfmu.solver.constants import FEW_SPEEDS, FIRST_FEATURE, FIRST_POWER, HAS_INVERSE, HUGE, WATCHED_COUNT
+from gearfmu.solver.control import FIXED_TOLERANCE
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import (
     FRICTION_COUNT,
@@ -66,6 +67,7 @@ def bow_strain(m: Instance) -> float:
     # The phase of a vibration drifts by a 24th of the bow in each radian.
     life = min(m.age, LIFE / (m.least_decay + 1e-300)) if m.least_decay < HUGE else m.age
     most_bow = MOST_BOW / (max(m.load_gain, 1.0) * (1.0 + m.vibration * life / 12.0))
+    most_bow = most_bow / FIXED_TOLERANCE if m.fixed_step > 0.0 else most_bow
     strain = 0.0
     for i in range(w.count):
         rise = w.end.q_rate[i] - m.now.q_rate[i]
