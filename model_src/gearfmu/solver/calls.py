@@ -9,7 +9,7 @@ from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import choose_locks, gather
 from gearfmu.solver.ladders import set_unit
 from gearfmu.solver.memories import read_clock
-from gearfmu.solver.midpoint import complete_now, complete_slot
+from gearfmu.solver.midpoint import complete_now, completes_slot
 from gearfmu.solver.model import (
     CLOCK_SLOT,
     DRIVE_COUNT,
@@ -67,9 +67,16 @@ def model_resume(m: Instance) -> None:
 
 
 @hot
-def model_set(m: Instance, reference: int, value: float) -> int:
+def model_takes_input(m: Instance, reference: int, value: float) -> bool:
     if reference > 0 and reference <= INPUT_COUNT and value >= LOWEST[reference] and value <= HIGHEST[reference]:
         m.values[reference] = value
+        return True
+    return False
+
+
+@hot
+def model_set(m: Instance, reference: int, value: float) -> int:
+    if model_takes_input(m, reference, value):
         m.is_fresh = m.is_fresh and m.is_started and not m.is_exchange
         return OK
     return set_parameter(m, reference, value)
@@ -151,17 +158,21 @@ def model_start(m: Instance) -> int:
 
 
 @hot
-def model_read(m: Instance, reference: int) -> int:
-    """Bring one value up to date. A speed, an angle or a temperature needs none of the others."""
+def model_has_value(m: Instance, reference: int) -> bool:
+    """Whether one is up to date, or can be made so with none of the others, as a speed, angle or temperature can."""
     if m.is_fresh:
-        return OK
+        return True
     source = OUTPUT_SOURCE[reference - FIRST_OUTPUT] if reference >= FIRST_OUTPUT and reference < PUBLIC_COUNT else -1
     if source < 0 or m.is_exchange or not m.is_started or (TUNABLE_COUNT > 0 and m.is_retuned):
-        return model_refresh(m)
-    if not IS_PLAIN and m.is_incomplete and source < UNKNOWN_COUNT:
-        complete_slot(m, source)
+        return False
+    if not IS_PLAIN and m.is_incomplete and source < UNKNOWN_COUNT and not completes_slot(m, source):
+        return False
     m.values[reference] = plain_output(m, m.now.y, reference)
-    return OK
+    return True
+
+
+def model_read(m: Instance, reference: int) -> int:
+    return OK if model_has_value(m, reference) else model_refresh(m)
 
 
 @apart

@@ -9,13 +9,13 @@ from gearfmu.solver.constants import FEW_SPEEDS, FIRST_FEATURE, FIRST_POWER, HAS
 from gearfmu.solver.control import FIXED_TOLERANCE
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import (
+    EFFORT,
     FRICTION_COUNT,
     INPUT_COUNT,
     MOST_COORDINATES,
     ROLE,
     SPEED,
     STARTING,
-    STATE,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
     UNKNOWN_COUNT,
@@ -177,12 +177,13 @@ def complete_now(m: Instance) -> None:
 
 
 @hot
-def complete_slot(m: Instance, slot: int) -> None:
+def completes_slot(m: Instance, slot: int) -> bool:
+    """Whether it is a coordinate, or a speed that a few of those give."""
     w = m.work
-    if HAS_INVERSE and ROLE[slot] == SPEED and w.knows_motions and w.free_count <= FEW_SPEEDS:
-        speed = 0.0
-        for k in range(w.free_count):
-            speed += m.now.q[w.free[k]] * w.motion[k * UNKNOWN_COUNT + slot]
-        m.now.y[slot] = speed
-    elif ROLE[slot] != STATE:
-        complete_now(m)
+    if not (HAS_INVERSE and ROLE[slot] == SPEED and w.knows_motions and w.free_count <= FEW_SPEEDS):
+        return ROLE[slot] != EFFORT and w.partner[slot] == slot
+    speed = 0.0
+    for k in range(w.free_count):
+        speed += m.now.q[w.free[k]] * w.motion[k * UNKNOWN_COUNT + slot]
+    m.now.y[slot] = speed
+    return True

@@ -159,6 +159,10 @@ static ShellObject *shell_list_values(const double values[], size_t count) {
     return list;
 }
 
+/* A call into Python has no short way. */
+#define shell_model_sets_inputs(model, references, count, values) false
+#define shell_model_gets_outputs(model, references, count, values) false
+
 static int shell_model_write(ShellModel *model, ShellType type, const uint32_t references[], size_t count,
                              const double values[]) {
     if (!shell_enter_python(model)) return SHELL_ERROR;

@@ -10,12 +10,10 @@
 
 #if defined(__GNUC__)
 /* Keeps error reporting out of line, so that the checks in a step cost a few instructions. */
-#define SHELL_HOT inline __attribute__((always_inline))
 #define SHELL_COLD __attribute__((cold, noinline))
 /* The same for what is not rare, but which most importers never use. */
 #define SHELL_APART __attribute__((noinline))
 #else
-#define SHELL_HOT inline
 #define SHELL_COLD
 #define SHELL_APART
 #endif

@@ -36,34 +36,54 @@ static int shell_model_terminate(ShellModel *model) {
     return SHELL_OK;
 }
 
-static SHELL_HOT int shell_model_write(ShellModel *model, ShellType type, const uint32_t references[], size_t count,
-                                       const double values[]) {
+/* False unless all are real inputs within their bounds. */
+static inline bool shell_model_sets_inputs(ShellModel *model, const uint32_t references[], size_t count,
+                                           const double values[]) {
+    for (size_t i = 0; i < count; i++) {
+        if (references[i] > INPUT_COUNT || SHELL_VARIABLES[references[i]].type != SHELL_REAL) return false;
+        if (!model_takes_input(model, references[i], values[i])) return false;
+    }
+    return true;
+}
+
+/* False unless all are real outputs that are at hand, and finite. */
+static inline bool shell_model_gets_outputs(ShellModel *model, const uint32_t references[], size_t count,
+                                            double values[]) {
+    for (size_t i = 0; i < count; i++) {
+        if (references[i] >= PUBLIC_COUNT || SHELL_VARIABLES[references[i]].type != SHELL_REAL) return false;
+        if (!model_has_value(model, references[i]) || !isfinite(values[i] = model->values[references[i]])) return false;
+    }
+    return true;
+}
+
+static inline int shell_model_write(ShellModel *model, ShellType type, const uint32_t references[], size_t count,
+                                    const double values[]) {
     (void)type;
     for (size_t i = 0; i < count; i++) {
         const ShellVariable *variable = &SHELL_VARIABLES[references[i]];
         /* Model Exchange lets an importer set a state by its reference too. */
-        int status = references[i] > INPUT_COUNT && variable->role == SHELL_STATE
-                         ? model_set_state(model, variable->state_index, values[i])
-                         : model_set(model, (int)references[i], values[i]);
+        int status = variable->role == SHELL_STATE ? model_set_state(model, variable->state_index, values[i])
+                                                   : model_set(model, (int)references[i], values[i]);
         if (status != SHELL_OK) return status;
     }
     return SHELL_OK;
 }
 
-static SHELL_HOT int shell_model_read(ShellModel *model, ShellType type, const uint32_t references[], size_t count,
-                                      double values[]) {
-    bool has_locals = false;
+static inline int shell_model_read(ShellModel *model, ShellType type, const uint32_t references[], size_t count,
+                                   double values[]) {
+    bool wants_calculated = false, wants_locals = false;
     int status = SHELL_OK;
     (void)type;
-    /* What the importer has set can be read back even while the parameters contradict each other. */
     for (size_t i = 0; i < count; i++) {
         const int role = SHELL_VARIABLES[references[i]].role;
-        if (role > SHELL_OUTPUT && !has_locals && status == SHELL_OK)
-            has_locals = true, status = model_refresh_locals(model);
-        else if (role != SHELL_INPUT && role != SHELL_PARAMETER && status == SHELL_OK)
-            status = model_read(model, (int)references[i]);
-        values[i] = model->values[references[i]];
+        wants_calculated |= role != SHELL_INPUT && role != SHELL_PARAMETER;
+        wants_locals |= role > SHELL_OUTPUT;
     }
+    /* What the importer has set can be read back even while the parameters contradict each other. */
+    if (wants_locals) status = model_refresh_locals(model);
+    for (size_t i = 0; wants_calculated && i < count && status == SHELL_OK && !model->is_fresh; i++)
+        status = model_read(model, (int)references[i]);
+    for (size_t i = 0; i < count; i++) values[i] = model->values[references[i]];
     return status;
 }
 

@@ -47,8 +47,7 @@ static int shell_write(Shell *shell, ShellType type, const uint32_t references[]
     return shell_outcome(shell, shell_model_write(&shell->model, type, references, count, values));
 }
 
-static SHELL_HOT int shell_read_inline(Shell *shell, ShellType type, const uint32_t references[], size_t count,
-                                       double values[]) {
+static int shell_read(Shell *shell, ShellType type, const uint32_t references[], size_t count, double values[]) {
     int status = shell_model_read(&shell->model, type, references, count, values);
     if (status != SHELL_OK) status = shell_report_trial(shell, status);
     for (size_t i = 0; i < count && status < SHELL_DISCARD; i++) {
@@ -59,23 +58,10 @@ static SHELL_HOT int shell_read_inline(Shell *shell, ShellType type, const uint3
     return status;
 }
 
-static int shell_read(Shell *shell, ShellType type, const uint32_t references[], size_t count, double values[]) {
-    return shell_read_inline(shell, type, references, count, values);
-}
-
 static inline bool shell_all_are_reals(const uint32_t references[], size_t count, const double values[]) {
     if (!references || !values) return false;
     for (size_t i = 0; i < count; i++) {
         if (!shell_is_variable(references[i], SHELL_REAL)) return false;
-    }
-    return true;
-}
-
-static inline bool shell_all_are_inputs(const uint32_t references[], size_t count, const double values[]) {
-    if (!references || !values) return false;
-    for (size_t i = 0; i < count; i++) {
-        if (!shell_is_variable(references[i], SHELL_REAL) || SHELL_VARIABLES[references[i]].role != SHELL_INPUT)
-            return false;
     }
     return true;
 }
@@ -85,7 +71,7 @@ static int shell_update_inputs(Shell *shell, const char *call, const uint32_t re
                                const double values[]);
 #endif
 
-/* Any set but that of inputs between steps. */
+/* All but an ordinary set: one in an intermediate update, one that starts statistics, and one that is refused. */
 SHELL_COLD static int shell_set_unusual_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
                                               const double values[]) {
     int status = SHELL_OK;
@@ -94,8 +80,6 @@ SHELL_COLD static int shell_set_unusual_reals(Shell *shell, const char *call, co
 #endif
     if (!shell_allows(shell, call, SHELL_SETTABLE) || !shell_given(shell, call, (references && values) || count == 0))
         return SHELL_ERROR;
-    if (shell_all_are_reals(references, count, values))
-        return shell_write(shell, SHELL_REAL, references, count, values);
     for (size_t i = 0; i < count && status != SHELL_ERROR; i++) {
         if (shell_is_statistic(references[i]))
             status = shell_start_statistics(shell, call, references[i]);
@@ -122,20 +106,35 @@ SHELL_COLD static int shell_get_unusual_reals(Shell *shell, const char *call, co
     return status;
 }
 
-static inline int shell_set_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
-                                  const double values[]) {
-    if (!shell || !(shell->run.mode & SHELL_SETTABLE) || !shell_all_are_inputs(references, count, values))
+SHELL_APART static int shell_set_any_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
+                                           const double values[]) {
+    if (!shell || !(shell->run.mode & SHELL_SETTABLE) || !shell_all_are_reals(references, count, values))
         return shell_set_unusual_reals(shell, call, references, count, values);
-    return shell_outcome(shell, shell_model_write(&shell->model, SHELL_REAL, references, count, values));
+    return shell_write(shell, SHELL_REAL, references, count, values);
 }
 
-static inline int shell_get_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
-                                  double values[]) {
+SHELL_APART static int shell_get_any_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
+                                           double values[]) {
     if (!shell_may_get(shell, call)) return SHELL_ERROR;
     if (count == 0) return SHELL_OK;
     if (!shell_all_are_reals(references, count, values))
         return shell_get_unusual_reals(shell, call, references, count, values);
-    return shell_read_inline(shell, SHELL_REAL, references, count, values);
+    return shell_read(shell, SHELL_REAL, references, count, values);
+}
+
+/* What a master does between steps takes a short way. At anything else, the call starts again on the general one. */
+static inline int shell_set_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
+                                  const double values[]) {
+    const bool is_stepping = shell && shell->run.mode == SHELL_STEPPING && references && values;
+    if (is_stepping && shell_model_sets_inputs(&shell->model, references, count, values)) return SHELL_OK;
+    return shell_set_any_reals(shell, call, references, count, values);
+}
+
+static inline int shell_get_reals(Shell *shell, const char *call, const uint32_t references[], size_t count,
+                                  double values[]) {
+    const bool is_stepping = shell && shell->run.mode == SHELL_STEPPING && references && values;
+    if (is_stepping && shell_model_gets_outputs(&shell->model, references, count, values)) return SHELL_OK;
+    return shell_get_any_reals(shell, call, references, count, values);
 }
 
 /* The model holds Booleans and choices as doubles too. Their C types differ between FMI 2 and 3. */
