@@ -2,7 +2,6 @@
 
 import ast
 import functools
-from collections import Counter
 from typing import Any
 
 from gearfmu.codegen.linking import module_constants, solver_statements
@@ -10,7 +9,6 @@ from gearfmu.codegen.trees import is_marked, nodes_of, replaced
 
 MOST_UNROLLED = 12
 LONGEST_LITERAL = 2000  # entries
-ASSIGNED_ONCE = "assigned once"  # a key beside the known names
 
 
 def print_python(module: ast.Module) -> str:
@@ -20,7 +18,7 @@ def print_python(module: ast.Module) -> str:
         if isinstance(statement, ast.ClassDef):
             statement = _with_slots(statement)
         elif isinstance(statement, ast.FunctionDef) and _is_worth_specialising(statement):
-            statement = _specialised(statement, {**constants, ASSIGNED_ONCE: _assigned_once(statement)})
+            statement = _without_unread(_specialised(statement, dict(constants)))
         elif isinstance(statement, ast.AnnAssign) and isinstance(statement.value, ast.Constant):
             parts.append(f"{ast.unparse(statement.target)} = {_literal(statement.value.value)}")
             continue
@@ -38,15 +36,30 @@ def _literal(value: object) -> str:
 
 def _is_worth_specialising(function: ast.FunctionDef) -> bool:
     """The hot parts of the solver are. The rest reads better as written, and generated routines need nothing."""
-    is_generated = any(getattr(declared, "name", "") == function.name for declared in solver_statements("model.pyi"))
-    return is_marked(function, "hot") and not is_generated
+    is_generated = any(function.name.startswith(getattr(d, "name", "?")) for d in solver_statements("model.pyi"))
+    return (is_marked(function, "hot") or is_marked(function, "unaliased")) and not is_generated
 
 
-def _assigned_once(function: ast.FunctionDef) -> set[str]:
-    """The locals that one statement sets. Only those may be replaced by their values."""
-    stores = Counter(n.id for n in nodes_of(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
-    stores.update(argument.arg for argument in function.args.args)
-    return {name for name, count in stores.items() if count == 1}
+def _forget(statement: ast.stmt, known: dict[str, Any]) -> None:
+    for node in nodes_of(statement):
+        if type(node) is ast.Name and type(node.ctx) is ast.Store:
+            known.pop(node.id, None)
+
+
+def _without_unread(function: ast.FunctionDef) -> ast.FunctionDef:
+    """Less the constants that are given to locals and never read, as they have been put in."""
+    read = {n.id for n in nodes_of(function) if type(n) is ast.Name and type(n.ctx) is ast.Load}
+    read |= {ast.unparse(n.target) for n in nodes_of(function) if type(n) is ast.AugAssign}
+
+    def is_unread(statement: ast.stmt) -> bool:
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Constant()):
+                return name not in read
+        return False
+
+    return replaced(
+        function, body=[statement for statement in function.body if not is_unread(statement)] or [ast.Pass()]
+    )
 
 
 def _with_slots(definition: ast.ClassDef) -> ast.ClassDef:
@@ -68,13 +81,31 @@ def _specialised(node: Any, known: dict[str, Any]) -> Any:
         is_known = isinstance(node.ctx, ast.Load) and isinstance(known.get(node.id), int | float)
         return ast.Constant(known[node.id]) if is_known else node
     if isinstance(node, ast.For) and (turns := _turns(node, known)) is not None:
-        return [s for turn in turns for s in _specialised(node.body, known | {ast.unparse(node.target): turn})]
+        return _unrolled(node, turns, known)
     if isinstance(node, ast.If | ast.IfExp) and isinstance(test := _specialised(node.test, known), ast.Constant):
         return _specialised(node.body if test.value else node.orelse, known)
+    if isinstance(node, ast.If | ast.For | ast.While):
+        return _branched(node, known)
     node = replaced(node, **{name: _specialised(value, known) for name, value in ast.iter_fields(node)})
-    if getattr(node, "body", None) == []:
-        node.body = [ast.Pass()]
     return _folded(node, known)
+
+
+def _unrolled(loop: ast.For, turns: range, known: dict[str, Any]) -> list[ast.stmt]:
+    statements: list[ast.stmt] = []
+    for turn in turns:
+        known[ast.unparse(loop.target)] = turn
+        statements += _specialised(loop.body, known)
+    known.pop(ast.unparse(loop.target), None)
+    return statements
+
+
+def _branched(statement: ast.If | ast.For | ast.While, known: dict[str, Any]) -> ast.stmt:
+    """What a branch or a loop sets is not known after it, nor at the top of a loop."""
+    if not isinstance(statement, ast.If):
+        _forget(statement, known)
+    parts = {name: _specialised(value, dict(known)) for name, value in ast.iter_fields(statement)}
+    _forget(statement, known)
+    return replaced(statement, **parts | {"body": parts["body"] or [ast.Pass()]})
 
 
 def _turns(loop: ast.For, known: dict[str, Any]) -> range | None:
@@ -90,11 +121,10 @@ def _turns(loop: ast.For, known: dict[str, Any]) -> range | None:
 
 def _folded(node: Any, known: dict[str, Any]) -> Any:
     match node:
-        case ast.Assign(targets=[ast.Name(name)], value=value) if name in known[ASSIGNED_ONCE]:
+        case ast.Assign([ast.Name(name)], ast.Constant(value)):
+            known[name] = value
+        case ast.Assign([ast.Name(name)]) | ast.AugAssign(ast.Name(name)):
             known.pop(name, None)
-            if isinstance(value, ast.Constant):
-                known[name] = value.value
-                return []
         case ast.Subscript(value=ast.Name(table), slice=ast.Constant(int(index))) if table in known:
             entries = known[table][index : index + 1] if index >= 0 else ()
             return ast.Constant(entries[0]) if entries and not isinstance(entries[0], str) else node
@@ -104,6 +134,12 @@ def _folded(node: Any, known: dict[str, Any]) -> Any:
             left=ast.BinOp(op=ast.Add(), right=ast.Constant(int(a))) as inner, op=ast.Add(), right=ast.Constant(int(b))
         ):
             return ast.BinOp(inner.left, ast.Add(), ast.Constant(a + b))
+        case ast.BinOp(left, ast.Add(), ast.Constant(int(0))) | ast.BinOp(ast.Constant(int(0)), ast.Add(), left):
+            return left
+        case ast.Call(ast.Name("min" | "max"), [ast.Constant(), ast.Constant()]):
+            return ast.Constant(eval(ast.unparse(node)))
+        case ast.Expr(ast.Call(ast.Name("copy"), [source, target, ast.Constant(int(count))])):
+            return ast.parse(f"{ast.unparse(target)}[:{count}] = {ast.unparse(source)}[:{count}]").body[0]
         case ast.Call(func=ast.Name("min" | "max" as name), args=[first, *others]) if others:
             return functools.reduce(functools.partial(_chosen, ast.Lt() if name == "min" else ast.Gt()), others, first)
         case ast.Compare(left=ast.Constant(), comparators=[ast.Constant()]):
