@@ -159,6 +159,11 @@ def _remainder(dividend: Scalar, divisor: Scalar) -> Symbol:
     return dividend - _plain(divisor) * floor(applied("over", dividend, divisor))
 
 
+def share_of(part: Scalar, whole: Scalar) -> Symbol:
+    """Of a part that lies between 0 and the whole. So it has no pole, and is 1 where both are 0."""
+    return applied("over", part + 1e-40, whole + 1e-40)
+
+
 def radians(degrees: Symbol) -> Symbol:
     return degrees * (math.pi / 180)
 

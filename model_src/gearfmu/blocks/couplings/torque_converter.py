@@ -1,8 +1,6 @@
 from collections.abc import Sequence
 
-from gearfmu.language import LossyBlock, Shaft, Symbol, Table, interpolate, maximum, where
-
-CREEP = 1e-12  # rad/s. It gives the ratio of two speeds at rest a value
+from gearfmu.language import LossyBlock, Shaft, Symbol, Table, interpolate, maximum, share_of, where
 
 
 class TorqueConverter(LossyBlock):
@@ -55,7 +53,7 @@ class TorqueConverter(LossyBlock):
         sense = where(impeller > 0, 1, -1)
         driving = sense * (impeller - turbine) >= 0
         slower, faster = where(driving, turbine, impeller), where(driving, impeller, turbine)
-        ratio = where(together, (sense * slower + CREEP) / (sense * faster + CREEP), 0)
+        ratio = where(together, share_of(sense * slower, sense * faster), 0)
 
         pumped = where(together & ~driving, 0, self._torque(impeller, ratio, self.k_factor_table))
         coast_k_factors = self.coast_k_factor_table or self.k_factor_table
