@@ -126,9 +126,11 @@ def test_a_cached_command_loads_neither_the_catalogue_nor_a_large_library(tmp_pa
     script = """
 import math, sys, gearfmu.cli
 gearfmu._IMPORTED_AT = math.inf
-assert gearfmu.cli.main(["simulate", "Inertia", "--stop-time", "0.01"]) == 0
+assert gearfmu.cli.main(["simulate", "Inertia", "--input", sys.argv[1]]) == 0
 print(*sys.modules, file=sys.stderr)
 """
-    runs = [subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True) for _ in "12"]
+    (tmp_path / "load.csv").write_text("time,shaft.torque\n0,1\n0.01,1\n")
+    command = [sys.executable, "-c", script, tmp_path / "load.csv"]
+    runs = [subprocess.run(command, check=True, capture_output=True, text=True) for _ in "12"]
     heavy = {"gearfmu.blocks", "gearfmu.codegen", "jinja2", "pint", "scipy", "matplotlib", "loky"}
     assert heavy & set(runs[1].stderr.split()) == set()

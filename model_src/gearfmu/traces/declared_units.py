@@ -36,7 +36,7 @@ class DeclaredUnits:
     def conversion(self, written: str, wanted: str) -> Conversion:
         if (written, wanted) in self.displayed:
             return self.displayed[written, wanted]
-        return self.conversion_to(self, written, wanted)
+        return (1.0, 0.0) if written in ("", wanted) else self.conversion_to(self, written, wanted)
 
     def conversion_to(self, other: "DeclaredUnits", written: str, wanted: str) -> Conversion:
         """To a unit of another FMU, which may mean something else by the same name."""
