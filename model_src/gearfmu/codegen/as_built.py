@@ -21,8 +21,8 @@ def _deciding(node: Node) -> Iterator[int]:
     return (place for place in range(places) if node.operands[place].pace is Pace.PARAMETER)
 
 
-def as_built(system: System, roots: Sequence[Node]) -> tuple[list[Node], Node]:
-    """The shorter formulas, and the condition on the parameters under which they hold."""
+def as_built(system: System, roots: Sequence[Node]) -> tuple[dict[Node, Node], Node]:
+    """The shorter formula of each root, and the condition on the parameters under which they hold."""
     equations, graph = system.equations, system.equations.graph
     starts = {variable.name: float(variable.start or 0) for variable in system.interface.variables}
     sticks = [element.sticks for element in equations.frictions]
@@ -51,4 +51,4 @@ def as_built(system: System, roots: Sequence[Node]) -> tuple[list[Node], Node]:
     shortened = [found.get(root, root) for root in roots]
     freed = substituted(shortened, free, _is_fast)
     broken = graph.any(graph.apply("not", condition) for condition in assumed)
-    return [freed[root] for root in shortened], graph.apply("not", broken)
+    return {root: freed[short] for root, short in zip(roots, shortened, strict=True)}, graph.apply("not", broken)

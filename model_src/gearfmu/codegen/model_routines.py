@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from gearfmu.assembly.system import Equations, Role, System
 from gearfmu.codegen.as_built import as_built
@@ -64,8 +65,9 @@ def model_routines(system: System) -> Routines:
     values, loads = watched(equations), checked(equations)
     outputs, first_output = list(equations.outputs.values()), min(equations.outputs)
     rows, shown = [unknown.row for unknown in unknowns], [feature.argument for feature in shown_features(equations)]
-    shorter, is_as_built = as_built(system, [*rows, *values])
-    short_rows, short_values = shorter[: len(rows)], shorter[len(rows) :]
+    varying = jacobian_at(Pace.MOTION)
+    shorter, is_as_built = as_built(system, [*rows, *values, *(entry.formulas[0] for entry in varying)])
+    short_rows, short_values = [shorter[row] for row in rows], [shorter[value] for value in values]
     powers = slice(len(equations.guards), len(equations.guards) + len(equations.powers))
 
     def in_each_step(name: str, arrays: str, general: list[Node], short: list[Node], start: int = 0) -> None:
@@ -76,7 +78,8 @@ def model_routines(system: System) -> Routines:
     in_each_step("find_watched", "watched", values, short_values)
     in_each_step("find_watched_changes", "change changes", tangents(values, change), tangents(short_values, change))
     in_each_step("find_powers", "watched", values[powers], short_values[powers], powers.start)
-    moving("find_jacobian", "", jacobian_at(Pace.MOTION), "")
+    short_varying = [replace(entry, formulas=(shorter[entry.formulas[0]],)) for entry in varying]
+    routines.write_both("find_jacobian", ["y"], varying, short_varying, "")
     moving("find_watched_sizes", "change sizes", _fill("sizes", sizes(values)))
     moving("find_loads", "change loads changes", _fill("loads", loads) + _fill("changes", tangents(loads, change)), "")
     moving("find_load_sizes", "change sizes", _fill("sizes", sizes(loads)))

@@ -31,13 +31,15 @@ class Routines:
             statements = [*(Statement.filling("c", index, node) for index, node in hoisted), *statements]
         self._write(name, arrays, pace, statements, mark)
 
-    def write_both(self, name: str, arrays: Sequence[str], general: list[Statement], short: list[Statement]) -> None:
-        """A hot function, whose `short` statements serve while `m.is_as_built`."""
+    def write_both(
+        self, name: str, arrays: Sequence[str], general: list[Statement], short: list[Statement], mark: str = "@hot"
+    ) -> None:
+        """A function whose `short` statements serve while `m.is_as_built`."""
         head = []
         if short != general:
             self.write(f"{name}_in_general", arrays, Pace.MOTION, general, "@apart")
             head = ["if m.is_as_built == 0.0:", f"    {name}_in_general({', '.join(['m', *arrays])})", "    return"]
-        self._write(name, arrays, Pace.MOTION, short, "@hot", head)
+        self._write(name, arrays, Pace.MOTION, short, mark, head)
 
     def write_in_turn(self, name: str, **stages: Sequence[Statement]) -> None:
         """A function of the parameters whose later stages read what the earlier ones write. The last one hoists."""

@@ -71,10 +71,12 @@ def follow_inputs(m: Instance, step: float) -> int:
     m.step_size = min(m.step_size, m.first_step)
     if DRIVE_COUNT > 0:
         gather(w, p.y, p.q)
-    if not IS_PLAIN and m.spell_left > 0 and not (m.has_rough_inputs or m.has_slopes):
+    if not IS_PLAIN and m.spell_left > 0 and m.wary_steps == 0 and not m.has_slopes:
         m.is_incomplete = True
         m.is_unchecked = True
         return OK
+    if not IS_PLAIN:
+        m.wary_steps = max(m.wary_steps - 1, 0)
     return check_modes(m)
 
 

@@ -183,9 +183,10 @@ class Instance:
         self.seen = floats(WATCHED_COUNT)  # at the last middle. Of the guards, the live ones in their order
         self.seen_rate = floats(MOST_COORDINATES)
         self.rate_slope = floats(MOST_COORDINATES)
+        self.spell_bow = 0.0
         self.since_seen = 0.0
         self.clearance = floats(GUARD_COUNT)
-        self.has_rough_inputs = False  # whether the middles cannot tell their jumps from the motion
+        self.wary_steps = 0  # for which new inputs are checked at once, since their jumps have spoilt a prediction
         self.is_incomplete = False  # whether `now` has only its coordinates and inputs
         self.is_unchecked = False  # whether its modes have yet to be checked against its inputs
 

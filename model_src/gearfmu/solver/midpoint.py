@@ -26,6 +26,7 @@ from gearfmu.solver.work import Point
 
 SLOW = 0.05  # the most that the step may be, times the fastest rate
 MOST_BOW = 100.0  # tolerances, of the step times the change of a rate. The errors sum to a small share of that
+SPELL_BOW = 48.0  # times that, which the bows of a spell may add up to
 MOST_POWER_BEND = 250.0  # tolerances, of a power's second difference over half steps
 GUARD_STEPS = 4.0  # that a guard must be from its event
 MOST_RAMP = 2e-3  # of an input's peak, in a step
@@ -58,6 +59,7 @@ def starts_midpoints(m: Instance) -> bool:
     if not parts <= MOST_PARTS:
         return False
     m.spell_parts = int(ceil(parts))
+    m.spell_bow = 0.0
     look_from(m, w.end)
     return True
 
@@ -110,16 +112,21 @@ def steps_by_middle(m: Instance, h: float) -> bool:
     if not evaluate(m, middle, half, True):
         return False
     per_gap = 1.0 / (m.since_seen + half)
+    bow = 0.0
+    for i in range(w.count):
+        share = h * h * per_gap * abs(middle.q_rate[i] - m.seen_rate[i]) * m.per_error[i]
+        if not share <= 1.0:
+            return False
+        bow = max(bow, share)
+    watch(m, middle)
+    if not (stays_clear(m, GUARD_STEPS * h * per_gap) and feature_strain(m, m.seen, middle.watched) <= 1.0):
+        return False
+    m.spell_bow += bow
     for i in range(w.count):
         rate = middle.q_rate[i]
         m.rate_slope[i] = (rate - m.seen_rate[i]) * per_gap
         m.seen_rate[i] = rate
         w.end.q[i] = m.now.q[i] + h * rate
-        if not h * h * abs(m.rate_slope[i]) * m.per_error[i] <= 1.0:
-            return False
-    watch(m, middle)
-    if not (stays_clear(m, GUARD_STEPS * h * per_gap) and feature_strain(m, m.seen, middle.watched) <= 1.0):
-        return False
     for feature in range(FIRST_FEATURE, WATCHED_COUNT):
         m.seen[feature] = middle.watched[feature]
     m.since_seen = half

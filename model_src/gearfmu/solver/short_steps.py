@@ -12,13 +12,13 @@ from gearfmu.solver.errors import weigh
 from gearfmu.solver.exponential import SHORTCUT_SHARE, add_motion, clear_q, find_remainder, reach_rung
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import is_exact, linearise, rung_of
-from gearfmu.solver.midpoint import GUARD_STEPS, is_slow, starts_midpoints, steps_by_middle
+from gearfmu.solver.midpoint import GUARD_STEPS, SPELL_BOW, is_slow, starts_midpoints, steps_by_middle
 from gearfmu.solver.model import MOST_COORDINATES, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, UNKNOWN_COUNT, find_powers
 from gearfmu.solver.primitives import apart, cold, copy, hot
 from gearfmu.solver.watching import EXPONENTIAL, HIDDEN_TRANSIENT, feature_strain, visit
 from gearfmu.solver.work import Point
 
-SPELL = 48  # steps
+SPELL = 128  # steps
 SPELL_WAIT = 16  # easy steps, after a spell that ended at once
 AT_REST_ERROR = 1e-4
 MOST_MOTION = 10.0  # tolerances in a step, of a train at rest
@@ -51,7 +51,7 @@ def begin_spell(m: Instance) -> None:
         m.spell_wait = SPELL_WAIT
         return
     m.spell_wait = 0
-    m.spell_left = SPELL * m.spell_parts
+    m.spell_left = SPELL
     m.spell_length = w.length if IS_PLAIN else w.kept / m.spell_parts
     m.spell_level = w.level
 
@@ -83,16 +83,15 @@ def is_frozen_right(m: Instance) -> bool:
 
 @hot
 def takes_short_step(m: Instance, h: float) -> bool:
-    """Whether the step may be kept. If not, the spell ends."""
-    if HAS_DENSE_MODES and steps_by_mean(m, h) if IS_PLAIN else steps_by_middle(m, h):
-        m.spell_left -= 1
-        m.has_rough_inputs = m.has_rough_inputs and m.spell_left > 0
-        return True
-    may_be_inputs = not IS_PLAIN and m.is_disturbed and not m.has_rough_inputs
-    m.spell_wait = SPELL_WAIT if m.spell_left == SPELL * m.spell_parts and not may_be_inputs else 0
-    m.has_rough_inputs = m.has_rough_inputs or may_be_inputs
+    if not (HAS_DENSE_MODES and steps_by_mean(m, h) if IS_PLAIN else steps_by_middle(m, h)):
+        return False
+    m.spell_left = m.spell_left - 1 if IS_PLAIN or m.spell_bow < SPELL_BOW else 0
+    return True
+
+
+def end_spell(m: Instance) -> None:
+    m.spell_wait = SPELL_WAIT if m.spell_left == SPELL else 0
     m.spell_left = 0
-    return False
 
 
 @hot

@@ -41,7 +41,7 @@ from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import apart, cold, copy, hot, hush, say
 from gearfmu.solver.runge_kutta import step_explicitly, step_stiffly
 from gearfmu.solver.scales import measure
-from gearfmu.solver.short_steps import begin_spell, takes_short_step, was_easy
+from gearfmu.solver.short_steps import begin_spell, end_spell, takes_short_step, was_easy
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.statistics import survey_outputs
 from gearfmu.solver.watching import (
@@ -66,6 +66,7 @@ STALL_TIME = 1e-4
 # It chatters if this many events come within this time.
 CHATTER_EVENTS = 300 + 4 * GUARD_COUNT
 CHATTER_TIME = 1e-8
+WARY_STEPS = 16
 POLE_STEP = 1e-9  # s
 AT_POLE = 1e-6  # s before a divisor would reach 0
 
@@ -78,10 +79,17 @@ def advance(m: Instance, span: float) -> int:
         return keep_short_step(m) if takes_short_step(m, span) else advance_in_steps(m, span, span)
     parts = m.spell_parts
     length = span if parts == 1 else span / parts
-    for part in range(parts):
-        if m.spell_left == 0 or not takes_short_step(m, length):
+    part = 0
+    while part < parts:
+        if m.spell_left > 0 and takes_short_step(m, length):
+            status = keep_short_step(m)
+            part += 1
+        elif part == 0 and m.is_unchecked and m.spell_left > 0:
+            m.wary_steps = WARY_STEPS
+            status = check_modes(m)
+        else:
             return advance_in_steps(m, span, span - part * length)
-        if keep_short_step(m) == ERROR:
+        if status == ERROR:
             return ERROR
     return OK
 
@@ -118,9 +126,10 @@ def advance_in_steps(m: Instance, span: float, left: float) -> int:
     milestone = left
     events = 0
     quiet_since = left
+    if m.spell_left > 0:
+        end_spell(m)
     if not IS_PLAIN and m.is_unchecked and check_modes(m) == ERROR:
         return ERROR
-    m.spell_left = 0
     begin_span(m, span)
     while left > 0.0:
         attempts += 1
