@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.integrate import solve_ivp
 from scipy.linalg import expm
 from scipy.special import ellipj
 
@@ -126,3 +127,22 @@ def test_a_transient_of_a_microsecond_keeps_its_loss_in_a_step_of_a_day(step):
         damper=block("SpringDamper", base="a", follower="b", stiffness=0, damping=1),
     )
     assert Run(system).step(step)["energy.lost"] == approx(0.25 * 1e-6 * 100**2, rel=1e-5)
+
+
+def test_a_loop_of_lags_that_hunts_keeps_its_phase():
+    system = system_of(
+        {},
+        wheel=block("Inertia", shaft="a", inertia=1, initial_speed=0.1),
+        damper=block("SpringDamper", base="a", follower="ground", stiffness=0, damping=10),
+        air=block("Drag", shaft="a", coefficient=2),
+        sensor=block("Lag", input="-150 * a.speed", time_constant=0.1),
+        motor=block("Lag", input="sensor.output", time_constant=0.1),
+        drive=block("TorqueSource", shaft="a", torque="motor.output"),
+    )
+
+    def rates(_, state):
+        speed, sensor, motor = state
+        return [motor - 10 * speed - 2 * speed * abs(speed), 10 * (-150 * speed - sensor), 10 * (sensor - motor)]
+
+    sensed = solve_ivp(rates, (0, 15), [0.1, -15, -15], "DOP853", rtol=1e-11, atol=1e-12).y[1]
+    assert Run(system).step(0.375, count=40)["sensor.output"] == approx(sensed[-1], abs=1e-5 * max(sensed))

@@ -108,3 +108,11 @@ def test_statistics_follow_a_formula_that_does_not_act(formula, speed, torque, e
     run.step(2)
     found = [run.model.model_statistic(run.instance, run.references["x"], kind) for kind in range(4)]
     assert found == approx(expected, abs=1e-4 * expected[1] * 2)
+
+
+def test_statistics_find_the_top_of_a_narrow_resonance_curve():
+    wheel = block("Inertia", shaft="a", inertia=1)
+    outputs = {"x": "1 / (1 + ((a.speed - 1.3) / 1e-3)**2)"}
+    run = Run(system_with({"wheel": wheel}, inputs={"a": "torque"}, outputs=outputs), {"a.torque": 1})
+    run.model.model_follow(run.instance, run.references["x"])
+    assert run.step(2).model.model_statistic(run.instance, run.references["x"], 1) == approx(1, rel=1e-3)

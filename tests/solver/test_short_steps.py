@@ -161,3 +161,46 @@ def test_reading_outputs_changes_nothing_of_a_run():
         assert read.step(STEP, {"a.torque": torque})["gear.power_loss"] == approx(0.4 * torque * read["b.speed"])
     names = ["b.speed", "b.angle", "gear.power_loss", "air.energy_lost"]
     assert [read[name] for name in names] == [unread[name] for name in names]
+
+
+GEARED_WHEEL = {
+    "gear": block("SimpleGear", base="a", follower="b", ratio=2),
+    "wheel": block("Inertia", shaft="b", inertia=4),
+}
+
+
+def test_tiny_steps_may_bracket_a_jump():
+    run = Run(system_of({"a": "torque"}, **GEARED_WHEEL), {"a.torque": 10}).step(STEP, count=300)
+    run.step(1e-9).step(1e-9, {"a.torque": -10}).step(STEP, count=100)
+    assert run["a.angle"] == approx(5 * 0.3**2 + 3 * 0.1 - 5 * 0.1**2, rel=1e-7)
+
+
+def test_a_lag_follows_a_staircase_exactly():
+    blocks = GEARED_WHEEL | {"lag": block("Lag", input="target", time_constant=1 / 45)}
+    run, output = Run(system_with(blocks, inputs={"target": {"start": 0}})), 0
+    for target in 1e-2 * np.arange(1500):
+        output = target + (output - target) * np.exp(-45 * STEP)
+        run.step(STEP, {"target": target})
+    assert run.instance.spell_left > 0
+    assert run["lag.output"] == approx(output, rel=1e-12)
+
+
+def test_an_input_may_switch_on_a_stiff_loop_within_a_spell():
+    drive = block("TorqueSource", shaft="a", torque="10 + gain * (10 * time - a.speed)")
+    run = Run(system_with(GEARED_WHEEL | {"drive": drive}, inputs={"gain": {"start": 0}})).step(STEP, count=301)
+    assert [run.step(STEP, {"gain": 1500})["drive.torque"] for _ in range(400)] == approx([10] * 400, rel=1e-5)
+
+
+def test_a_coupling_loses_what_a_noisy_speed_input_costs():
+    coupling = block("SpringDamper", base="a", follower="c", stiffness=0, damping=2)
+    load = block("Inertia", shaft="c", inertia=1, initial_speed=100)
+    run = Run(system_of({"a": "speed"}, **GEARED_WHEEL, coupling=coupling, load=load), {"a.speed": 100})
+    speeds, state = np.repeat(noisy(100, 0.2, 60), 5), np.array([100.0, 100, 0])
+
+    def rates(_, state, acceleration):
+        return [acceleration, 2 * (state[0] - state[1]), 2 * (state[0] - state[1]) ** 2]
+
+    for speed in speeds:
+        state = followed(rates, state, [(speed - state[0]) / STEP])
+        run.step(STEP, {"a.speed": speed})
+    assert run["coupling.energy_lost"] == approx(state[2], rel=1e-5)

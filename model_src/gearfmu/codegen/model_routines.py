@@ -150,6 +150,7 @@ def _mode_traits(equations: Equations) -> list[Statement]:
         for (row, column, _), varies in varying
         if column.role is Role.STATE and column is not equations.clock and row in acting
     ]
+    inputs = {given.value for given in equations.inputs}
     features = [feature.argument for feature in equations.features]
 
     def count(conditions: Iterable[Node]) -> Node:
@@ -158,6 +159,7 @@ def _mode_traits(equations: Equations) -> list[Statement]:
     return [
         _set("nonlinear_terms", count(varies for _, varies in varying)),
         _set("nonlinear_springs", count(in_springs)),
+        _set("inputs_stiffen", count(variations([value for _, _, value in entries], inputs))),
         _set("nonlinear_efforts", count(in_efforts)),
         _set("nonlinear_massless", count(in_massless)),
         *_fill("m.moves", variations(equations.guards)),

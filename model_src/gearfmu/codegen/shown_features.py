@@ -12,7 +12,7 @@ TURN_OF_A_STAIR = 10.0  # rad: as what a step of `floor` is followed
 
 class ShownFeature(NamedTuple):
     output: int  # its reference
-    shape: Shape  # DIVISOR stands for all that changes at 0
+    shape: Shape  # BEND stands for any kink or jump at 0
     argument: Node
 
 
@@ -20,9 +20,11 @@ def _own(node: Node) -> list[tuple[Shape, Node]]:
     first, *others = map(Symbol, node.operands)
     if node.operation in SHAPES:
         return [(SHAPES[node.operation], first.node)]
+    if node.operation in ("/", "over"):
+        return [(Shape.DIVISOR, others[0].node)] if is_moving(others[0].node) else []
     if node.operation == "floor":
         return [(Shape.PERIODIC, (TURN_OF_A_STAIR * first).node)]
-    return [(Shape.DIVISOR, (first - others[0] if others else first).node)] if node.operation in KINKS else []
+    return [(Shape.BEND, (first - others[0] if others else first).node)] if node.operation in KINKS else []
 
 
 def shown_features(equations: Equations) -> list[ShownFeature]:

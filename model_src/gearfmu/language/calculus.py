@@ -1,6 +1,6 @@
 """Derivatives of formulas whose kinks have become modes. They go forward, so an arm that is not taken cannot fail."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from gearfmu.language.graph import Node, Store, is_moving, reachable
 from gearfmu.language.symbols import Scalar, Symbol, applied, cos, log, node_of, sin, where
@@ -85,8 +85,11 @@ def gradients(nodes: Sequence[Node]) -> list[dict[Node, Node]]:
     return [found[node] for node in nodes]
 
 
-def variations(nodes: Sequence[Node]) -> list[Node]:
-    """For each node, a condition on parameters and modes that is 0 only if it stays the same as the train moves."""
+def variations(nodes: Sequence[Node], moving: Container[Node] | None = None) -> list[Node]:
+    """For each node, a condition on parameters and modes that is 0 only if it stays the same as the train moves.
+
+    With `moving`, only those leaves do.
+    """
     varies: dict[Node, Node] = {}
     exists: dict[Node, Node] = {}  # 0 only if the node is
     for node in reachable(nodes, is_moving):
@@ -101,6 +104,7 @@ def variations(nodes: Sequence[Node]) -> list[Node]:
             if operation in ("+", "-", "neg", "*"):
                 terms = [exists[operand] for operand in operands]
                 exists[node] = graph.apply("and", *terms) if operation == "*" else graph.any(terms)
-            changes = graph.any(varies[operand] for operand in operands) if operands else graph.one
+            moves = graph.one if moving is None or node in moving else graph.zero
+            changes = graph.any(varies[operand] for operand in operands) if operands else moves
             varies[node] = graph.apply("and", changes, exists[node]) if operation == "*" else changes
     return [varies[node] for node in nodes]

@@ -2,7 +2,7 @@
 
 from gearfmu.solver.balance import has_drifted, is_off_balance, observe, solve_point
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, is_balanced
-from gearfmu.solver.constants import FIRST_FRICTION_GUARD
+from gearfmu.solver.constants import FIRST_FRICTION_GUARD, HAS_FREEWHEELS
 from gearfmu.solver.friction import is_overloaded, is_wrong, slip_of
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.jumps import has_memory
@@ -15,10 +15,12 @@ from gearfmu.solver.model import (
     FRICTION_COUNT,
     FRICTION_SLOT,
     MASSLESS_COUNT,
+    ONE_WAY,
     STARTING,
     TIE,
     TIE_COUNT,
     derive_mode_constants,
+    find_jacobian,
     find_sticking,
 )
 from gearfmu.solver.primitives import cold, hot
@@ -44,9 +46,10 @@ def is_tied(m: Instance, flag: int) -> bool:
 def modes_hold(m: Instance) -> bool:
     """After a change of memories alone. False wherever only a search could tell."""
     p = m.now
-    if m.work.floating_count > 0:
+    if m.work.floating_count > 0 or m.has_unloaded:
         return False
     derive_mode_constants(m)
+    find_jacobian(m, p.y)
     if m.iterates != (m.nonlinear_efforts > 0.0) or not (m.iterates or factors_serve(m)) or not solve_point(m, p):
         return False
     observe(m, p)
@@ -56,10 +59,12 @@ def modes_hold(m: Instance) -> bool:
             return False
     find_sticking(m, p.y)
     for element in range(FRICTION_COUNT):
-        is_sure = m.mode[element] == FREE or m.locked[FRICTION_SLOT[element]] == 1 or slip_of(m, element) != 0.0
+        link = FRICTION_SLOT[element]
+        is_sure = m.mode[element] == FREE or m.locked[link] == 1 or slip_of(m, element) != 0.0
         if not is_sure or m.mode[element] == STARTING or is_wrong(m, element):
             return False
-        if (m.sticks[element] != 0.0) == (m.mode[element] == FREE):
+        may_be_unloaded = HAS_FREEWHEELS and ONE_WAY[element] == 1 and m.locked[link] == 1 and p.y[link] == 0.0
+        if may_be_unloaded or (m.sticks[element] != 0.0) == (m.mode[element] == FREE):
             return False
     return True
 

@@ -6,7 +6,6 @@ from gearfmu.solver.holding import needs_settling
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import expand, gather
 from gearfmu.solver.memories import take_back_samples
-from gearfmu.solver.midpoint import look_from
 from gearfmu.solver.model import (
     DRIVE_COUNT,
     DRIVEN_SLOT,
@@ -71,12 +70,10 @@ def follow_inputs(m: Instance, step: float) -> int:
     m.step_size = min(m.step_size, m.first_step)
     if DRIVE_COUNT > 0:
         gather(w, p.y, p.q)
-    if not IS_PLAIN and m.spell_left > 0 and m.wary_steps == 0 and not m.has_slopes:
+    if not IS_PLAIN and m.spell_left > 0 and m.wary_steps == 0:
         m.is_incomplete = True
         m.is_unchecked = True
         return OK
-    if not IS_PLAIN:
-        m.wary_steps = max(m.wary_steps - 1, 0)
     return check_modes(m)
 
 
@@ -94,8 +91,6 @@ def check_modes(m: Instance) -> int:
     if is_solved and not has_forgotten and not samples_again:
         observe(m, p)
         if not needs_settling(m):
-            if not IS_PLAIN and m.spell_left > 0:
-                look_from(m, p)
             return OK
     if not IS_PLAIN and (m.iterates or w.floating_count > 0):
         copy(w.event.y, p.y, UNKNOWN_COUNT)

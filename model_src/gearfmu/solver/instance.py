@@ -5,6 +5,7 @@ from gearfmu.solver.model import (
     BEND_COUNT,
     CONSTANT_COUNT,
     DEADLINE_COUNT,
+    EFFORT_COUNT,
     ENTRY_COUNT,
     FEATURE_COUNT,
     FRICTION_COUNT,
@@ -16,6 +17,7 @@ from gearfmu.solver.model import (
     MOST_COORDINATES,
     MOST_DENSE,
     PICKED_COUNT,
+    POWER_COUNT,
     RULE_SUBJECT,
     RULE_WORDING,
     SET_POINT_COUNT,
@@ -91,6 +93,7 @@ class Instance:
         self.nonlinear_springs = 0.0
         self.nonlinear_efforts = 0.0
         self.nonlinear_massless = 0.0
+        self.inputs_stiffen = 0.0  # how many entries of the Jacobian an input changes
         self.active_loads = 0.0
         self.iterates = False
         self.keeps_factors = False  # whether the balance's will serve until the next event
@@ -178,17 +181,24 @@ class Instance:
         self.spell_wait = 0
         self.spell_length = 0.0
         self.spell_level = 0
-        self.spell_parts = 0  # of each of the importer's steps
         self.per_error = floats(MOST_COORDINATES)
-        self.seen = floats(WATCHED_COUNT)  # at the last middle. Of the guards, the live ones in their order
-        self.seen_rate = floats(MOST_COORDINATES)
-        self.rate_slope = floats(MOST_COORDINATES)
-        self.spell_bow = 0.0
-        self.since_seen = 0.0
+        self.slow_steps = 0  # in a row
+        self.remainder = floats(MOST_COORDINATES)  # of the last, over its length
+        self.remainder_rise = floats(MOST_COORDINATES)
+        self.effort_rate = floats(EFFORT_COUNT)
+        self.energy_error = floats(POWER_COUNT)
+
+        # For the midpoint rule: what the last middle had, and what that had risen by.
+        self.wary_steps = 0  # until it may be used
+        self.last_rate = floats(MOST_COORDINATES)
+        self.rate_rise = floats(MOST_COORDINATES)
+        self.last_power = floats(POWER_COUNT)
+        self.power_rise = floats(POWER_COUNT)
+        self.last_guard = floats(GUARD_COUNT)  # in the order of the live ones
         self.clearance = floats(GUARD_COUNT)
-        self.wary_steps = 0  # for which new inputs are checked at once, since their jumps have spoilt a prediction
-        self.is_incomplete = False  # whether `now` has only its coordinates and inputs
-        self.is_unchecked = False  # whether its modes have yet to be checked against its inputs
+        self.last_watched = floats(WATCHED_COUNT)  # only its features
+        self.is_incomplete = False
+        self.is_unchecked = False
 
         # Ladders: a frozen Jacobian each, for which exponentials are kept for steps of unit * 2^k.
         self.unit = 0.0

@@ -96,7 +96,7 @@ def model_step_to_event(m: Instance, time: float, step: float, may_stop: bool) -
     status = model_step(m, time, step)
     if m.has_stopped:
         status = OK
-    elif status != ERROR and needs_settling(m):  # Such as a slip that is within round-off of rest
+    elif status != ERROR and not m.is_unchecked and needs_settling(m):  # Such as a slip within round-off of rest
         status = max(status, settle(m))
     m.watches_events = False
     m.event_due = m.has_stopped or m.event_time >= last_moment

@@ -1,18 +1,21 @@
-"""The midpoint rule, for a train with locks whose motion is all but straight, as a gearbox's in gear is.
+"""The midpoint rule, for a rigid train under smooth inputs, as a gearbox in gear is.
 
-Each step evaluates only its middle, which the last two middles predict. So the point `now` is left with no more than
-its coordinates and inputs, until something needs the rest.
+A step evaluates only its middle, which the last two middles predict. That leaves two things open at its ends:
+
+- `is_unchecked`: the modes have not been checked against the present inputs. `check_modes` does that.
+- `is_incomplete`: the point `now` has only its coordinates and inputs. `complete_now` adds the rest, and changes
+  nothing of the run, so that reading an output may call it.
 """
 
 from gearfmu.solver.balance import evaluate, observe, watch
-from gearfmu.solver.constants import FEW_SPEEDS, FIRST_FEATURE, FIRST_POWER, HAS_INVERSE, HUGE, WATCHED_COUNT
-from gearfmu.solver.control import FIXED_TOLERANCE
+from gearfmu.solver.constants import FEW_SPEEDS, FIRST_FEATURE, FIRST_POWER, HAS_INVERSE, WATCHED_COUNT
+from gearfmu.solver.control import FITS
 from gearfmu.solver.instance import Instance
+from gearfmu.solver.ladders import linearise
 from gearfmu.solver.model import (
     EFFORT,
     FRICTION_COUNT,
-    INPUT_COUNT,
-    MOST_COORDINATES,
+    POWER_COUNT,
     ROLE,
     SPEED,
     STARTING,
@@ -20,159 +23,109 @@ from gearfmu.solver.model import (
     TRAVEL_SLOT,
     UNKNOWN_COUNT,
 )
-from gearfmu.solver.primitives import apart, ceil, copy, hot, sqrt
-from gearfmu.solver.watching import IMPLICIT, STRAIGHT, feature_strain
-from gearfmu.solver.work import Point
+from gearfmu.solver.primitives import apart, hot
+from gearfmu.solver.slow_steps import GUARD_STEPS
+from gearfmu.solver.spectrum import fastest_rate
+from gearfmu.solver.watching import STRAIGHT, features_creep
 
-SLOW = 0.05  # the most that the step may be, times the fastest rate
-MOST_BOW = 100.0  # tolerances, of the step times the change of a rate. The errors sum to a small share of that
-SPELL_BOW = 48.0  # times that, which the bows of a spell may add up to
-MOST_POWER_BEND = 250.0  # tolerances, of a power's second difference over half steps
-GUARD_STEPS = 4.0  # that a guard must be from its event
-MOST_RAMP = 2e-3  # of an input's peak, in a step
-MOST_PARTS = 3.0  # of the importer's step. More would cost what an ordinary step does
-ROOM = 1.1
-LIFE = 10.0  # time constants in which a vibration's errors add up
+RIGID = 2e-4  # the most that the step may be, times the fastest rate
+# In tolerances: of the step times the change of a rate, and times its second difference. Then of a power's.
+MOST_BOW = 100.0
+MOST_KINK = 2.0
+MOST_POWER_KINK = 1e3
 
 
-def is_slow(m: Instance) -> bool:
+def is_rigid(m: Instance) -> bool:
+    """At the end of the ordinary step that is about to be kept. The frozen Jacobian may be out of date."""
     w = m.work
-    is_smooth = w.floating_count == 0 and w.method != IMPLICIT and not w.has_event
-    return is_smooth and w.kept * m.fastest <= MOST_PARTS * SLOW
-
-
-def starts_midpoints(m: Instance) -> bool:
-    """From the ordinary step that is about to be kept, find how many parts of it would be straight enough."""
-    w = m.work
+    if w.kept * m.fastest > RIGID or m.iterates or m.inputs_stiffen > 0.0:
+        return False
     for element in range(FRICTION_COUNT):
         if m.mode[element] == STARTING:
             return False
-    for live in range(m.live_count):
-        guard = m.live_guard[live]
-        # An input's jump may undo what the motion does to a guard in a step, and the middles would not show that.
-        change = abs(w.end.watched[guard] - m.now.watched[guard])
-        m.clearance[live] = m.margin[guard] + 2.0 * change
-        if not GUARD_STEPS * change <= w.end.watched[guard] - m.clearance[live]:
-            return False
-    parts = max(sqrt(max(bow_strain(m), power_strain(m))), feature_strain(m, m.now.watched, w.end.watched))
-    parts = max(ROOM * parts, w.kept * m.fastest / SLOW, 1.0)
-    if not parts <= MOST_PARTS:
-        return False
-    m.spell_parts = int(ceil(parts))
-    m.spell_bow = 0.0
-    look_from(m, w.end)
-    return True
+    if m.nonlinear_terms > 0.0:
+        linearise(m, w.end.y)
+    return m.nonlinear_terms == 0.0 or w.kept * fastest_rate(w) <= RIGID
 
 
-def bow_strain(m: Instance) -> float:
+@apart
+def note_middle(m: Instance) -> None:
+    """Of a step by its end, which is about to be kept."""
     w = m.work
-    # The phase of a vibration drifts by a 24th of the bow in each radian.
-    life = min(m.age, LIFE / (m.least_decay + 1e-300)) if m.least_decay < HUGE else m.age
-    most_bow = MOST_BOW / (max(m.load_gain, 1.0) * (1.0 + m.vibration * life / 12.0))
-    most_bow = most_bow / FIXED_TOLERANCE if m.fixed_step > 0.0 else most_bow
-    strain = 0.0
     for i in range(w.count):
-        rise = w.end.q_rate[i] - m.now.q_rate[i]
-        m.per_error[i] = w.per_error[i] / most_bow
-        m.rate_slope[i] = rise / w.kept
-        strain = max(strain, w.kept * abs(rise) * m.per_error[i])
-    return strain
-
-
-def power_strain(m: Instance) -> float:
-    w = m.work
-    strain = 0.0
-    for power in range(FIRST_POWER, FIRST_FEATURE):
-        middle = w.middle.watched[power]
-        scale = max(abs(middle), m.integral_peak[TRAVEL_COUNT + power - FIRST_POWER] / (m.age + w.kept))
-        bend = abs(m.now.watched[power] + w.end.watched[power] - 2.0 * middle)
-        strain = max(strain, bend / (MOST_POWER_BEND * m.given_tolerance * scale + m.band[power] + 1e-300))
-    return strain
-
-
-def look_from(m: Instance, p: Point) -> None:
-    """Predict the next middle from this point, at which the step starts."""
-    copy(p.q_rate, m.seen_rate, MOST_COORDINATES)
-    copy(p.watched, m.seen, WATCHED_COUNT)
+        rate = 0.5 * (m.now.q_rate[i] + w.end.q_rate[i])
+        m.rate_rise[i] = rate - m.last_rate[i]
+        m.last_rate[i] = rate
+    for power in range(POWER_COUNT):
+        m.power_rise[power] = w.middle.watched[FIRST_POWER + power] - m.last_power[power]
+        m.last_power[power] = w.middle.watched[FIRST_POWER + power]
     for live in range(m.live_count):
-        m.seen[live] = p.watched[m.live_guard[live]]
-    m.since_seen = 0.0
+        start = m.now.watched[m.live_guard[live]]
+        end = w.end.watched[m.live_guard[live]]
+        m.last_guard[live] = 0.5 * (start + end)
+        # An input's jump may undo what the motion does to a guard in a step, and the middles would not show that.
+        m.clearance[live] = m.margin[m.live_guard[live]] + 2.0 * abs(end - start)
+    for feature in range(FIRST_FEATURE, WATCHED_COUNT):
+        m.last_watched[feature] = 0.5 * (m.now.watched[feature] + w.end.watched[feature])
 
 
 @hot
 def steps_by_middle(m: Instance, h: float) -> bool:
     w = m.work
     middle = w.middle
-    if h > 1.5 * m.spell_length or (m.has_slopes and not inputs_creep(m, h)):
+    if m.has_slopes or abs(h - m.spell_length) > FITS * h:
         return False
-    half = 0.5 * h
-    ahead = m.since_seen + 0.5 * half
     for i in range(w.count):
-        middle.q[i] = m.now.q[i] + half * (m.seen_rate[i] + ahead * m.rate_slope[i])
-    if not evaluate(m, middle, half, True):
-        return False
-    per_gap = 1.0 / (m.since_seen + half)
-    bow = 0.0
-    for i in range(w.count):
-        share = h * h * per_gap * abs(middle.q_rate[i] - m.seen_rate[i]) * m.per_error[i]
-        if not share <= 1.0:
-            return False
-        bow = max(bow, share)
-    watch(m, middle)
-    if not (stays_clear(m, GUARD_STEPS * h * per_gap) and feature_strain(m, m.seen, middle.watched) <= 1.0):
-        return False
-    m.spell_bow += bow
+        middle.q[i] = m.now.q[i] + 0.5 * h * (m.last_rate[i] + 0.75 * m.rate_rise[i])
+    evaluate(m, middle, 0.5 * h, True)
     for i in range(w.count):
         rate = middle.q_rate[i]
-        m.rate_slope[i] = (rate - m.seen_rate[i]) * per_gap
-        m.seen_rate[i] = rate
+        rise = rate - m.last_rate[i]
+        weight = h * m.per_error[i]
+        if not (weight * abs(rise) <= MOST_BOW and weight * abs(rise - m.rate_rise[i]) <= MOST_KINK):
+            return False
+        m.last_rate[i] = rate
+        m.rate_rise[i] = rise
         w.end.q[i] = m.now.q[i] + h * rate
-    for feature in range(FIRST_FEATURE, WATCHED_COUNT):
-        m.seen[feature] = middle.watched[feature]
-    m.since_seen = half
-    for travel in range(TRAVEL_COUNT):
-        w.gain[travel] = h * middle.y[TRAVEL_SLOT[travel]]
-    for power in range(FIRST_POWER, FIRST_FEATURE):
-        w.gain[TRAVEL_COUNT + power - FIRST_POWER] = h * middle.watched[power]
+    watch(m, middle)
     w.method = STRAIGHT
     w.kept = h
-    return not needs_ends(m) or finds_ends(m)
-
-
-@apart
-def inputs_creep(m: Instance, h: float) -> bool:
-    for given in range(INPUT_COUNT):  # noqa: SIM110
-        if not h * abs(m.slope[given]) <= MOST_RAMP * m.peak[UNKNOWN_COUNT + given]:
-            return False
-    return True
+    return middle_stays_clear(m) and integrates_by_middle(m)
 
 
 @hot
-def stays_clear(m: Instance, reach: float) -> bool:
-    """Whether each guard is far from its event, against its change since the last middle. It is then seen here."""
+def middle_stays_clear(m: Instance) -> bool:
     middle = m.work.middle.watched
     for live in range(m.live_count):
         value = middle[m.live_guard[live]]
-        if not reach * abs(value - m.seen[live]) <= value - m.clearance[live]:
+        if not GUARD_STEPS * abs(value - m.last_guard[live]) <= value - m.clearance[live]:
             return False
-        m.seen[live] = value
+        m.last_guard[live] = value
+    if not features_creep(m, m.last_watched, middle):
+        return False
+    for feature in range(FIRST_FEATURE, WATCHED_COUNT):
+        m.last_watched[feature] = middle[feature]
     return True
 
 
 @hot
-def needs_ends(m: Instance) -> bool:
-    """Newton's method starts from the last answer, which must not depend on whether the outputs were read."""
-    return m.iterates or m.followed_count > 0
-
-
-@apart
-def finds_ends(m: Instance) -> bool:
+def integrates_by_middle(m: Instance) -> bool:
     w = m.work
-    if m.followed_count > 0:
-        complete_now(m)
-    is_solved = evaluate(m, w.end, w.kept, True)
-    observe(m, w.end)
-    return is_solved
+    most_kink = MOST_POWER_KINK * m.given_tolerance
+    per_age = 1.0 / m.age
+    for power in range(POWER_COUNT):
+        value = w.middle.watched[FIRST_POWER + power]
+        w.gain[TRAVEL_COUNT + power] = w.kept * value
+        if value != 0.0 or m.last_power[power] != 0.0:
+            rise = value - m.last_power[power]
+            kink = abs(rise - m.power_rise[power]) - m.band[FIRST_POWER + power]
+            if kink > 0.0 and not kink <= most_kink * (abs(value) + m.integral_peak[TRAVEL_COUNT + power] * per_age):
+                return False
+            m.last_power[power] = value
+            m.power_rise[power] = rise
+    for travel in range(TRAVEL_COUNT):
+        w.gain[travel] = w.kept * w.middle.y[TRAVEL_SLOT[travel]]
+    return True
 
 
 @apart

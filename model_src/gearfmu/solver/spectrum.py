@@ -96,7 +96,7 @@ def state_decay(m: Instance, state: int) -> float:
         return decay
     if m.ladder_decay[m.ladder] == 0.0:
         m.ladder_decay[m.ladder] = loop_decay(m)
-    return max(decay, m.ladder_decay[m.ladder])
+    return m.ladder_decay[m.ladder]
 
 
 @cold

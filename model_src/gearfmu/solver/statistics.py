@@ -6,6 +6,7 @@ Each step is cut into panels over which the outputs are parabolas. That reads th
 from gearfmu.solver.constants import FIRST_POWER, INTEGRAL_COUNT
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import (
+    DIVISOR,
     FIRST_OUTPUT,
     HAS_OUTPUT_UNITS,
     OUTPUT_SOURCE,
@@ -110,7 +111,7 @@ def survey_outputs(m: Instance) -> None:
 
 
 def misses_shown(m: Instance, share_of_run: float) -> bool:
-    """Whether a sine, a transition or a kink in a followed output may do more within the panel than its points show."""
+    """Whether a feature or a kink in a followed output may do more within the panel than its points show."""
     w = m.work
     for shown in range(SHOWN_COUNT):
         start = w.output_start[PUBLIC_COUNT + shown]
@@ -121,7 +122,9 @@ def misses_shown(m: Instance, share_of_run: float) -> bool:
         if SHOWN_SHAPE[shown] == PERIODIC:
             is_missed = travel > PANEL_TURN and share_of_run > FINEST_SHARE * FINEST_SHARE
         elif SHOWN_SHAPE[shown] == TRANSITION:
-            is_missed = travel > PANEL_TURN + max(clear, 0.0) and share_of_run > FINEST_SHARE * FINEST_SHARE
+            is_missed = travel > 0.25 * (PANEL_TURN + max(clear, 0.0)) and share_of_run > FINEST_SHARE * FINEST_SHARE
+        elif SHOWN_SHAPE[shown] == DIVISOR:
+            is_missed = travel > 0.1 * clear and share_of_run > (FINEST_SHARE if clear < 0.0 else 1e-7)
         else:
             is_missed = clear < 0.0 and share_of_run > FINEST_SHARE
         if is_missed and m.is_followed[SHOWN_IN[shown] - FIRST_OUTPUT]:

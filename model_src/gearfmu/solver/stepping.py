@@ -1,6 +1,6 @@
 """Advance over a span of time: take a step, check that it missed nothing, keep it, and change modes at an event."""
 
-from gearfmu.solver.balance import need_slopes, place_inputs, watch
+from gearfmu.solver.balance import need_slopes, watch
 from gearfmu.solver.constants import (
     ERROR,
     FIRST_FEATURE,
@@ -19,10 +19,8 @@ from gearfmu.solver.exponential import step_exactly, step_with_remainder
 from gearfmu.solver.impasses import report_chatter
 from gearfmu.solver.inputs import check_modes
 from gearfmu.solver.instance import Instance, complain
-from gearfmu.solver.kinematics import gather, scatter
 from gearfmu.solver.ladders import is_exact
 from gearfmu.solver.memories import is_due, until_deadline
-from gearfmu.solver.midpoint import complete_now, needs_ends
 from gearfmu.solver.model import (
     DEADLINE_COUNT,
     DIVISOR,
@@ -32,18 +30,15 @@ from gearfmu.solver.model import (
     GUARD_COUNT,
     LOAD_COUNT,
     MASSLESS_COUNT,
-    MOST_COORDINATES,
     MOST_DENSE,
     OWNER,
-    check_rules,
 )
 from gearfmu.solver.modes import settle
-from gearfmu.solver.primitives import apart, cold, copy, hot, hush, say
+from gearfmu.solver.primitives import apart, cold, hot, hush, say
 from gearfmu.solver.runge_kutta import step_explicitly, step_stiffly
 from gearfmu.solver.scales import measure
-from gearfmu.solver.short_steps import begin_spell, end_spell, takes_short_step, was_easy
 from gearfmu.solver.sparse import lacks_room
-from gearfmu.solver.statistics import survey_outputs
+from gearfmu.solver.spells import NOT_TAKEN, begin_spell, end_spell, move_to_end, takes_short_step, was_easy
 from gearfmu.solver.watching import (
     EXPLICIT,
     EXPONENTIAL,
@@ -56,7 +51,6 @@ from gearfmu.solver.watching import (
     transient_strain,
     vibration_strain,
 )
-from gearfmu.solver.work import copy_point
 
 FIXED_ATTEMPTS = 10
 COARSE = 1e3  # a fixed step with a larger error is worth a warning
@@ -66,66 +60,28 @@ STALL_TIME = 1e-4
 # It chatters if this many events come within this time.
 CHATTER_EVENTS = 300 + 4 * GUARD_COUNT
 CHATTER_TIME = 1e-8
-WARY_STEPS = 16
 POLE_STEP = 1e-9  # s
 AT_POLE = 1e-6  # s before a divisor would reach 0
 
 
 @hot
 def advance(m: Instance, span: float) -> int:
-    if m.spell_left == 0 or (DEADLINE_COUNT > 0 and until_deadline(m, span) < span):
-        return advance_in_steps(m, span, span)
-    if IS_PLAIN:
-        return keep_short_step(m) if takes_short_step(m, span) else advance_in_steps(m, span, span)
-    parts = m.spell_parts
-    length = span if parts == 1 else span / parts
-    part = 0
-    while part < parts:
-        if m.spell_left > 0 and takes_short_step(m, length):
-            status = keep_short_step(m)
-            part += 1
-        elif part == 0 and m.is_unchecked and m.spell_left > 0:
-            m.wary_steps = WARY_STEPS
-            status = check_modes(m)
-        else:
-            return advance_in_steps(m, span, span - part * length)
-        if status == ERROR:
-            return ERROR
-    return OK
-
-
-@hot
-def keep_short_step(m: Instance) -> int:
-    w = m.work
-    if IS_PLAIN or needs_ends(m):
-        move_to_end(m)
-        check_rules(m, m.now.y)
-    else:
-        pass_time(m)
-        copy(w.end.q, m.now.q, MOST_COORDINATES)
-        scatter(w, m.now.q, m.now.y)
-        place_inputs(m, m.now, 0.0)
-        check_rules(m, w.middle.y)
-    if not IS_PLAIN:
-        m.is_incomplete = not needs_ends(m)
-        m.is_unchecked = True
-    if m.broken_rules > 0:
-        return ERROR
-    if DEADLINE_COUNT > 0 and is_due(m):
-        complete_now(m)
-        m.modes_may_hold = True
-        return settle(m)
-    return OK
+    if m.spell_left > 0 and not (DEADLINE_COUNT > 0 and until_deadline(m, span) < span):
+        status = takes_short_step(m, span)
+        if status != NOT_TAKEN:
+            return status
+    return advance_in_steps(m, span)
 
 
 @apart
-def advance_in_steps(m: Instance, span: float, left: float) -> int:
+def advance_in_steps(m: Instance, span: float) -> int:
     w = m.work
     status = OK
+    left = span
     attempts = 0
-    milestone = left
+    milestone = span
     events = 0
-    quiet_since = left
+    quiet_since = span
     if m.spell_left > 0:
         end_spell(m)
     if not IS_PLAIN and m.is_unchecked and check_modes(m) == ERROR:
@@ -267,30 +223,6 @@ def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
         m.modes_may_hold = not w.has_event
         return settle(m)
     return measure(m)
-
-
-@hot
-def move_to_end(m: Instance) -> None:
-    w = m.work
-    if m.followed_count > 0:
-        survey_outputs(m)
-    copy_point(w.end, m.now)
-    if MASSLESS_COUNT > 0 and w.direction_count > 0:
-        gather(w, m.now.y, m.now.q)
-    pass_time(m)
-
-
-@hot
-def pass_time(m: Instance) -> None:
-    w = m.work
-    for integral in range(INTEGRAL_COUNT):
-        m.integral[integral] += w.gain[integral]
-    m.time += w.kept
-    m.age += w.kept
-    m.elapsed += w.kept
-    m.is_frozen_here = False
-    if DEADLINE_COUNT > 0:
-        m.has_sampled = False
 
 
 @cold

@@ -26,7 +26,7 @@ from gearfmu.solver.model import (
     TRAVEL_COUNT,
     TRAVEL_SLOT,
 )
-from gearfmu.solver.primitives import apart, divide, hot
+from gearfmu.solver.primitives import apart, hot
 from gearfmu.solver.runge_kutta import follow_polynomial
 from gearfmu.solver.scales import BAND
 from gearfmu.solver.work import Point
@@ -90,16 +90,14 @@ def watched_roughness(m: Instance, watched: int) -> float:
 
 
 @hot
-def feature_strain(m: Instance, earlier: list[float], later: list[float]) -> float:
-    """Up to 1, every feature has moved so little that its function is straight between the two."""
-    strain = 0.0
+def features_creep(m: Instance, earlier: list[float], later: list[float]) -> bool:
+    """Whether every feature has moved so little that its function is straight between the two."""
     for live in range(m.live_feature_count if FEATURE_COUNT > 0 else 0):
         feature = m.live_feature[live]
-        change = abs(later[feature] - earlier[feature])
-        if change != 0.0:
-            scale = abs(earlier[feature]) if FEATURE_SHAPE[feature - FIRST_FEATURE] == DIVISOR else 1.0
-            strain = max(strain, divide(change, 0.25 * CALM * scale) if change < HUGE else HUGE)
-    return strain
+        scale = abs(earlier[feature]) if FEATURE_SHAPE[feature - FIRST_FEATURE] == DIVISOR else 1.0
+        if not abs(later[feature] - earlier[feature]) <= 0.25 * CALM * scale:
+            return False
+    return True
 
 
 @apart
@@ -122,7 +120,7 @@ def is_calm(m: Instance) -> bool:
         change = abs(w.middle.watched[guard] - p.watched[guard]) + abs(w.end.watched[guard] - p.watched[guard])
         if not 2.0 * change <= p.watched[guard] - m.margin[guard]:
             return False
-    if max(feature_strain(m, p.watched, w.middle.watched), feature_strain(m, p.watched, w.end.watched)) > 1.0:
+    if not (features_creep(m, p.watched, w.middle.watched) and features_creep(m, p.watched, w.end.watched)):
         return False
     for watched in range(FIRST_POWER, FIRST_FEATURE + BEND_COUNT):
         middle = w.middle.watched[watched]

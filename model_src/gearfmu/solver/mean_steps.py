@@ -1,59 +1,30 @@
-"""Two ways to take the whole of an importer's step with one evaluation, while little happens in it.
-
-Each is tried for a spell after an ordinary step that was as easy. It keeps no peaks, and finds no events: where a
-guard comes near, it gives up.
-"""
+"""A short step of a train with no lock or massless shaft, in a mode that is linear or at rest."""
 
 from gearfmu.solver.balance import observe, watch
-from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HAS_DENSE_MODES, HUGE, IS_PLAIN, MATRIX_SIZE
+from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HUGE, MATRIX_SIZE
 from gearfmu.solver.control import FITS
 from gearfmu.solver.drift import STIFF
-from gearfmu.solver.errors import weigh
 from gearfmu.solver.exponential import SHORTCUT_SHARE, add_motion, clear_q, find_remainder, reach_rung
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import is_exact, linearise, rung_of
-from gearfmu.solver.midpoint import GUARD_STEPS, SPELL_BOW, is_slow, starts_midpoints, steps_by_middle
 from gearfmu.solver.model import MOST_COORDINATES, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, UNKNOWN_COUNT, find_powers
-from gearfmu.solver.primitives import apart, cold, copy, hot
-from gearfmu.solver.watching import EXPONENTIAL, HIDDEN_TRANSIENT, feature_strain, visit
+from gearfmu.solver.primitives import cold, copy, hot
+from gearfmu.solver.slow_steps import GUARD_STEPS
+from gearfmu.solver.watching import EXPONENTIAL, HIDDEN_TRANSIENT, features_creep, visit
 from gearfmu.solver.work import Point
 
-SPELL = 128  # steps
-SPELL_WAIT = 16  # easy steps, after a spell that ended at once
-AT_REST_ERROR = 1e-4
 MOST_MOTION = 10.0  # tolerances in a step, of a train at rest
 MOST_DRIFT = 1e-4
 MOST_VARIANCE = 2e3  # tolerances of a power. At most a twentieth of it is missed
 
 
-@hot
-def was_easy(m: Instance) -> bool:
-    """Of an ordinary step that is about to be kept."""
+def begins_mean_steps(m: Instance) -> bool:
+    """From the ordinary step that is about to be kept."""
     w = m.work
-    if w.kept < (1.0 - FITS) * m.span or w.is_forced:
-        return False
-    if IS_PLAIN:
-        is_smooth = HAS_DENSE_MODES and w.method == EXPONENTIAL and not m.has_slopes and not w.has_event
-        return is_smooth and (m.live_feature_count == 0 if is_exact(m) else w.error < AT_REST_ERROR)
-    return is_slow(m)
-
-
-@apart
-def begin_spell(m: Instance) -> None:
-    w = m.work
-    m.spell_wait -= 1
-    if m.spell_wait > 0:
-        return
-    m.spell_parts = 1
-    weigh(m, w.end.q)
     copy(w.per_error, m.per_error, MOST_COORDINATES)
-    if not (is_exact(m) or (rests(m, w.end, w.kept) and is_frozen_right(m)) if IS_PLAIN else starts_midpoints(m)):
-        m.spell_wait = SPELL_WAIT
-        return
-    m.spell_wait = 0
-    m.spell_left = SPELL
-    m.spell_length = w.length if IS_PLAIN else w.kept / m.spell_parts
+    m.spell_length = w.length
     m.spell_level = w.level
+    return is_exact(m) or (rests(m, w.end, w.kept) and is_frozen_right(m))
 
 
 @hot
@@ -79,19 +50,6 @@ def is_frozen_right(m: Instance) -> bool:
         if not drift * m.per_error[entry % MOST_COORDINATES] <= MOST_DRIFT * m.per_error[entry // MOST_COORDINATES]:
             w.wants_freezing = True
     return not w.wants_freezing
-
-
-@hot
-def takes_short_step(m: Instance, h: float) -> bool:
-    if not (HAS_DENSE_MODES and steps_by_mean(m, h) if IS_PLAIN else steps_by_middle(m, h)):
-        return False
-    m.spell_left = m.spell_left - 1 if IS_PLAIN or m.spell_bow < SPELL_BOW else 0
-    return True
-
-
-def end_spell(m: Instance) -> None:
-    m.spell_wait = SPELL_WAIT if m.spell_left == SPELL else 0
-    m.spell_left = 0
 
 
 @hot
@@ -125,7 +83,7 @@ def steps_by_mean(m: Instance, h: float) -> bool:
     if not is_exact(m):
         find_remainder(m, w.end, w.defect)
         is_linear = reach_in_tolerances(m, w.defect, h) <= SHORTCUT_SHARE
-        if not (is_linear and feature_strain(m, start.watched, w.end.watched) <= 1.0):
+        if not (is_linear and features_creep(m, start.watched, w.end.watched)):
             return False
     if h * m.fastest > STIFF and hides_transient(m):
         return False
