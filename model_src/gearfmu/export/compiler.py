@@ -18,7 +18,9 @@ FLAGS: tuple[str, ...] = ("-std=gnu99", "-O2", "-ffp-contract=off", "-fno-math-e
 # Or the compiler would call these before it knows whether their arm of a choice is taken.
 FLAGS += tuple(f"-fno-builtin-{name}" for name in ("exp", "log", "pow", "sin", "cos", "tan", "atan", "tanh"))
 # In a shared library the FMI functions go by their bare names.
-LIBRARY_FLAGS = ("-shared", "-fPIC", "-fvisibility=hidden", "-s", "-DFMI2_OVERRIDE_FUNCTION_PREFIX")
+LIBRARY_FLAGS: tuple[str, ...] = ("-shared", "-fPIC", "-fvisibility=hidden", "-s", "-DFMI2_OVERRIDE_FUNCTION_PREFIX")
+# What must be inlined is marked, and most loops are short. So these cost no speed, and save size and build time.
+LIBRARY_FLAGS += ("-mllvm", "-inline-threshold=100", "-mllvm", "-unroll-runtime=false", "-falign-functions=4")
 
 
 def model_flags() -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Joins a model and the files of c/ into one translation unit, in which only the FMI functions are not static."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 
@@ -12,6 +13,7 @@ from gearfmu.drivetrain.interface import Interface, Variable
 _CORE = ("instance", "life_cycle", "statistics", "values", "derivatives", "state")
 _LAYERS = {2: ("fmi2",), 3: ("fmi3_update", "fmi3", "fmi3_unsupported")}
 _BRIDGE = ("python_api", "system_posix", "system_windows", "python_start", "bridge")
+_COMMENT = re.compile(r"\s*/\*(?! ----).*?\*/", re.DOTALL)
 
 
 def native_source(system: System, guid: str, fmi_version: int, identifier: str | None = None) -> str:
@@ -49,7 +51,9 @@ def bridge_source(system: System, guid: str, module: str) -> str:
 
 
 def _parts(*names: str) -> list[str]:
-    return [(files(__package__) / "c" / f"{name}.c").read_text(encoding="utf-8") for name in names]
+    """With tabs and no comments but their headings, which keeps an FMU small."""
+    texts = ((files(__package__) / "c" / f"{name}.c").read_text(encoding="utf-8") for name in names)
+    return [_COMMENT.sub("", text).replace("    ", "\t") for text in texts]
 
 
 def _tables(interface: Interface, variables: Sequence[Variable], guid: str, model: str) -> str:

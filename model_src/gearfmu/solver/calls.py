@@ -44,12 +44,14 @@ MOST_FIXED_STEPS = 1e9
 LARGEST = 1.7976931348623157e308
 
 
+@cold
 def model_reset(m: Instance) -> None:
     wipe(m)
     for reference in range(FIRST_OUTPUT):
         m.values[reference] = START[reference]
 
 
+@cold
 def model_resume(m: Instance) -> None:
     """Make the Work of a state that has been restored."""
     w = m.work
@@ -124,6 +126,7 @@ def model_set_slope(m: Instance, reference: int, slope: float) -> int:
     return ERROR
 
 
+@cold
 def model_follow(m: Instance, reference: int) -> int:
     """Keep the statistics of an output from now on."""
     if not m.is_started or m.is_exchange or reference < FIRST_OUTPUT or reference >= PUBLIC_COUNT:
@@ -150,6 +153,7 @@ def model_begin(m: Instance, time: float, exchange: bool) -> None:
     m.is_fresh = False
 
 
+@cold
 def model_start(m: Instance) -> int:
     if model_refresh(m) == ERROR:
         return ERROR
@@ -171,6 +175,7 @@ def model_has_value(m: Instance, reference: int) -> bool:
     return True
 
 
+@apart
 def model_read(m: Instance, reference: int) -> int:
     return OK if model_has_value(m, reference) else model_refresh(m)
 
@@ -194,6 +199,7 @@ def model_refresh(m: Instance) -> int:
     return check_values(m, VARIABLE_COUNT if m.is_exchange else PUBLIC_COUNT)
 
 
+@cold
 def model_refresh_locals(m: Instance) -> int:
     """Bring every variable up to date."""
     if model_refresh(m) == ERROR:

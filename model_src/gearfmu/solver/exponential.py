@@ -81,6 +81,14 @@ def reach_rung(m: Instance, p: Point, level: int, degree: int, needs_rates: bool
 
 
 @hot
+def sweep_rung(m: Instance, degree: int) -> None:
+    """The integral of z over the whole step."""
+    w = m.work
+    clear_q(w, w.swept)
+    add_motion(w, rung_of(m, w.level), 1, m.now.q_rate, degree, w.swept)
+
+
+@hot
 def find_remainder(m: Instance, p: Point, remainder: list[float]) -> None:
     w = m.work
     n = MOST_COORDINATES if IS_PLAIN else w.count
@@ -94,8 +102,7 @@ def step_exactly(m: Instance) -> bool:
     w = m.work
     is_solved = reach_rung(m, w.middle, w.level - 1, 0, False) and reach_rung(m, w.end, w.level, 0, True)
     observe(m, w.end)
-    clear_q(w, w.swept)
-    add_motion(w, rung_of(m, w.level), 1, m.now.q_rate, 0, w.swept)
+    sweep_rung(m, 0)
     return is_solved
 
 
@@ -115,8 +122,7 @@ def step_with_remainder(m: Instance) -> float:
     error = try_shortcut(m) if m.shortcut_wait == 0 else HUGE
     if error > 1.0:
         error = take_stages(m)
-    clear_q(w, w.swept)
-    add_motion(w, rung_of(m, w.level), 1, m.now.q_rate, 2, w.swept)
+    sweep_rung(m, 2)
     return error
 
 

@@ -4,9 +4,9 @@ from gearfmu.solver.balance import observe, watch
 from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HUGE, MATRIX_SIZE
 from gearfmu.solver.control import FITS
 from gearfmu.solver.drift import STIFF
-from gearfmu.solver.exponential import SHORTCUT_SHARE, add_motion, clear_q, find_remainder, reach_rung
+from gearfmu.solver.exponential import SHORTCUT_SHARE, clear_q, find_remainder, reach_rung, sweep_rung
 from gearfmu.solver.instance import Instance
-from gearfmu.solver.ladders import is_exact, linearise, rung_of
+from gearfmu.solver.ladders import is_exact, linearise
 from gearfmu.solver.model import MOST_COORDINATES, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, UNKNOWN_COUNT, find_powers
 from gearfmu.solver.primitives import cold, copy, hot
 from gearfmu.solver.slow_steps import GUARD_STEPS
@@ -75,8 +75,7 @@ def steps_by_mean(m: Instance, h: float) -> bool:
     if abs(h - m.spell_length) <= FITS * h:
         w.kept = m.spell_length
         reach_rung(m, w.end, w.level, 0, True)
-        clear_q(w, w.swept)
-        add_motion(w, rung_of(m, w.level), 1, start.q_rate, 0, w.swept)
+        sweep_rung(m, 0)
     else:
         visit(m, w.end, h, True)
     observe(m, w.end)

@@ -6,7 +6,7 @@ The exponential solves what is linear exactly, and the last two steps predict th
 from gearfmu.solver.balance import observe
 from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER
 from gearfmu.solver.control import FITS
-from gearfmu.solver.exponential import find_remainder, reach_rung
+from gearfmu.solver.exponential import find_remainder, reach_rung, sweep_rung
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import UNIT_LEVEL, is_exact, reserve_rungs
 from gearfmu.solver.model import (
@@ -21,7 +21,7 @@ from gearfmu.solver.model import (
     find_watched,
 )
 from gearfmu.solver.primitives import apart
-from gearfmu.solver.watching import CALM, EXPONENTIAL, IMPLICIT, features_creep, visit
+from gearfmu.solver.watching import CALM, EXPONENTIAL, IMPLICIT, features_creep, gain_swept_travels, visit
 
 SLOW = 0.25  # the most that the step may be, times the fastest rate
 GUARD_STEPS = 4.0  # that a guard must be from its event
@@ -68,10 +68,14 @@ def steps_by_end(m: Instance, h: float) -> bool:
     for i in range(w.count):
         w.first[i] = m.remainder[i] + m.remainder_rise[i]
         w.second[i] = 0.0
-    is_rung = abs(h - w.level_length[w.level]) <= FITS * h
-    if not (reach_rung(m, w.end, w.level, 0 if is_exact(m) else 1, True) if is_rung else visit(m, w.end, h, False)):
-        return False
-    if not (is_exact(m) or follows_prediction(m)):
+    is_linear = is_exact(m)
+    if abs(h - w.level_length[w.level]) > FITS * h:
+        is_solved = visit(m, w.end, h, is_linear)
+    else:
+        is_solved = reach_rung(m, w.end, w.level, 0 if is_linear else 1, True)
+        if is_linear:
+            sweep_rung(m, 0)
+    if not (is_solved and (is_linear or follows_prediction(m))):
         return False
     observe(m, w.end)
     interpolate_middle(m)
@@ -151,6 +155,9 @@ def integrates_by_ends(m: Instance) -> bool:
         if not error <= share * max(m.integral_peak[integral], abs(m.integral[integral] + w.gain[integral])):
             return False
         m.energy_error[power - FIRST_POWER] = error
+    if is_exact(m):
+        gain_swept_travels(m)
+        return True
     for travel in range(TRAVEL_COUNT):
         slot = TRAVEL_SLOT[travel]
         w.gain[travel] = h * (1.0 / 6.0) * (start.y[slot] + 4.0 * w.middle.y[slot] + w.end.y[slot])

@@ -241,24 +241,31 @@ def integrate(
 
 
 @hot
+def gain_swept_travels(m: Instance) -> None:
+    w = m.work
+    for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
+        w.change[i if IS_PLAIN else w.coordinate[i]] = w.kept * m.now.q[i] + w.swept[i]
+    if not IS_PLAIN:
+        clear_solved(w, w.change)
+    for travel in range(TRAVEL_COUNT):
+        w.gain[travel] = w.change[TRAVEL_SLOT[travel]]
+
+
+@hot
 def integral_strain(m: Instance) -> float:
     """Find what the step adds to the angles and energies."""
     w = m.work
-    n = MOST_COORDINATES if IS_PLAIN else w.count
     h = w.kept
     start = m.now
     energy = m.integral_peak[TRAVEL_COUNT]
-    for i in range(n):
+    for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
         slot = i if IS_PLAIN else w.coordinate[i]
-        w.change[slot] = h * start.q[i] + w.swept[i]
         if ROLE[slot] == SPEED:
             energy += m.mass[slot] * w.end.q[i] * w.end.q[i]
-    if not IS_PLAIN:
-        clear_solved(w, w.change)
+    gain_swept_travels(m)
     strain = 0.0
     for travel in range(TRAVEL_COUNT):
         slot = TRAVEL_SLOT[travel]
-        w.gain[travel] = w.change[slot]
         if MASSLESS_COUNT > 0 and w.floating_count > 0 and m.mass[slot] == 0.0:
             noise = h * BAND * m.size[slot]
             blur = h * h * ROUND_OFF * m.rate_size[slot]

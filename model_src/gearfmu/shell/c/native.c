@@ -69,8 +69,8 @@ static inline int shell_model_write(ShellModel *model, ShellType type, const uin
     return SHELL_OK;
 }
 
-static inline int shell_model_read(ShellModel *model, ShellType type, const uint32_t references[], size_t count,
-                                   double values[]) {
+static int shell_model_read(ShellModel *model, ShellType type, const uint32_t references[], size_t count,
+                            double values[]) {
     bool wants_calculated = false, wants_locals = false;
     int status = SHELL_OK;
     (void)type;
