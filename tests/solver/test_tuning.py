@@ -102,3 +102,10 @@ def test_the_impact_of_a_new_ratio_does_not_pass_through_friction(link):
     ).step(1)
     run.set({"k": 4})
     assert (run["a.speed"], run["c.speed"]) == approx((1.6, 0.8))
+
+
+def test_an_inductance_that_is_tuned_in_keeps_the_current():
+    motor = block("DCMotor", shaft="a", voltage=12, inductance="k")
+    run = tunable(0, motor=motor, rotor=block("Inertia", shaft="a", inertia=1e9)).step(0.1)
+    run.set({"k": 1e-3})
+    assert (run["motor.current"], run.step(1e-3)["motor.current"]) == approx((12, 12))

@@ -1,5 +1,5 @@
 from gearfmu.blocks.laws.constants import RATED_TEMPERATURE
-from gearfmu.language import Input, LossyBlock, Output, Parameter, Shaft, where
+from gearfmu.language import Input, LossyBlock, Output, Parameter, Shaft, Symbol, where
 
 NOMINAL_CURRENT = 1e-3  # A
 
@@ -29,9 +29,15 @@ class DCMotor(LossyBlock):
         driving_voltage = self.voltage - self.torque_constant * self.shaft.speed
 
         inductive = self.inductance > 0
-        lagging = self.state("winding_current", "A")
-        lagging.nominal = NOMINAL_CURRENT
-        lagging.rate = where(inductive, (driving_voltage - resistance * lagging) / self.inductance, 0)
+        state = self.state("winding_current", "A")
+        lagging: Symbol = state
+        state.nominal = NOMINAL_CURRENT
+        if "inductance" in self.record.tunable:  # One that is tuned in takes over the current that flows
+            was_inductive, offset = self.memory("was_inductive", initial=inductive), self.memory("current_offset")
+            was_inductive.next = inductive
+            offset.next = where(inductive & ~was_inductive, driving_voltage / resistance - state, offset)
+            inductive, lagging = inductive & was_inductive, state + offset
+        state.rate = where(inductive, (driving_voltage - resistance * lagging) / self.inductance, 0)
         self.current = where(inductive, lagging, driving_voltage / resistance)
 
         self.resist(self.shaft.speed, -self.torque_constant * self.current, firm=True)
