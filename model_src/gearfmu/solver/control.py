@@ -90,6 +90,7 @@ def plan_step(m: Instance, left: float, is_last: bool) -> None:
     else:
         w.method = EXPONENTIAL
     if w.method == EXPONENTIAL:
+        w.degree = 0 if is_exact(m) else 2
         choose_level(m, length, left)
     else:
         w.length = left if length >= left else left / ceil(left / length - FITS)

@@ -7,7 +7,7 @@ from gearfmu.solver.balance import evaluate, observe
 from gearfmu.solver.constants import HUGE, IS_PLAIN, MATRIX_SIZE
 from gearfmu.solver.errors import judge, norm
 from gearfmu.solver.instance import Instance
-from gearfmu.solver.ladders import is_exact, rung_of
+from gearfmu.solver.ladders import rung_of
 from gearfmu.solver.model import MOST_COORDINATES
 from gearfmu.solver.primitives import apart, copy, hot, unaliased
 from gearfmu.solver.work import Point, Work
@@ -197,7 +197,7 @@ def follow_exponential(m: Instance, time: float, q: list[float], sweeps: bool) -
     """The coordinates at any time in the step, by the rungs that fit and a series for the rest, forth or back."""
     w = m.work
     n = MOST_COORDINATES if IS_PLAIN else w.count
-    degree = 0 if is_exact(m) else 2
+    degree = w.degree
     clear_q(w, w.z)
     if sweeps:
         clear_q(w, w.swept)

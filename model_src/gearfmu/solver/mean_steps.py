@@ -4,7 +4,7 @@ from gearfmu.solver.balance import observe, watch
 from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HUGE, MATRIX_SIZE
 from gearfmu.solver.control import FITS
 from gearfmu.solver.drift import STIFF
-from gearfmu.solver.exponential import SHORTCUT_SHARE, clear_q, find_remainder, reach_rung, sweep_rung
+from gearfmu.solver.exponential import SHORTCUT_SHARE, find_remainder, reach_rung, sweep_rung
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import is_exact, linearise
 from gearfmu.solver.model import MOST_COORDINATES, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, UNKNOWN_COUNT, find_powers
@@ -70,8 +70,7 @@ def steps_by_mean(m: Instance, h: float) -> bool:
     w.method = EXPONENTIAL
     w.level = m.spell_level
     w.kept = h
-    clear_q(w, w.first)
-    clear_q(w, w.second)
+    w.degree = 0
     if abs(h - m.spell_length) <= FITS * h:
         w.kept = m.spell_length
         reach_rung(m, w.end, w.level, 0, True)

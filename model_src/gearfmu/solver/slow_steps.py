@@ -69,10 +69,11 @@ def steps_by_end(m: Instance, h: float) -> bool:
         w.first[i] = m.remainder[i] + m.remainder_rise[i]
         w.second[i] = 0.0
     is_linear = is_exact(m)
+    w.degree = 0 if is_linear else 1
     if abs(h - w.level_length[w.level]) > FITS * h:
         is_solved = visit(m, w.end, h, is_linear)
     else:
-        is_solved = reach_rung(m, w.end, w.level, 0 if is_linear else 1, True)
+        is_solved = reach_rung(m, w.end, w.level, w.degree, True)
         if is_linear:
             sweep_rung(m, 0)
     if not (is_solved and (is_linear or follows_prediction(m))):

@@ -159,6 +159,7 @@ class Work:
         # The step being tried.
         self.method = 0
         self.level = 0
+        self.degree = 0  # of the exponential step's forcing, in time
         self.length = 0.0  # what the method covers
         self.kept = 0.0  # the part of that which ends at `end`
         self.is_forced = False
