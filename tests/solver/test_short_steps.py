@@ -204,3 +204,15 @@ def test_a_coupling_loses_what_a_noisy_speed_input_costs():
         state = followed(rates, state, [(speed - state[0]) / STEP])
         run.step(STEP, {"a.speed": speed})
     assert run["coupling.energy_lost"] == approx(state[2], rel=1e-5)
+
+
+def test_a_coupling_that_an_input_closes_has_the_torque_of_a_tiny_slip():
+    blocks = GEARED_WHEEL | {
+        "drive": block("TorqueSource", shaft="a", torque=20),
+        "other": block("TorqueSource", shaft="c", torque=20.00002),
+        "load": block("Inertia", shaft="c", inertia=1),
+        "coupling": block("TorqueSource", shaft="c", support="a", torque="damping * (a.speed - c.speed)"),
+    }
+    run = Run(system_with(blocks, inputs={"damping": {"start": 0}})).step(STEP, count=1000)
+    torques = [run.step(STEP, {"damping": 1000})["coupling.torque"] for _ in range(10)]
+    assert torques == approx(-1e-5 + (1e-5 - 2e-2) * np.exp(-2.0 * np.arange(1, 11)), abs=2e-7)

@@ -22,9 +22,10 @@ from gearfmu.solver.model import (
     UNKNOWN_COUNT,
 )
 from gearfmu.solver.modes import settle
-from gearfmu.solver.primitives import cold, copy, hot, say
+from gearfmu.solver.primitives import apart, cold, copy, hot, say
 
 SPIKE = 1e-5
+LEAP = 0.1  # of an input, from one step to the next
 
 
 @hot
@@ -64,6 +65,9 @@ def follow_inputs(m: Instance, step: float) -> int:
         return OK
     if m.has_slopes and check_ends(m, step) == ERROR:
         return ERROR
+    if m.inputs_stiffen > 0.0 and has_leapt(m):
+        m.load_wait = 0  # How far an error carries into the loads may have leapt too
+        m.spell_left = 0
     m.is_disturbed = True
     m.follows_input = True
     m.is_frozen_here = False
@@ -97,6 +101,14 @@ def check_modes(m: Instance) -> int:
         expand(w.links, p.y)
     m.modes_may_hold = samples_again and DRIVE_COUNT == 0 and not has_forgotten
     return settle(m)
+
+
+@apart
+def has_leapt(m: Instance) -> bool:
+    for given in range(INPUT_COUNT):  # noqa: SIM110
+        if abs(m.origin[given] - m.now.y[UNKNOWN_COUNT + given]) > LEAP * abs(m.origin[given]):
+            return True
+    return False
 
 
 def forget_spike(m: Instance) -> bool:
