@@ -5,6 +5,8 @@ import pytest
 from pytest import approx
 from scipy.integrate import solve_ivp
 
+from gearfmu.assembly.assemble import assemble
+from gearfmu.drivetrain import load
 from support.runs import Run, block, system_of, system_with
 
 STEP = 1e-3
@@ -216,3 +218,8 @@ def test_a_coupling_that_an_input_closes_has_the_torque_of_a_tiny_slip():
     run = Run(system_with(blocks, inputs={"damping": {"start": 0}})).step(STEP, count=1000)
     torques = [run.step(STEP, {"damping": 1000})["coupling.torque"] for _ in range(10)]
     assert torques == approx(-1e-5 + (1e-5 - 2e-2) * np.exp(-2.0 * np.arange(1, 11)), abs=2e-7)
+
+
+@pytest.mark.parametrize("name", ["VariableGear", "HarmonicDrive"])
+def test_a_block_at_its_defaults_runs_on_the_shorter_formulas(name):
+    assert Run(assemble(load(name))).instance.is_as_built

@@ -35,7 +35,9 @@ def as_built(system: System, roots: Sequence[Node]) -> tuple[dict[Node, Node], N
     def assume(node: Node, *, is_factor: bool = False) -> Node:
         if values.get(node) is None or (is_factor and values[node]):
             return node
-        assumed[graph.truth(node) if values[node] else graph.apply("not", node)] = None
+        # A factor such as 0 * (1 / 0), in an arm that is never taken, is 0 here and no number when it runs.
+        is_on = graph.apply("<", graph.zero, graph.apply("abs", node)) if is_factor else graph.truth(node)
+        assumed[is_on if values[node] else graph.apply("not", is_on)] = None
         return graph.one if values[node] else graph.zero
 
     found: dict[Node, Node] = {}

@@ -181,6 +181,7 @@ class Instance:
         self.spell_wait = 0
         self.spell_length = 0.0
         self.spell_level = 0
+        self.spell_tolerance = 0.0
         self.per_error = floats(MOST_COORDINATES)
         self.slow_steps = 0  # in a row
         self.remainder = floats(MOST_COORDINATES)  # of the last, over its length

@@ -111,7 +111,7 @@ def middle_stays_clear(m: Instance) -> bool:
 @hot
 def integrates_by_middle(m: Instance) -> bool:
     w = m.work
-    most_kink = MOST_POWER_KINK * m.given_tolerance
+    most_kink = MOST_POWER_KINK * m.spell_tolerance
     per_age = 1.0 / m.age
     for power in range(POWER_COUNT):
         value = w.middle.watched[FIRST_POWER + power]

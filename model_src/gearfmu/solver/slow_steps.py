@@ -5,7 +5,7 @@ The exponential solves what is linear exactly, and the last two steps predict th
 
 from gearfmu.solver.balance import observe
 from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER
-from gearfmu.solver.control import FITS
+from gearfmu.solver.control import FITS, FIXED_TOLERANCE
 from gearfmu.solver.exponential import find_remainder, reach_rung, sweep_rung
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import UNIT_LEVEL, is_exact, reserve_rungs
@@ -47,9 +47,12 @@ def begin_slow_steps(m: Instance) -> None:
     while w.level_length[m.spell_level] > 1.4 * w.kept:
         m.spell_level -= 1
     reserve_rungs(m, m.spell_level)
+    # A fixed step's looser tolerance is to bound the work of a hard step, which these are not.
+    strictness = FIXED_TOLERANCE if m.fixed_step > 0.0 else 1.0
+    m.spell_tolerance = m.given_tolerance / strictness
     for i in range(w.count):
         w.z[i] = w.end.q[i] - m.now.q[i]
-        m.per_error[i] = w.per_error[i] * max(m.load_gain, 1.0)
+        m.per_error[i] = w.per_error[i] * strictness * max(m.load_gain, 1.0)
     find_remainder(m, w.end, w.defect)
     for i in range(w.count):
         m.remainder[i] = w.defect[i] / w.kept
@@ -142,7 +145,7 @@ def integrates_by_ends(m: Instance) -> bool:
     w = m.work
     h = w.kept
     start = m.now
-    share = MOST_ENERGY_ERROR * m.given_tolerance
+    share = MOST_ENERGY_ERROR * m.spell_tolerance
     for power in range(FIRST_POWER, FIRST_FEATURE):
         integral = TRAVEL_COUNT + power - FIRST_POWER
         middle = w.middle.watched[power]
