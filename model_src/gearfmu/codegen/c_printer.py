@@ -9,6 +9,7 @@ from gearfmu.codegen.linking import module_constants
 from gearfmu.codegen.outlining import outlined
 from gearfmu.codegen.trees import is_marked, nodes_of
 
+BYTES = {"float": 8, "int": 4, "bool": 1}
 MOST_UNROLLED = 48  # turns
 LARGEST_INLINED = 8  # unknowns. Past this, inlining costs more compile time than it saves
 
@@ -123,28 +124,39 @@ class _Printer(Expressions):
         )
 
     def struct(self, definition: ast.ClassDef) -> str:
-        lines = []
+        """The numbers come first, and each array starts at a multiple of 16 bytes, where pairs load quickest."""
+        numbers: list[tuple[int, str]] = []
+        others = []
         for statement in nodes_of(definition):
             match statement:
                 case ast.Assign(targets=[ast.Attribute(attr=name)], value=value):
-                    lines.append(f"    {self.field(definition.name, name, value)};\n")
-        return f"typedef struct {{\n{''.join(lines)}}} {definition.name};"
+                    field = self.field(definition.name, name, value)
+                    if size := BYTES.get(self.fields[definition.name, name]):
+                        numbers.append((size, field))
+                    else:
+                        others.append(field)
+        numbers.sort(key=lambda number: -number[0])
+        padding = f"char padding[{16 - sum(size for size, _ in numbers) % 16}]"
+        lines = "".join(f"    {field};\n" for field in (*(field for _, field in numbers), padding, *others))
+        return f"typedef struct {{\n{lines}}} {definition.name};"
 
     def field(self, struct: str, name: str, value: ast.expr) -> str:
         match value:
             case ast.Call(func=ast.Name("floats" | "ints" as maker), args=[size]):
                 kind = maker.removesuffix("s")
                 self.fields[struct, name] = f"list[{kind}]"
-                return f"{C_TYPES[kind]} {c_name(name)}[{self.length(size)}]"
+                return f"{C_TYPES[kind]} {c_name(name)}[{self.length(size, 16 // BYTES[kind])}]"
             case ast.Call(func=ast.Name(kind)):
                 self.fields[struct, name] = kind
                 return f"{kind} {name}"
         self.fields[struct, name] = kind = self.typed(value)[1]
         return f"char {name}[MESSAGE_SIZE]" if kind == "str" else _declaration(kind, name, is_stored=True)
 
-    def length(self, size: ast.expr) -> str:
+    def length(self, size: ast.expr, multiple: int) -> str:
         """C has no empty arrays."""
-        return self.code(size) if eval(ast.unparse(size), {}, self.constants) else "1"
+        count = eval(ast.unparse(size), {}, self.constants)
+        spare = -count % multiple if count else multiple
+        return f"{self.code(size)} + {spare}" if spare else self.code(size)
 
     def signature(self, function: ast.FunctionDef) -> str:
         given = function.args
