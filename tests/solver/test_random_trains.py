@@ -7,10 +7,10 @@ import pytest
 
 from support.hosts import FULL_SIZE
 from support.random_trains import random_train
-from support.runs import Stopped
+from support.runs import Run, Stopped
 
-# Massless shafts in gaps and between slipping clutches, a grazing breakaway, a jam, and a loose turbine at rest.
-HARD = [4, 5, 12, 26, 52, 69, 110, 278, 749]
+# Massless shafts in gaps and between slipping clutches, a grazing breakaway, and a jam.
+HARD = [4, 5, 12, 26, 52, 69, 110, 278]
 
 
 def locks_itself(gear):
@@ -30,3 +30,9 @@ def test_the_motion_is_the_same_at_any_step_and_energy_balances(seed):
     else:
         assert difference <= 1e-3
         assert imbalance <= 1e-3
+
+
+def test_a_loose_turbine_follows_its_impeller_from_rest():
+    train = random_train(749)
+    run = Run(train.system, {name: values[0] for name, values in train.inputs.items()}).step(1e-3)
+    assert run["s3.speed"] == pytest.approx(run["s2.speed"]) != 0
