@@ -14,6 +14,7 @@ import environment
 if __name__ == "__main__":
     folder = Path(os.environ.get("GEARFMU_EMULATORS") or environment.ROOT / ".emulators").resolve()
     os.environ["GEARFMU_EMULATORS"] = str(folder)
+    os.environ.setdefault("GEARFMU_CFLAGS", "")  # The binaries as users get them, which the quick tests forgo
     environment.prepare("test", "importers")
     emulators.install(folder)
     sys.exit(environment.python("-m", "pytest", "tests/importers", "-o", "python_files=check_*.py", *sys.argv[1:]))

@@ -52,7 +52,8 @@ def cc(arguments: Sequence[str | Path], platform: str | None = None) -> str:
     runtimes = {"ZIG_GLOBAL_CACHE_DIR": str(cache.runtime_folder(zig_folder()))}
     with tempfile.TemporaryDirectory(prefix="gearfmu-") as objects:  # Or Zig would keep every model's for ever
         command: list[str | Path] = [zig, "cc", "-target", PLATFORMS[platform].triple, "-I", fmi_headers(), *arguments]
-        environment = {**runtimes, **os.environ, "ZIG_LOCAL_CACHE_DIR": objects}
+        # Without a date, the linker would stamp an unoptimised Windows library with the present time.
+        environment = {**runtimes, **os.environ, "ZIG_LOCAL_CACHE_DIR": objects, "SOURCE_DATE_EPOCH": "0"}
         return run_tool(command, zig_folder(), f"The C compiler failed for {platform}", environment)
 
 
