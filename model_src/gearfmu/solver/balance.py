@@ -1,8 +1,7 @@
 """From the coordinates at one instant to all of y and its rates, and to their derivatives."""
 
-from gearfmu.solver.balance_matrix import DAMPER, NOTHING, SPRING, displace, move, overlap, refactor_balance
-from gearfmu.solver.constants import FIRST_FEATURE, HAS_FREEWHEELS, HAS_INVERSE, HUGE, IS_PLAIN
-from gearfmu.solver.freewheels import watch_for_loads, watch_unloaded
+from gearfmu.solver.balance_matrix import NOTHING, SPRING, correct, move, overlap, refactor_balance
+from gearfmu.solver.constants import FIRST_FEATURE, HAS_INVERSE, HUGE, IS_PLAIN, MAY_UNLOAD
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.inverse import solve_balance, spread
 from gearfmu.solver.kinematics import ROUND_OFF, expand, gather, scatter
@@ -31,6 +30,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import apart, copy, hot
 from gearfmu.solver.sparse import apply_jacobian, solve
+from gearfmu.solver.unloaded import find_nudged_guards, put_unloaded, watch_unloaded
 from gearfmu.solver.work import Point, Work, clear_y
 
 MOST_ITERATIONS = 120
@@ -87,9 +87,9 @@ def solve_point(m: Instance, p: Point) -> bool:
 @hot
 def watch(m: Instance, p: Point) -> None:
     find_watched(m, p.y, p.watched)
-    if HAS_FREEWHEELS and m.has_unloaded:
-        watch_unloaded(m, p.rate, p.watched)
-        watch_for_loads(m, p)
+    if MAY_UNLOAD and m.has_unloaded:
+        differentiate_solved(m, p)
+        watch_unloaded(m, p)
 
 
 @hot
@@ -111,18 +111,32 @@ def need_slopes(m: Instance, p: Point) -> None:
 
 @apart
 def find_slopes(m: Instance, p: Point) -> None:
+    differentiate_solved(m, p)
+    find_watched_changes(m, p.y, p.rate, p.slope)
+    if MAY_UNLOAD and m.has_unloaded:
+        differentiate_unloaded(m, p.y, p.slope)
+
+
+def differentiate_solved(m: Instance, p: Point) -> None:
+    """Add the rates of the efforts and massless unknowns to those of the coordinates."""
     w = m.work
     if m.iterates and w.floating_count > 0:
         refactor_balance(m, p.y)
     else:
         find_jacobian(m, p.y)
-    if MASSLESS_COUNT > 0 and w.direction_count > 0:
+    if MASSLESS_COUNT > 0 and (w.direction_count > 0 or m.has_unloaded):
         respond(m, p.rate, w.response)
     else:
         solve_change(m, p.rate, w.response)
-    find_watched_changes(m, p.y, p.rate, p.slope)
-    if HAS_FREEWHEELS and m.has_unloaded:
-        watch_unloaded(m, w.response, p.slope)
+
+
+@apart
+def differentiate_unloaded(m: Instance, y: list[float], changes: list[float]) -> None:
+    """From the change of the coordinates' rates in `response`."""
+    w = m.work
+    respond(m, w.response, w.nudge)
+    find_nudged_guards(m, y, w.response)
+    put_unloaded(m, changes)
 
 
 def clear_solved(w: Work, y: list[float]) -> None:
@@ -181,20 +195,6 @@ def is_off_balance(m: Instance, slot: int, holder: int) -> bool:
 def has_drifted(m: Instance, slot: int) -> bool:
     """Whether an importer's integrator may have put it so far off, which each evaluation makes good."""
     return m.is_exchange and abs(m.amount[slot]) < DRIFT * (m.amount_size[slot] + DRIFT * m.size[slot])
-
-
-def correct(m: Instance, y: list[float], answer: list[float], share: float) -> None:
-    w = m.work
-    for effort in range(EFFORT_COUNT):
-        y[EFFORT_SLOT[effort]] += share * answer[EFFORT_SLOT[effort]]
-    if MASSLESS_COUNT > 0 and w.floating_count > 0:
-        for k in range(w.floating_count):
-            slot = w.floating[k]
-            if w.held_by[slot] == DAMPER:
-                y[slot] += share * answer[slot]
-            elif w.held_by[slot] == SPRING:
-                displace(m, slot, share * answer[slot], y)
-        expand(w.links, y)
 
 
 @hot

@@ -228,6 +228,21 @@ def displace(m: Instance, slot: int, distance: float, y: list[float]) -> None:
             y[w.direction_slot[entry]] += distance * w.direction_value[entry]
 
 
+def correct(m: Instance, y: list[float], answer: list[float], share: float) -> None:
+    """Add a share of the balance's answer to y."""
+    w = m.work
+    for effort in range(EFFORT_COUNT):
+        y[EFFORT_SLOT[effort]] += share * answer[EFFORT_SLOT[effort]]
+    if MASSLESS_COUNT > 0 and w.floating_count > 0:
+        for k in range(w.floating_count):
+            slot = w.floating[k]
+            if w.held_by[slot] == DAMPER:
+                y[slot] += share * answer[slot]
+            elif w.held_by[slot] == SPRING:
+                displace(m, slot, share * answer[slot], y)
+        expand(w.links, y)
+
+
 def overlap(m: Instance, slot: int, y: list[float]) -> float:
     """How much of that direction the massless speeds in y have."""
     w = m.work

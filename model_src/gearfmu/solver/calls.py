@@ -8,10 +8,11 @@ from gearfmu.solver.inputs import end_ramps, follow_inputs
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import choose_locks, gather
 from gearfmu.solver.ladders import set_unit
-from gearfmu.solver.memories import read_clock
+from gearfmu.solver.memories import is_due, read_clock
 from gearfmu.solver.midpoint import complete_now, completes_slot
 from gearfmu.solver.model import (
     CLOCK_SLOT,
+    DEADLINE_COUNT,
     DRIVE_COUNT,
     FIRST_OUTPUT,
     HAS_NOTICES,
@@ -32,6 +33,7 @@ from gearfmu.solver.model import (
     check_notices,
     find_outputs,
 )
+from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import apart, ceil, cold, divide, hot, isfinite, say, wipe
 from gearfmu.solver.runge_kutta import factor_stiff
 from gearfmu.solver.statistics import follow_output, plain_output
@@ -246,8 +248,9 @@ def model_step(m: Instance, time: float, step: float) -> int:
         return ERROR
     is_first = HAS_NOTICES and m.time == m.start_time[0]
     m.time = time
+    m.step_start = time
     m.is_fresh = False
-    if follow_inputs(m, step) == ERROR:
+    if follow_inputs(m, step) == ERROR or (DEADLINE_COUNT > 0 and is_due(m) and catch_up(m) == ERROR):
         return ERROR
     parts = 1.0 if m.fixed_step == 0.0 else max(1.0, ceil(step / m.fixed_step - 1e-6))
     status = OK if parts <= MOST_FIXED_STEPS else refuse_parts(m, step)
@@ -268,6 +271,13 @@ def model_step(m: Instance, time: float, step: float) -> int:
         if HAS_NOTICES and is_first and has_notice(m):
             return WARNING
     return status
+
+
+@cold
+def catch_up(m: Instance) -> int:
+    """A time event may fall between where one step ended and where the importer says that the next begins."""
+    complete_now(m)
+    return settle(m, False)
 
 
 @cold

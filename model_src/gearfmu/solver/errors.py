@@ -5,15 +5,22 @@ from gearfmu.solver.constants import HAS_MULTIPLIED_STATES, HUGE, IS_PLAIN
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import ROUND_OFF, scatter
 from gearfmu.solver.model import (
+    FIRST_OUTPUT,
     IS_MULTIPLIED,
     LOAD_COUNT,
     MASSLESS_COUNT,
     MOST_COORDINATES,
+    PUBLIC_COUNT,
     ROLE,
+    SIZE,
     SPEED,
     STATE,
+    TRAVEL_COUNT,
+    TRAVEL_SLOT,
     find_jacobian,
     find_loads,
+    find_output_changes,
+    find_outputs,
 )
 from gearfmu.solver.primitives import apart, hot, sqrt
 from gearfmu.solver.scales import BAND
@@ -26,6 +33,9 @@ LEAST_EXCURSION = 1e-5
 INSTANT = 1e-6  # s
 LOAD_ERROR = 10.0  # tolerances
 PEAK_SHARE = 0.2  # A load's peak may be an impact, far above what friction is left to hold afterwards
+OUTPUT_ERROR = 30.0  # tolerances of its peak
+OUTPUT_NOISE = 1e-12
+MOST_GAIN = 1e5  # by which an output may tighten the tolerance, as next to a pole
 # The loads are checked only every so many steps, while what the last check leads to expect is harmless.
 LOAD_WAIT = 16
 HARMLESS = 0.1
@@ -108,6 +118,42 @@ def load_error(m: Instance, error: list[float]) -> float:
     return worst
 
 
+@apart
+def output_error(m: Instance) -> float:
+    """The same for the outputs, after `load_error`. A formula may leave only a tiny difference of its terms."""
+    w = m.work
+    y = w.end.y
+    find_outputs(m, y, w.output_end)
+    for travel in range(TRAVEL_COUNT):
+        m.integral_change[travel] = w.length * w.change[TRAVEL_SLOT[travel]]
+    find_output_changes(m, y, w.change, w.output_middle)
+    find_output_noise(m, y, OUTPUT_NOISE)
+    worst = 0.0
+    for reference in range(FIRST_OUTPUT, PUBLIC_COUNT):
+        peak = m.output_peak[reference - FIRST_OUTPUT]
+        value = w.output_end[reference]
+        scale = max(peak, abs(value), anticipated(w, peak, value))
+        share = abs(w.output_middle[reference]) / (
+            OUTPUT_ERROR * m.tolerance * scale + abs(w.derivative[reference]) + 1e-300
+        )
+        worst = share if share > worst else worst
+        w.output_size[reference - FIRST_OUTPUT] = abs(value) if abs(value) < HUGE else 0.0
+    return worst
+
+
+@apart
+def find_output_noise(m: Instance, y: list[float], share: float) -> None:
+    """Put in `derivative` what each output changes by if all that it is made of errs by this share of its size."""
+    w = m.work
+    for slot in range(SIZE):
+        w.change[slot] = share * m.size[slot] * (1.0 + 0.37 * (slot % 7))  # Unlike weights do not cancel
+    for travel in range(TRAVEL_COUNT):
+        m.integral_change[travel] = share * m.integral_peak[travel] * (1.0 + 0.37 * (travel % 7))
+    find_output_changes(m, y, w.change, w.derivative)
+    for travel in range(TRAVEL_COUNT):
+        m.integral_change[travel] = 0.0
+
+
 @hot
 def judge(m: Instance, error: list[float]) -> float:
     """The size of an error at the step's end, which has been observed."""
@@ -120,6 +166,8 @@ def judge(m: Instance, error: list[float]) -> float:
     if m.load_wait > 0 and size * m.load_gain < HARMLESS:
         return size
     loads = load_error(m, error)
+    if not w.is_tiny:
+        loads = max(loads, min(output_error(m), MOST_GAIN * size))
     m.load_gain = max(loads / (size + 1e-12), 1.0)
     m.load_wait = LOAD_WAIT
     return max(size, loads)

@@ -13,6 +13,9 @@ SAMPLES = 16
 DOUBT = 0.03  # of the roughness: how far a quartic may be from its guard
 MOST_PROBES = 60
 FIXED_PROBES = 6
+# Both edges of a short pulse must be equally late. So the first probes aim at this share of a guard's round-off.
+CLOSE = 0.02
+CLOSE_PROBES = 4
 
 
 @hot
@@ -136,12 +139,14 @@ def locate(m: Instance, guard: int, low: float, high: float) -> float:
     p = w.probe
     is_fixed = m.fixed_step > 0.0
     variation = abs(w.quartic[1]) + abs(w.quartic[2]) + abs(w.quartic[3]) + abs(w.quartic[4])
-    gap = max(m.band[guard], (1e-8 if is_fixed else 1e-15) * variation)
+    gap = max(CLOSE * m.band[guard], (1e-8 if is_fixed else 1e-15) * variation)
     w.nearest_guard = guard
     w.quartic[0] += 3.0 * gap
     x = first_root(w.quartic, low, high)
     is_found = False
     for probe in range(FIXED_PROBES if is_fixed else MOST_PROBES):
+        if probe == CLOSE_PROBES:
+            gap = max(gap, m.band[guard])
         if not (x > low and x < high) or probe % 4 == 3:
             x = 0.5 * (low + high)
         if not visit(m, p, x * w.kept, False):

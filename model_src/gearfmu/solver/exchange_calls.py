@@ -1,10 +1,9 @@
 """What the FMI shell calls for Model Exchange, and for directional derivatives."""
 
-from gearfmu.solver.balance import respond, update_jacobian
+from gearfmu.solver.balance import differentiate_unloaded, respond, update_jacobian
 from gearfmu.solver.calls import model_refresh
-from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HAS_FREEWHEELS, HUGE, INTEGRAL_COUNT, OK
+from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HUGE, INTEGRAL_COUNT, MAY_UNLOAD, OK
 from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rates, write_states
-from gearfmu.solver.freewheels import watch_unloaded
 from gearfmu.solver.holding import needs_settling
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import project
@@ -79,7 +78,7 @@ def model_event(m: Instance) -> int:
     read_states(m)
     m.is_fresh = False
     take_back_samples(m)
-    if settle(m) == ERROR:
+    if settle(m, False) == ERROR:
         return ERROR
     watch_for_rest(m)
     write_states(m)
@@ -207,8 +206,8 @@ def model_differentiate(m: Instance) -> int:
     respond(m, w.change, w.response)
     find_output_changes(m, y, w.change, w.derivative)
     find_watched_changes(m, y, w.change, w.changes)
-    if HAS_FREEWHEELS and m.has_unloaded:
-        watch_unloaded(m, w.response, w.changes)
+    if MAY_UNLOAD and m.has_unloaded:
+        differentiate_unloaded(m, y, w.changes)
     write_rates(m, w.change, w.response, w.changes, w.derivative)
     for guard in range(GUARD_COUNT):
         w.derivative[INDICATOR_REFERENCES[guard]] = w.changes[guard] / indicator_unit(m, guard)

@@ -2,7 +2,7 @@
 
 from gearfmu.solver.balance import has_drifted, is_off_balance, observe, solve_point
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, is_balanced
-from gearfmu.solver.constants import FIRST_FRICTION_GUARD, HAS_FREEWHEELS
+from gearfmu.solver.constants import FIRST_FRICTION_GUARD, MAY_UNLOAD
 from gearfmu.solver.friction import is_overloaded, is_wrong, slip_of
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.jumps import has_memory
@@ -15,7 +15,6 @@ from gearfmu.solver.model import (
     FRICTION_COUNT,
     FRICTION_SLOT,
     MASSLESS_COUNT,
-    ONE_WAY,
     STARTING,
     TIE,
     TIE_COUNT,
@@ -24,6 +23,7 @@ from gearfmu.solver.model import (
     find_sticking,
 )
 from gearfmu.solver.primitives import cold, hot
+from gearfmu.solver.releasing import rests_at_zero
 from gearfmu.solver.scales import AT_REST
 
 
@@ -37,7 +37,7 @@ def is_violated(m: Instance, guard: int) -> bool:
 def is_tied(m: Instance, flag: int) -> bool:
     """Whether a comparison rests at exactly equal, with the value that it had on one side."""
     p = m.now
-    if p.watched[flag] != 0.0 or (MASSLESS_COUNT > 0 and m.yields[flag]):
+    if p.watched[flag] != 0.0 or (MASSLESS_COUNT > 0 and (m.yields[flag] or (m.has_unloaded and m.is_unloaded[flag]))):
         return False
     return TIE[flag] == 1 - m.flag[flag] and (p.slope[flag] <= 0.0 or not p.has_slopes)
 
@@ -63,7 +63,7 @@ def modes_hold(m: Instance) -> bool:
         is_sure = m.mode[element] == FREE or m.locked[link] == 1 or slip_of(m, element) != 0.0
         if not is_sure or m.mode[element] == STARTING or is_wrong(m, element):
             return False
-        may_be_unloaded = HAS_FREEWHEELS and ONE_WAY[element] == 1 and m.locked[link] == 1 and p.y[link] == 0.0
+        may_be_unloaded = MAY_UNLOAD and rests_at_zero(m, FIRST_FRICTION_GUARD + 2 * element)
         if may_be_unloaded or (m.sticks[element] != 0.0) == (m.mode[element] == FREE):
             return False
     return True
@@ -85,6 +85,8 @@ def needs_settling(m: Instance) -> bool:
     for live in range(m.live_count):
         guard = m.live_guard[live]
         if not watched[guard] >= m.margin[guard] or (TIE_COUNT > 0 and guard < TIE_COUNT and is_tied(m, guard)):
+            return True
+        if MAY_UNLOAD and rests_at_zero(m, guard) and not m.is_unloaded[guard]:
             return True
     for element in range(FRICTION_COUNT):
         guard = FIRST_FRICTION_GUARD + 2 * element

@@ -1,7 +1,7 @@
 """The importer's inputs over one of its steps."""
 
 from gearfmu.solver.balance import evaluate, observe
-from gearfmu.solver.constants import ERROR, IS_PLAIN, OK
+from gearfmu.solver.constants import ERROR, IS_PLAIN, MAY_UNLOAD, OK
 from gearfmu.solver.holding import needs_settling
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import expand, gather
@@ -23,6 +23,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import apart, cold, copy, hot, say
+from gearfmu.solver.releasing import has_kicked
 
 SPIKE = 1e-5
 LEAP = 0.1  # of an input, from one step to the next
@@ -94,13 +95,14 @@ def check_modes(m: Instance) -> int:
     has_forgotten = EFFORT_COUNT > 0 and is_solved and forget_spike(m)
     if is_solved and not has_forgotten and not samples_again:
         observe(m, p)
-        if not needs_settling(m):
+        if not (needs_settling(m) or (MAY_UNLOAD and m.has_unloaded and has_kicked(m, w.event.y))):
             return OK
-    if not IS_PLAIN and (m.iterates or w.floating_count > 0):
+    if MAY_UNLOAD and m.has_unloaded:
+        copy(w.event.y, p.y, UNKNOWN_COUNT)  # What is let go keeps its speed
+    elif not IS_PLAIN and (m.iterates or w.floating_count > 0):
         copy(w.event.y, p.y, UNKNOWN_COUNT)
         expand(w.links, p.y)
-    m.modes_may_hold = samples_again and DRIVE_COUNT == 0 and not has_forgotten
-    return settle(m)
+    return settle(m, samples_again and DRIVE_COUNT == 0 and not has_forgotten)
 
 
 @apart

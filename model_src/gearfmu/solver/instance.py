@@ -62,6 +62,7 @@ class Instance:
         self.time = 0.0
         self.start_time = floats(1)
         self.age = 0.0
+        self.step_start = 0.0
         self.elapsed = 0.0
         self.given_slope = floats(INPUT_COUNT)
         self.origin = floats(INPUT_COUNT)
@@ -80,7 +81,8 @@ class Instance:
         self.mode = ints(FRICTION_COUNT)
         self.direction = floats(FRICTION_COUNT)
         self.sticks = floats(FRICTION_COUNT)
-        self.is_unloaded = ints(FRICTION_COUNT)
+        self.holds_massless = ints(GUARD_COUNT)
+        self.is_unloaded = ints(GUARD_COUNT)
         self.has_unloaded = False
         self.locked = ints(UNKNOWN_COUNT)
         self.pinned = ints(UNKNOWN_COUNT)  # while the start speeds are being found
@@ -113,7 +115,6 @@ class Instance:
         self.unsampled = floats(MEMORY_COUNT)  # before the samples of this instant
         self.next = floats(MEMORY_COUNT)
         self.has_sampled = False
-        self.modes_may_hold = False  # whether only memories, inputs or the time have changed since they were found
         self.rank = 0
         self.rounds = 0
         self.deadline = floats(DEADLINE_COUNT)
@@ -143,10 +144,12 @@ class Instance:
         self.softening = floats(BEND_COUNT)
         self.yields = ints(TIE_COUNT)
         self.band = floats(WATCHED_COUNT)  # the round-off of each
+        self.own_band = floats(GUARD_COUNT)  # of an unloaded guard, before another stands in for it
         self.slope_band = floats(WATCHED_COUNT)
         self.margin = floats(GUARD_COUNT)  # a guard below this is an event
         self.load_peak = floats(LOAD_COUNT)
         self.load_size = floats(LOAD_COUNT)
+        self.output_peak = floats(OUTPUT_COUNT)
         self.integral_peak = floats(INTEGRAL_COUNT)
 
         # The control of the step.

@@ -97,7 +97,7 @@ def model_step_to_event(m: Instance, time: float, step: float, may_stop: bool) -
     if m.has_stopped:
         status = OK
     elif status != ERROR and not m.is_unchecked and needs_settling(m):  # Such as a slip within round-off of rest
-        status = max(status, settle(m))
+        status = max(status, settle(m, False))
     m.watches_events = False
     m.event_due = m.has_stopped or m.event_time >= last_moment
     m.hurried = m.hurried + 1 if m.has_stopped and m.time - time < HURRY else 0
@@ -131,4 +131,4 @@ def model_take_event(m: Instance) -> int:
         forget_spike(m)
     if MEMORY_COUNT > 0:
         take_back_samples(m)
-    return settle(m)
+    return settle(m, False)

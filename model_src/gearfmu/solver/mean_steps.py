@@ -10,7 +10,7 @@ from gearfmu.solver.ladders import is_exact, linearise
 from gearfmu.solver.model import MOST_COORDINATES, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, UNKNOWN_COUNT, find_powers
 from gearfmu.solver.primitives import cold, copy, hot
 from gearfmu.solver.slow_steps import GUARD_STEPS
-from gearfmu.solver.watching import EXPONENTIAL, HIDDEN_TRANSIENT, features_creep, visit
+from gearfmu.solver.watching import EXPONENTIAL, HIDDEN_TRANSIENT, features_creep, hidden_transient, visit
 from gearfmu.solver.work import Point
 
 MOST_MOTION = 10.0  # tolerances in a step, of a train at rest
@@ -83,11 +83,11 @@ def steps_by_mean(m: Instance, h: float) -> bool:
         is_linear = reach_in_tolerances(m, w.defect, h) <= SHORTCUT_SHARE
         if not (is_linear and features_creep(m, start.watched, w.end.watched)):
             return False
-    if h * m.fastest > STIFF and hides_transient(m):
-        return False
     per_length = 1.0 / w.kept
     for slot in range(SIZE):
         mean.y[slot] = start.y[slot] + (w.swept[slot] * per_length if slot < UNKNOWN_COUNT else 0.0)
+    if h * m.fastest > STIFF and hides_transient(m):
+        return False
     watch(m, mean)
     reach = GUARD_STEPS * max(1.0, h * m.fastest)  # A quick transient changes the mean little
     for live in range(m.live_count):
@@ -124,10 +124,8 @@ def steps_by_mean(m: Instance, h: float) -> bool:
 @hot
 def hides_transient(m: Instance) -> bool:
     """Whether a jump of the inputs has started one, which may be over before it moves the mean."""
-    w = m.work
-    for i in range(MOST_COORDINATES):
-        jump = abs(m.now.q_rate[i] - w.end.q_rate[i]) * m.per_error[i]
-        if w.kept * m.decay[i] > STIFF and jump > HIDDEN_TRANSIENT * m.decay[i]:
+    for i in range(MOST_COORDINATES):  # noqa: SIM110
+        if hidden_transient(m, i, m.work.probe.y[i]) * m.per_error[i] > HIDDEN_TRANSIENT:
             return True
     return False
 

@@ -9,13 +9,12 @@ from gearfmu.solver.constants import (
     ERROR,
     FIRST_FEATURE,
     FIRST_FRICTION_GUARD,
-    HAS_FREEWHEELS,
     HUGE,
     IS_PLAIN,
+    MAY_UNLOAD,
     OK,
     WATCHED_COUNT,
 )
-from gearfmu.solver.freewheels import find_unloaded
 from gearfmu.solver.friction import (
     any_breaks_away,
     apply_locks,
@@ -66,6 +65,7 @@ from gearfmu.solver.model import (
     find_watched,
 )
 from gearfmu.solver.primitives import cold, copy
+from gearfmu.solver.releasing import HOLDS, first_pulled
 from gearfmu.solver.scales import find_sizes, measure, soften_by_speeds, widen_margins
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.table_rows import follow_argument
@@ -80,17 +80,20 @@ MOST_MEMORY_ROUNDS = 8 + 2 * (FLAG_COUNT - FIRST_MEMORY) + (MOST_ROUNDS * (RANK_
 
 
 @cold
-def settle(m: Instance) -> int:
-    """To stop the importer's step here, it unwinds as an error would, with `has_stopped` set."""
+def settle(m: Instance, may_hold: bool) -> int:
+    """The modes `may_hold` if only memories, inputs or the time have changed since they were found.
+
+    To stop the importer's step here, it unwinds as an error would, with `has_stopped` set.
+    """
     is_watched = m.watches_events and m.elapsed > 0.0
     if is_watched:
         look_before_event(m)
-    status = find_modes(m)
+    status = find_modes(m, may_hold)
     return ERROR if is_watched and status == OK and stops_at_event(m) else status
 
 
 @cold
-def find_modes(m: Instance) -> int:
+def find_modes(m: Instance, may_hold: bool) -> int:
     y = m.now.y
     for slot in range(UNKNOWN_COUNT):
         if LIMIT[slot] > 0.0:
@@ -99,16 +102,14 @@ def find_modes(m: Instance) -> int:
     if MEMORY_COUNT > 0:
         open_instant(m)
     for _ in range(MOST_MEMORY_ROUNDS):
-        if not (MEMORY_COUNT > 0 and m.modes_may_hold and modes_hold(m)) and search(m) == ERROR:
-            m.modes_may_hold = False
+        if not (MEMORY_COUNT > 0 and may_hold and modes_hold(m)) and search(m) == ERROR:
             return ERROR
-        m.modes_may_hold = False
+        may_hold = False
         if not update_memory(m):
             outcome = update_memories(m) if MEMORY_COUNT > 0 else OK
             if outcome != CHANGED:
                 return enter_mode(m) if outcome == OK else ERROR
-            m.modes_may_hold = True
-    m.modes_may_hold = False
+            may_hold = True
     return report_chatter(m)
 
 
@@ -118,6 +119,7 @@ def search(m: Instance) -> int:
     copy(m.now.y, m.before, SIZE)
     for guard in range(GUARD_COUNT):
         w.suspect[guard] = 0
+        w.releases[guard] = 0
     for flag in range(TIE_COUNT):
         w.was_tied[flag] = 0
     w.jump = NO_JUMP
@@ -141,6 +143,8 @@ def search(m: Instance) -> int:
             break_away(m)
             breakaways += 1
         elif MASSLESS_COUNT == 0 or w.jump == NO_JUMP:
+            if MAY_UNLOAD and releases(m):
+                continue
             tested = stick_next_saturated(m, tested)
             if tested == 0:
                 m.creeps = breakaways > 0 and any_breaks_away(m)
@@ -179,8 +183,6 @@ def try_modes(m: Instance) -> bool:
     if not ((IS_PLAIN or w.balance.is_ready) and (solve_point(m, p) or (MASSLESS_COUNT > 0 and solves_afresh(m)))):
         find_watched(m, p.y, p.watched)
         return False
-    if HAS_FREEWHEELS:
-        find_unloaded(m)
     observe(m, p)
     need_slopes(m, p)
     find_sizes(m)
@@ -261,6 +263,16 @@ def flip_some(m: Instance, wrong: int, flips: int) -> None:
         shuffle(m)
 
 
+@cold
+def releases(m: Instance) -> bool:
+    guard = first_pulled(m)
+    if guard != HOLDS:
+        m.work.releases[guard] += 1
+        m.now.watched[guard] = -HUGE
+        flip(m, guard)
+    return guard != HOLDS
+
+
 def shuffle(m: Instance) -> None:
     """Start the search again from a random guess at every mode that the speeds leave open."""
     for effort in range(EFFORT_COUNT):
@@ -301,7 +313,7 @@ def enter_mode(m: Instance) -> int:
     gather(m.work, p.rate, p.q_rate)
     m.live_count = 0
     for guard in range(GUARD_COUNT):
-        m.margin[guard] = min(0.0, p.watched[guard] - m.band[guard])
+        m.margin[guard] = min(0.0, p.watched[guard] - 0.5 * m.band[guard])
         if m.moves[guard] != 0.0:
             m.live_guard[m.live_count] = guard
             m.live_count += 1

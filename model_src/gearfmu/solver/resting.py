@@ -40,7 +40,7 @@ def start_once(m: Instance) -> int:
         return OK
     if pass_speeds(m) == ERROR or wind_springs(m) == ERROR:
         return ERROR
-    if stick_again(m) and (settle(m) == ERROR or wind_springs(m) == ERROR):
+    if stick_again(m) and (settle(m, False) == ERROR or wind_springs(m) == ERROR):
         return ERROR
     return begin_here(m)
 
@@ -62,7 +62,7 @@ def begin_here(m: Instance) -> int:
     clear_y(m.peak)
     clear_y(m.scale)
     clear_y(m.room)
-    if settle(m) == ERROR:
+    if settle(m, False) == ERROR:
         return ERROR
     mark_start(m)
     return OK
@@ -81,12 +81,12 @@ def pass_speeds(m: Instance) -> int:
     for element in range(FRICTION_COUNT):
         if COUPLES[element]:
             set_mode(m, element, FREE, 0.0)
-    if status == ERROR or settle(m) == ERROR:
+    if status == ERROR or settle(m, False) == ERROR:
         return ERROR
     for slot in range(UNKNOWN_COUNT):
         if LIMIT[slot] > 0.0 and abs(m.now.rate[slot]) > UNREST_NOISE * m.rate_size[slot]:
             m.now.y[slot] = LIMIT[slot] if m.now.rate[slot] > 0.0 else -LIMIT[slot]  # A thread that slides already
-    return settle(m)
+    return settle(m, False)
 
 
 @cold
@@ -103,7 +103,7 @@ def wind_springs(m: Instance) -> int:
             return OK
         take_shift(m)
         clear_memories(m)
-        if settle(m) == ERROR:
+        if settle(m, False) == ERROR:
             return ERROR
     if m.values[START_CHOICE] == STEADY:
         return OK  # It is only where the search for that sets out

@@ -6,13 +6,13 @@ from gearfmu.solver.constants import (
     ERROR,
     FIRST_FEATURE,
     FIRST_FRICTION_GUARD,
-    HAS_FREEWHEELS,
+    FIRST_POWER,
     HUGE,
     IS_PLAIN,
+    MAY_UNLOAD,
     OK,
     WATCHED_COUNT,
 )
-from gearfmu.solver.freewheels import size_unloaded
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import ROUND_OFF, expand_sizes
 from gearfmu.solver.model import (
@@ -49,6 +49,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import cold, copy, hot, say, sqrt
 from gearfmu.solver.sparse import apply_jacobian_sizes, solve_sizes
+from gearfmu.solver.unloaded import find_nudged_sizes, put_unloaded
 from gearfmu.solver.work import clear_y
 
 BAND = 1e-13  # of a guard's size: what it must be violated by
@@ -170,12 +171,38 @@ def find_sizes(m: Instance) -> None:
     find_response_sizes(m, m.rate_size, m.bend_size, False)
     find_watched_sizes(m, y, m.size, m.band)
     find_watched_sizes(m, y, m.rate_size, m.slope_band)
-    if HAS_FREEWHEELS and m.has_unloaded:
-        size_unloaded(m, m.amount_size, m.band)
-        size_unloaded(m, m.bend_size, m.slope_band)
+    if MAY_UNLOAD and m.has_unloaded:
+        size_unloaded(m)
     for watched in range(WATCHED_COUNT):
         m.band[watched] *= BAND
         m.slope_band[watched] *= 4.0 * ROUND_OFF
+    if MASSLESS_COUNT > 0:
+        add_idle_power(m)
+
+
+@cold
+def add_idle_power(m: Instance) -> None:
+    """The loss of a damper that carries nothing is round-off times round-off, which its slope of 0 does not show."""
+    apply_jacobian_sizes(m.jacobian, m.size, m.work.rows)
+    largest = 0.0
+    for slot in range(UNKNOWN_COUNT):
+        largest = max(largest, m.work.rows[slot] * m.size[slot] if ROLE[slot] == SPEED else 0.0)
+    for power in range(FIRST_POWER, FIRST_FEATURE):
+        m.band[power] += BAND * BAND * largest
+
+
+@cold
+def size_unloaded(m: Instance) -> None:
+    w = m.work
+    for guard in range(GUARD_COUNT):
+        m.own_band[guard] = BAND * m.band[guard]
+    find_nudged_sizes(m, m.rate_size)
+    put_unloaded(m, m.band)
+    for slot in range(SIZE):
+        w.given[slot] = m.bend_size[slot] if slot < UNKNOWN_COUNT and m.mass[slot] > 0.0 else 0.0
+    find_response_sizes(m, w.given, w.previous, False)
+    find_nudged_sizes(m, w.given)
+    put_unloaded(m, m.slope_band)
 
 
 @cold

@@ -10,14 +10,12 @@ from gearfmu.solver.exponential import find_remainder, reach_rung, sweep_rung
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import UNIT_LEVEL, is_exact, reserve_rungs
 from gearfmu.solver.model import (
-    DRIVE_COUNT,
     EFFORT_COUNT,
     EFFORT_SLOT,
     MOST_DENSE,
     SIZE,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
-    find_powers,
     find_watched,
 )
 from gearfmu.solver.primitives import apart
@@ -83,10 +81,7 @@ def steps_by_end(m: Instance, h: float) -> bool:
         return False
     observe(m, w.end)
     interpolate_middle(m)
-    if DRIVE_COUNT > 0:  # A speed input may take a curved guard to its event and back within the step
-        find_watched(m, w.middle.y, w.middle.watched)
-    else:
-        find_powers(m, w.middle.y, w.middle.watched)
+    find_watched(m, w.middle.y, w.middle.watched)
     m.slow_steps += 1
     return ends_stay_clear(m) and integrates_by_ends(m)
 
@@ -132,9 +127,7 @@ def ends_stay_clear(m: Instance) -> bool:
     start = m.now.watched
     for live in range(m.live_count):
         guard = m.live_guard[live]
-        change = abs(w.end.watched[guard] - start[guard])
-        if DRIVE_COUNT > 0:
-            change = max(change, 2.0 * abs(w.middle.watched[guard] - start[guard]))
+        change = max(abs(w.end.watched[guard] - start[guard]), 2.0 * abs(w.middle.watched[guard] - start[guard]))
         if not GUARD_STEPS * change <= start[guard] - m.margin[guard]:
             return False
     return features_creep(m, start, w.end.watched)
@@ -146,6 +139,7 @@ def integrates_by_ends(m: Instance) -> bool:
     h = w.kept
     start = m.now
     share = MOST_ENERGY_ERROR * m.spell_tolerance
+    doubt = 1.0 / 3.0 if m.is_disturbed else CALM  # After new inputs, all that the last step tells may be false
     for power in range(FIRST_POWER, FIRST_FEATURE):
         integral = TRAVEL_COUNT + power - FIRST_POWER
         middle = w.middle.watched[power]
@@ -153,7 +147,7 @@ def integrates_by_ends(m: Instance) -> bool:
         if middle == 0.0 and start.watched[power] == 0.0 and w.end.watched[power] == 0.0:
             continue
         bend = start.watched[power] + w.end.watched[power] - 2.0 * middle
-        error = h * m.fastest * (1.0 / 12.0) * abs(w.end.watched[power] - start.watched[power]) + CALM * abs(bend)
+        error = h * m.fastest * (1.0 / 12.0) * abs(w.end.watched[power] - start.watched[power]) + doubt * abs(bend)
         w.gain[integral] = h * (middle + bend * (1.0 / 6.0))
         error = m.energy_error[power - FIRST_POWER] + h * max(error - m.band[power], 0.0)
         if not error <= share * max(m.integral_peak[integral], abs(m.integral[integral] + w.gain[integral])):

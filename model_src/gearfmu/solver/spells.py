@@ -114,13 +114,13 @@ def survey_middle_step(m: Instance) -> None:
 @hot
 def close_short_step(m: Instance, y: list[float]) -> int:
     m.spell_left -= 1
+    m.is_disturbed = False
     check_rules(m, y)
     if m.broken_rules > 0:
         return ERROR
     if DEADLINE_COUNT > 0 and is_due(m):
         complete_now(m)
-        m.modes_may_hold = True
-        return settle(m)
+        return settle(m, True)
     return OK
 
 
@@ -140,9 +140,9 @@ def pass_time(m: Instance) -> None:
     w = m.work
     for integral in range(INTEGRAL_COUNT):
         m.integral[integral] += w.gain[integral]
-    m.time += w.kept
     m.age += w.kept
     m.elapsed += w.kept
+    m.time = m.step_start + m.elapsed  # A sum of many short steps would gather the round-off of a late start
     m.is_frozen_here = False
     if DEADLINE_COUNT > 0:
         m.has_sampled = False

@@ -73,7 +73,7 @@ def initialise(m: Instance) -> int:
     if m.broken_rules > 0:
         return ERROR
     clear_run(m)
-    if check_determined(m) == ERROR or find_start_values(m) == ERROR or settle(m) == ERROR:
+    if check_determined(m) == ERROR or find_start_values(m) == ERROR or settle(m, False) == ERROR:
         if not lacks_room(m):  # which would be the true cause
             check_temperatures(m)
         return ERROR

@@ -4,6 +4,7 @@ Each step is cut into panels over which the outputs are parabolas. That reads th
 """
 
 from gearfmu.solver.constants import FIRST_POWER, INTEGRAL_COUNT
+from gearfmu.solver.errors import find_output_noise
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import (
     DIVISOR,
@@ -20,7 +21,6 @@ from gearfmu.solver.model import (
     TRANSITION,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
-    find_output_changes,
     find_outputs,
     find_shown,
 )
@@ -144,9 +144,7 @@ def worst_bend(m: Instance) -> float:
         allowed = MOST_BEND * max(-m.statistic[at], m.statistic[at + 1], abs(middle), abs(w.output_end[reference]))
         if bend > allowed and not knows_noise:
             knows_noise = True
-            for slot in range(SIZE):
-                w.change[slot] = 1e-11 * m.size[slot] * (1.0 + 0.37 * (slot % 7))  # Unlike weights do not cancel
-            find_output_changes(m, w.middle.y, w.change, w.derivative)
+            find_output_noise(m, w.middle.y, 1e-11)
         if bend > worst * allowed and (bend <= allowed or bend > abs(w.derivative[reference])):
             worst = divide(bend, allowed)
     return worst

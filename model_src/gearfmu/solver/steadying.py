@@ -92,7 +92,7 @@ def settle_down(m: Instance) -> int:
         elif share == 1.0:
             pace = max(0.25 * pace, SLACK)
         wind_clocks_back(m)
-        if settle(m) == ERROR:
+        if settle(m, False) == ERROR:
             # A temperature has fallen to 0 K, or it or an endless angle has taken a law out of its range.
             for slot in range(UNKNOWN_COUNT):
                 found = slot if ROLE[slot] == TEMPERATURE and m.now.y[slot] <= 0.0 else found

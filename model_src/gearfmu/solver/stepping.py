@@ -10,6 +10,7 @@ from gearfmu.solver.constants import (
     INTEGRAL_COUNT,
     IS_PLAIN,
     OK,
+    OUTPUT_COUNT,
     WARNING,
 )
 from gearfmu.solver.control import FITS, adapt_step, begin_span, is_tiny, plan_step, reject_step
@@ -19,6 +20,7 @@ from gearfmu.solver.exponential import step_exactly, step_with_remainder
 from gearfmu.solver.impasses import report_chatter
 from gearfmu.solver.inputs import check_modes
 from gearfmu.solver.instance import Instance, complain
+from gearfmu.solver.kinematics import ROUND_OFF
 from gearfmu.solver.ladders import is_exact
 from gearfmu.solver.memories import is_due, until_deadline
 from gearfmu.solver.model import (
@@ -111,7 +113,7 @@ def advance_in_steps(m: Instance, span: float) -> int:
         if w.is_forced and (w.error > COARSE or (is_last and w.has_event)):
             status = WARNING
         is_whole = w.kept == w.length and w.kept < (1.0 - FITS) * reach
-        left = left - w.kept if w.kept < (1.0 - FITS) * left else 0.0
+        left = left - w.kept if w.kept < (1.0 - (ROUND_OFF if w.has_event else FITS)) * left else 0.0
         if keep_step(m, strain, is_whole) == ERROR:
             return ERROR
         if DEADLINE_COUNT > 0 and m.has_sampled and m.fixed_step > 0.0:
@@ -216,13 +218,17 @@ def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
         m.integral_peak[integral] = max(m.integral_peak[integral], abs(m.integral[integral]))
     for load in range(LOAD_COUNT if w.has_loads and not w.has_event else 0):
         m.load_peak[load] = max(m.load_peak[load], abs(w.load[load]))
+    for output in range(OUTPUT_COUNT if w.has_loads and not (w.has_event or w.is_tiny) else 0):
+        m.output_peak[output] = max(m.output_peak[output], w.output_size[output])
     adapt_step(m, strain, is_whole)
     m.is_disturbed = False
+    # Before an event too: its band must be that of the next, or both edges of a short pulse would not be equally late.
+    if measure(m) == ERROR:
+        return ERROR
     if w.has_event or (DEADLINE_COUNT > 0 and is_due(m)):
         m.is_past_event = w.has_event
-        m.modes_may_hold = not w.has_event
-        return settle(m)
-    return measure(m)
+        return settle(m, not w.has_event)
+    return OK
 
 
 @cold

@@ -79,7 +79,7 @@ def retune(m: Instance) -> int:
         return ERROR
     take_impact(m)
     take_back_samples(m)
-    if settle(m) == ERROR:
+    if settle(m, False) == ERROR:
         return ERROR
     m.integral[TRAVEL_COUNT] += m.energy_gap - find_energy_gap(m)
     m.step_size = min(m.step_size, m.first_step)

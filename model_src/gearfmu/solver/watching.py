@@ -154,21 +154,31 @@ def vibration_strain(m: Instance) -> float:
 
 @apart
 def transient_strain(m: Instance) -> float:
-    """A transient that is over by the middle may show in no guard's or power's slope, as a hump behind a lag does not.
-
-    It makes a stiff coordinate far rougher at the step's start than at its end.
-    """
+    """A transient that is over by the middle may show in no guard or power, as a hump behind a lag does not."""
     w = m.work
-    h = w.kept
     weigh(m, w.end.q)
     strain = 0.0
     for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
-        if h * m.decay[i] > STIFF:
-            chord = w.end.q[i] - m.now.q[i]
-            bend = 2.0 * (m.now.q[i] + w.end.q[i]) - 4.0 * w.middle.q[i]
-            excess = abs(h * m.now.q_rate[i] - chord + bend) - 3.0 * abs(h * w.end.q_rate[i] - chord - bend)
-            strain = max(strain, excess * w.per_error[i] / (h * m.decay[i] * HIDDEN_TRANSIENT))
+        if m.is_disturbed or w.kept * m.decay[i] > STIFF:
+            strain = max(strain, hidden_transient(m, i, w.middle.q[i]) * w.per_error[i] / HIDDEN_TRANSIENT)
     return min(strain, UNSEEN)
+
+
+@hot
+def hidden_transient(m: Instance, i: int, middle: float) -> float:
+    """The least size of a transient that a coordinate shows. Its mean may stand for its middle.
+
+    It is then far rougher at the step's start than at its end, or its first half bends far more than its second.
+    """
+    w = m.work
+    h = w.kept
+    chord = w.end.q[i] - m.now.q[i]
+    bend = 2.0 * (m.now.q[i] + w.end.q[i]) - 4.0 * middle
+    excess = abs(h * m.now.q_rate[i] - chord + bend) - 3.0 * abs(h * w.end.q_rate[i] - chord - bend)
+    if h * m.decay[i] > STIFF:
+        return excess / (h * m.decay[i])
+    late_bend = 2.0 * h * w.end.q_rate[i] - 4.0 * (w.end.q[i] - middle)
+    return max(excess / (h * m.fastest), 0.5 * abs(bend) - 2.0 * abs(late_bend))
 
 
 @hot

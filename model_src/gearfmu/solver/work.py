@@ -8,6 +8,7 @@ from gearfmu.solver.constants import (
     LADDER_COUNT,
     LEVEL_COUNT,
     MATRIX_SIZE,
+    OUTPUT_COUNT,
     POOL_SIZE,
     WATCHED_COUNT,
 )
@@ -124,6 +125,7 @@ class Work:
         # The search for modes.
         self.wrong = ints(GUARD_COUNT)
         self.suspect = ints(GUARD_COUNT)
+        self.releases = ints(GUARD_COUNT)
         self.was_tied = ints(TIE_COUNT)
         self.may_collide = ints(FRICTION_COUNT)
         self.lagging = 0
@@ -131,6 +133,8 @@ class Work:
         self.was_kicked = False
         self.jump_speed = floats(SIZE)
         self.jump_travel = floats(SIZE)
+        self.nudge = floats(SIZE)  # what unit inertias would change
+        self.nudged = floats(WATCHED_COUNT)
 
         # The search for start values.
         self.found = floats(GUESS_COUNT)
@@ -191,6 +195,7 @@ class Work:
         self.gain = floats(INTEGRAL_COUNT)
         self.load = floats(LOAD_COUNT)
         self.load_error = floats(LOAD_COUNT)
+        self.output_size = floats(OUTPUT_COUNT)
         self.quartic = floats(5)
         self.stiff = Factors()
 
