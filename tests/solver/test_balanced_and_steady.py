@@ -260,3 +260,29 @@ def test_a_hanging_load_at_rest_takes_no_short_steps_for_its_round_off():
     run = Run(system).step(1e-3, count=20)
     assert run.instance.step_size >= 1e-3
     assert run["hook.velocity"] == approx(0, abs=1e-9)
+
+
+def test_a_steady_start_leaves_a_limit_that_a_controller_starts_exactly_at():
+    run = started(
+        "steady",
+        rotor=wheel("a"),
+        control=block("PID", target=100, measured="a.speed", gain=1, integral_time=3, lower=0, upper=100),
+        amplifier=block("Lag", input="control.output", time_constant=0.1),
+        motor=torque("a", "amplifier.output"),
+        fan=block("Drag", shaft="a", coefficient=0.005),
+    )
+    assert (run["a.speed"], run["control.output"]) == approx((100, 50))
+
+
+def test_a_table_that_is_zero_but_for_round_off_is_in_balance():
+    outer, inner = 0.039745507302439725, 0.011923652190731918
+    tables = {"position_table": [-outer, -inner, inner, outer], "spring_table": [-283, -28.3, 28.3, 283]}
+    run = started(
+        "balanced",
+        motor=block("DCMotor", shaft="a", torque_constant=4.7, resistance=0.2, inductance=0.002, voltage=19),
+        rotor=wheel("a"),
+        coupling=block("TableCoupling", base="a", follower="b", damping=45, **tables),
+        drum=wheel("b", 8),
+        bearing=block("BearingFriction", shaft="b", friction_torque=170),
+    )
+    assert run["coupling.base.torque"] == approx(0, abs=1e-9)

@@ -82,6 +82,37 @@ def test_a_raised_cosine_starts_a_shaft():
     assert Run(system_with(blocks)).step(0.2)["a.speed"] == approx(expected, rel=1e-6)
 
 
+@pytest.mark.parametrize(("calm_steps", "step"), [(1, 30), (5, 60)])
+def test_a_servo_makes_its_whole_move_within_a_step(calm_steps, step):
+    """No two of its states drive each other, and every power and guard ends as it began."""
+    blocks = {
+        "rotor": block("Inertia", shaft="a", inertia=0.01),
+        "load": block("SpringDamper", base="a", follower="ground", stiffness=0, damping=1),
+        "sum": block("Integrator", input="100 * (target - a.angle)"),
+        "amplifier": block("Lag", input="sum.output - 20 * a.angle", time_constant=0.005, initial_output=0),
+        "motor": block("TorqueSource", shaft="a", torque="amplifier.output"),
+        "trip": block("Relay", input="amplifier.output", on_above=1.5, latching=True),
+    }
+
+    def rates(_, y):
+        angle, speed, total, torque, _ = y
+        return speed, 100 * (torque - speed), 100 * (0.5 - angle), 200 * (total - 20 * angle - torque), speed**2
+
+    lost = solve_ivp(rates, (0, 10), [0] * 5, "LSODA", rtol=1e-10, atol=1e-12).y[4, -1]
+    run = Run(system_with(blocks, inputs={"target": {"start": 0}})).step(step, count=calm_steps)
+    run.step(step, {"target": 0.5})
+    assert (run["energy.lost"], run["trip.output"]) == approx((lost, 1))
+
+
+def test_an_integrator_of_itself_grows_back_from_next_to_nothing():
+    blocks = {
+        "x": block("Integrator", input="u * x.output", initial_output=1),
+        "rotor": block("Inertia", shaft="a", inertia=1),
+    }
+    run = Run(system_with(blocks, inputs={"u": {"start": -20}})).step(0.01, count=110)
+    assert run.step(0.01, {"u": 20}, count=110)["x.output"] == approx(1, rel=1e-5)
+
+
 def test_a_long_shaft_starts_behind_two_lags():
     blocks = lags(2, 1, initial_output=0) | {
         "drive": block("TorqueSource", shaft="a", torque="lag1.output"),

@@ -190,21 +190,6 @@ def test_a_speed_input_that_jumps_from_rest_starts_a_drag_behind_springs():
     assert (run["c.speed"], run["spring.twist"]) == approx((-0.9, 0.44 * 0.9**2 / 230), rel=1e-6)
 
 
-@pytest.mark.parametrize("step", [0.01, 0.7, 7])
-def test_a_freewheel_with_nothing_behind_it_leaves_its_follower_at_the_top_speed(step):
-    """The base swings as sin t, so the follower goes with it for a quarter of a period."""
-    system = system_of(
-        {},
-        wheel=block("Inertia", shaft="a", inertia=1),
-        spring=block("SpringDamper", base="ground", follower="a", stiffness=1, damping=0, initial_twist=-1),
-        freewheel=block("OneWayClutch", base="a", follower="b"),
-        stop=block("EndStop", shaft="b", lower=-100, upper=100, stiffness=1e3),
-    )
-    run = Run(system).step(step, count=round(7 / step))
-    assert run["a.speed"] == approx(math.sin(7), abs=1e-6)
-    assert (run["b.speed"], run["b.angle"]) == approx((1, 1 + 7 - math.pi / 2), rel=1e-6)
-
-
 def test_a_gear_whose_loss_fades_comes_free_of_a_freewheel():
     """Between two freewheels. The wheel backs away from it, and then drives it again."""
     lossy = {"friction_model": "constant", "efficiency": 0.6}

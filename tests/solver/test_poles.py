@@ -1,6 +1,8 @@
-"""A load that passes through infinity ends the run, and one that only seems to does not."""
+"""A load that passes through infinity ends the run, and one that only seems to, or starts next to it, does not."""
 
+import numpy as np
 import pytest
+from scipy.integrate import solve_ivp
 from scipy.special import sici
 
 from support.runs import Run, Stopped, block, system_with
@@ -20,3 +22,48 @@ def test_a_pole_is_an_error_that_names_its_formula(formula, step):
 
 def test_a_divisor_may_pass_zero_with_its_numerator():
     assert driven_by("sin(time - 1.3) / (time - 1.3)").step(3)["a.speed"] == pytest.approx(sici(1.7)[0] + sici(1.3)[0])
+
+
+def launches(formula, step, duration):
+    """The speed after each of two launches, with a stop between them."""
+    blocks = {
+        "rotor": block("Inertia", shaft="a", inertia=10),
+        "motor": block("TorqueSource", shaft="a", torque=f"on * {formula}"),
+        "brake": block("Clutch", base="a", follower="ground", max_torque=1000, engagement="1 - on"),
+    }
+    run = Run(system_with(blocks, inputs={"on": {"start": 1}}))
+    speeds = [run.step(step, {"on": on}, count=round(duration / step))["a.speed"] for on in (1, 0, 1)]
+    return speeds[::2]
+
+
+@pytest.mark.parametrize("step", [0.1, 10])
+@pytest.mark.parametrize(
+    ("formula", "speed"),
+    [
+        ("min(300, 1e5 / max(a.speed, 1e-6))", ((1e5 / 300) ** 2 + 2e4 * (20 - 1e5 / 9000)) ** 0.5),
+        ("1e4 / (abs(a.speed) + 1e-6)", 200),
+    ],
+)
+def test_a_launch_from_next_to_a_pole_is_as_exact_as_any(formula, speed, step):
+    assert launches(formula, step, 20) == pytest.approx([speed, speed], rel=1e-6)
+
+
+def test_a_converter_follows_its_tables_from_rest_beside_a_shaft_that_spins():
+    ratios, factors, gains = [0, 0.2, 0.6, 0.9], np.array([15.1, 15.7, 18, 23.8]), [2, 1.77, 1.32, 1]
+    tables = {"speed_ratio_table": ratios, "k_factor_table": list(factors), "torque_ratio_table": gains}
+    blocks = {
+        "flywheel": block("Inertia", shaft="engine", inertia=100, initial_speed=500),
+        "clutch": block("Clutch", base="engine", follower="a", max_torque=100, engagement=1),
+        "impeller": block("Inertia", shaft="a", inertia=0.2),
+        "converter": block("TorqueConverter", impeller="a", turbine="b", **tables),
+        "turbine": block("Inertia", shaft="b", inertia=1),
+    }
+
+    def rates(_, speeds):
+        ratio = speeds[1] / speeds[0] if speeds[0] else 0
+        taken = np.interp(ratio, ratios, factors**-2.0) * speeds[0] ** 2
+        return (100 - taken) / 0.2, taken * np.interp(ratio, ratios, gains)
+
+    expected = solve_ivp(rates, (0, 1), [0, 0], rtol=1e-11, atol=1e-11).y[:, -1]
+    run = Run(system_with(blocks)).step(0.01, count=100)
+    assert [run["a.speed"], run["b.speed"]] == pytest.approx(expected, rel=1e-6)

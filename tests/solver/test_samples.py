@@ -1,5 +1,6 @@
-"""A sample may change more than a load, even where no guard says so."""
+"""Samples and delays: they come on time, and may change more than a load, even where no guard says so."""
 
+import pytest
 from pytest import approx
 
 from support.runs import Run, block, system_with
@@ -31,3 +32,22 @@ def test_a_freewheel_that_a_sample_unloads_lets_go():
     }
     run = Run(system_with(blocks, inputs={"u": {"start": 1}})).step(0.2).step(1.2, {"u": 0})
     assert run["c.speed"] == approx(10 - 0.2 + 5 / 3)
+
+
+@pytest.mark.parametrize("start_time", [0, 3600, 86400])
+def test_a_sample_sees_the_input_of_its_instant_after_a_late_start(start_time):
+    blocks = {"wheel": WHEEL, "held": HELD, "drive": block("TorqueSource", shaft="a", torque="held.output")}
+    run = Run(system_with(blocks, inputs={"u": {"start": 0}}), start_time=start_time)
+    for sample in range(50):
+        run.step(1e-3, {"u": sample}, count=10)
+    assert run["a.speed"] == approx(10 + 0.01 * sum(range(50)))
+
+
+def test_a_delay_may_end_between_where_a_step_ends_and_where_the_next_begins():
+    relay = block("Relay", input="u", on_above=0.5, on_delay=0.05)
+    blocks = {"wheel": WHEEL, "relay": relay, "drive": block("TorqueSource", shaft="a", torque="relay.output")}
+    run = Run(system_with(blocks, inputs={"u": {"start": 0}}))
+    for frame in range(60):
+        run.time = round(frame / 60, 6)
+        run.step(1 / 60, {"u": 1})
+    assert run["a.speed"] == approx(10.95)

@@ -223,3 +223,46 @@ def test_a_coupling_that_an_input_closes_has_the_torque_of_a_tiny_slip():
 @pytest.mark.parametrize("name", ["VariableGear", "HarmonicDrive"])
 def test_a_block_at_its_defaults_runs_on_the_shorter_formulas(name):
     assert Run(assemble(load(name))).instance.is_as_built
+
+
+@pytest.mark.parametrize("step", [0.5, 1])
+def test_an_arm_hits_a_stop_that_its_apex_would_pass_within_a_step(step):
+    blocks = {
+        "rotor": block("Inertia", shaft="motor", inertia=0.01, initial_speed=150),
+        "gear": block("SimpleGear", base="motor", follower="arm", ratio=10),
+        "weight": block("TorqueSource", shaft="arm", torque=-10),
+        "stop": block("EndStop", shaft="arm", lower=-1000, upper=10.5, stiffness=1e5),
+    }
+    impact, frequency = np.sqrt(15**2 - 2 * 10 * 10.5), np.sqrt(1e5)
+    leaves = (15 - impact) / 10 + (np.pi - 2 * np.arctan(10 / (frequency * impact))) / frequency
+    run = Run(system_with(blocks)).step(step, count=round(3 / step))
+    assert run["arm.speed"] == approx(-impact - 10 * (3 - leaves))
+
+
+def test_a_gear_loses_its_share_of_a_fan_under_a_swinging_speed_input():
+    gear = block("SimpleGear", base="a", follower="b", ratio=5, friction_model="constant", efficiency=0.9)
+    rotor, fan = block("Inertia", shaft="a", inertia=0.01), block("Drag", shaft="b", coefficient=0.1)
+    speeds = 100 + 4 * np.sin(2 * np.pi * np.arange(31) / 17)
+    run = Run(system_of({"a": "speed"}, rotor=rotor, gear=gear, fan=fan), {"a.speed": 100})
+    for speed in speeds[1:]:
+        run.step(0.01, {"a.speed": speed})
+    start, end = speeds[:-1] / 5, speeds[1:] / 5
+    blown = 0.01 * 0.1 * np.sum((start + end) * (start**2 + end**2)) / 4
+    assert run["gear.energy_lost"] == approx(blown * (1 / 0.9 - 1), rel=1e-5)
+
+
+def test_a_ramp_that_levels_off_shows_no_peak_beyond_its_end():
+    blocks = {
+        "ramp": block("Integrator", input="rate", initial_output=1),
+        "motor": block("TorqueSource", shaft="a", torque="ramp.output"),
+        "rotor": block("Inertia", shaft="a", inertia=0.01),
+        "gear": block("SimpleGear", base="a", follower="b", ratio=5),
+        "brake": block("Clutch", base="b", follower="ground", max_torque=1000, engagement=1),
+        "filter": block("Lag", input="ramp.output", time_constant=10),
+    }
+    run = Run(system_with(blocks, inputs={"rate": {"start": 10}}))
+    torque = run.references["gear.follower.torque"]
+    run.model.model_follow(run.instance, torque)
+    run.step(0.1, count=10).step(0.1, {"rate": 0.01}, count=10)
+    peak, integral = (run.model.model_statistic(run.instance, torque, kind) for kind in (1, 2))
+    assert (peak, integral) == approx((5 * 11.01, 5 * (6 + 11.005)))

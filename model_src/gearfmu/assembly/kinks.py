@@ -13,11 +13,13 @@ from gearfmu.assembly.system import Equations, Feature, Flag, Rule, Shape, Table
 from gearfmu.language.graph import Node, Pace, Store, is_moving, leaves, reachable
 from gearfmu.language.symbols import Symbol, applied, cos, sqrt, where
 
-SHAPES = dict.fromkeys(("sin", "cos", "tan"), Shape.PERIODIC) | dict.fromkeys(("tanh", "atan", "exp"), Shape.TRANSITION)
+_SHAPES = dict.fromkeys(("sin", "cos", "tan"), Shape.PERIODIC) | dict.fromkeys(
+    ("tanh", "atan", "exp"), Shape.TRANSITION
+)
 _HIGH_POWER = 8
 KINKS = ("<", "<=", "min", "max", "abs")
 _TABLES = ("lookup", "held", "floor")
-_WATCHED = (*KINKS, *_TABLES, *SHAPES, "sqrt", "log", "/", "raised")
+_WATCHED = (*KINKS, *_TABLES, *_SHAPES, "sqrt", "log", "/", "over", "raised")
 
 Use = tuple[Node, Node | None, bool]  # a node that uses another, and the condition that must hold, or not, for that
 
@@ -176,7 +178,7 @@ class Kinks:
             holds = ~(needed_as_written & _is_fractional(node) & (base < 0))
             subject = f"the argument of a root in '{self.owners[node]}'" if node in self.owners else "a root's argument"
             self.equations.rules.append(Rule(holds.node, subject, base.node, "at least 0. Write maximum(x, 0) there"))
-        for shape, argument in _features(node.operation, *operands) if node in self.owners else ():
+        for shape, argument in features_of(node.operation, *operands) if node in self.owners else ():
             if is_moving(argument.node):
                 self.features[Feature(shape, where(needed, argument, 1).node, self.owners[node])] = None
 
@@ -204,20 +206,23 @@ def _uses(nodes: Sequence[Node]) -> dict[Node, list[Use]]:
     return uses
 
 
-def _features(operation: str, a: Symbol, *others: Symbol) -> Iterator[tuple[Shape, Symbol]]:
+def features_of(operation: str, a: Symbol, *others: Symbol) -> Iterator[tuple[Shape, Symbol]]:
     """What to watch of an operation on these operands."""
-    if operation in SHAPES:
-        yield SHAPES[operation], a
+    if operation in _SHAPES:
+        yield _SHAPES[operation], a
     if operation == "tan":
         yield Shape.DIVISOR, cos(a)
     if operation == "log":
         yield Shape.DIVISOR, a
     if operation == "/":
         yield Shape.DIVISOR, others[0]
+    if operation in ("over", "sqrt"):
+        yield Shape.STEEP, others[0] if others else a
     if operation == "raised" and is_moving(others[0].node):
         yield Shape.TRANSITION, others[0]
     elif operation == "raised":
         yield Shape.DIVISOR, where(others[0] < 0, a, 1)
+        yield Shape.STEEP, where((others[0] > 0) & (others[0] < 1), a, 1)
         # A high power is a narrow pulse around |a| = 1, as exp(exponent log |a|) is around 0.
         yield Shape.TRANSITION, where(abs(others[0]) >= _HIGH_POWER, others[0] * (a * a - 1) / 2, 1)
 

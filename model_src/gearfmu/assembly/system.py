@@ -141,12 +141,13 @@ class Start:
 
 
 class Shape(IntEnum):
-    """How a function depends on a Feature."""
+    """How a function depends on a Feature. From DIVISOR on, it is the distance from 0 that counts."""
 
     PERIODIC = 0  # a sine's angle
     TRANSITION = 1  # the argument of tanh, atan or exp, which change most around 0
     DIVISOR = 2
     BEND = 3  # the x of an x |x| that a massless unknown hangs on. Its peak sets how far that is rounded off
+    STEEP = 4  # a root's argument or a bounded share's divisor: no pole, but a slope without bound near 0
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gearfmu.assembly.kinks import KINKS, SHAPES
+from gearfmu.assembly.kinks import KINKS, features_of
 from gearfmu.assembly.system import Equations, Shape
 from gearfmu.language.graph import Node, is_moving, reachable
 from gearfmu.language.symbols import Symbol
@@ -18,13 +18,11 @@ class ShownFeature(NamedTuple):
 
 def _own(node: Node) -> list[tuple[Shape, Node]]:
     first, *others = map(Symbol, node.operands)
-    if node.operation in SHAPES:
-        return [(SHAPES[node.operation], first.node)]
-    if node.operation in ("/", "over"):
-        return [(Shape.DIVISOR, others[0].node)] if is_moving(others[0].node) else []
     if node.operation == "floor":
         return [(Shape.PERIODIC, (TURN_OF_A_STAIR * first).node)]
-    return [(Shape.BEND, (first - others[0] if others else first).node)] if node.operation in KINKS else []
+    if node.operation in KINKS:
+        return [(Shape.BEND, (first - others[0] if others else first).node)]
+    return [(shape, x.node) for shape, x in features_of(node.operation, first, *others) if is_moving(x.node)]
 
 
 def shown_features(equations: Equations) -> list[ShownFeature]:

@@ -1,17 +1,26 @@
 """The sizes and tables that `solver/model.pyi` declares, for one drivetrain."""
 
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from itertools import accumulate
+from operator import itemgetter
 
 from gearfmu.assembly.system import Equations, Link, Role, Shape, System, Unknown, Winding
+from gearfmu.blocks import CATALOGUE
 from gearfmu.codegen.shown_features import shown_features
-from gearfmu.language import record
-from gearfmu.language.graph import Node, Pace, Store, is_moving, leaves, reachable, substituted
+from gearfmu.drivetrain.settings import qualified
+from gearfmu.language import Output, record
+from gearfmu.language.graph import Node, Pace, Store, is_moving, leaves, reachable
 
 Tables = dict[str, int | float | list[int] | list[float] | list[str]]
 
 # Up to this many coordinates a mode is stepped with dense matrices.
 MOST_DENSE = 40
+# Which operands of an operation must be 0 for it to be so.
+_MULTIPLE_IF: dict[str, Callable[[list[bool]], bool]] = {
+    **dict.fromkeys(("+", "-"), all),
+    **dict.fromkeys(("*", "where"), any),
+    **dict.fromkeys(("neg", "abs", "bend", "/", "over", "raised", "sin", "tan", "atan", "tanh"), itemgetter(0)),
+}
 
 
 def jacobian_entries(equations: Equations) -> list[tuple[Unknown, Unknown, Node]]:
@@ -81,6 +90,16 @@ def _source(equations: Equations, output: Node) -> tuple[int, float]:
     return output.place.index if output.is_in(Store.UNKNOWN) else -1, 1.0
 
 
+def _own_outputs(system: System) -> list[int]:
+    """Those that users wrote, and that are more than an entry of y. The catalogue's follow from its loads."""
+    drivetrain, equations = system.drivetrain, system.equations
+    names = {name for name, declared in drivetrain.declared.items() if declared.causality == "output"}
+    parts = [part for part in drivetrain.parts if part.block not in CATALOGUE.values()]
+    names |= {qualified(drivetrain, part, name) for part in parts for name in part.block.declared(Output)}
+    named = [reference for reference in equations.outputs if system.interface.variables[reference].name in names]
+    return [r for r in named if is_moving(equations.outputs[r]) and _source(equations, equations.outputs[r])[0] < 0]
+
+
 def _variables(system: System) -> Tables:
     interface = system.interface
     settable = interface.variables[: len(system.extremes) + 1]
@@ -89,7 +108,10 @@ def _variables(system: System) -> Tables:
     hidden = [calculated[leaf].name for leaf in calculated if leaf.place.index >= len(interface.variables)]
     outputs = (system.equations.outputs[reference] for reference in range(len(settable), len(interface.public)))
     sources = [_source(system.equations, output) for output in outputs]
+    own = _own_outputs(system)
     return {
+        "OWN_OUTPUT_COUNT": len(own),
+        "OWN_OUTPUT": own,
         "FIRST_OUTPUT": len(settable),
         "PUBLIC_COUNT": len(interface.public),
         "VARIABLE_COUNT": len(interface.variables),
@@ -150,10 +172,15 @@ def _waves(equations: Equations) -> Tables:
 
 
 def _is_multiplied(unknown: Unknown, equations: Equations) -> bool:
-    zero = equations.graph.zero
-    if unknown.role is not Role.STATE or not is_moving(equations.jacobian[unknown].get(unknown, zero)):
+    """Whether in some mode its rate is the state times something that changes."""
+    if unknown.role is not Role.STATE or not is_moving(equations.jacobian[unknown].get(unknown, equations.graph.zero)):
         return False
-    return substituted([unknown.row], {unknown.value: zero})[unknown.row] is zero
+    multiples = {unknown.value}
+    for node in reachable([unknown.row], is_moving):
+        found = [operand in multiples for operand in node.operands]
+        if node.operation in _MULTIPLE_IF and _MULTIPLE_IF[node.operation](found):
+            multiples.add(node)
+    return unknown.row in multiples
 
 
 def _unknowns(equations: Equations) -> Tables:

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable
 from typing import Any
 
+from gearfmu.blocks import CATALOGUE
 from gearfmu.drivetrain.check_values import spelled
 from gearfmu.drivetrain.draft import Draft, DraftPart, settings_of
 from gearfmu.language import Choice, Flag, Map, Table
@@ -46,7 +47,7 @@ def _check_required(draft: Draft, part: DraftPart, left_out: Container[str]) -> 
     name = part.block.__name__
     reason = (
         f"The defaults would mislead in a drivetrain: docs/blocks/{name}.md says how to choose them."
-        if part.block.__module__.startswith("gearfmu.blocks.")
+        if part.block in CATALOGUE.values()
         else f"{name} has no default that suits a drivetrain."
     )
     draft.fault(draft.place(part.name), f"give {wanted}. {reason} Add, with your own values:{_lines(missing)}")

@@ -21,6 +21,7 @@ from gearfmu.solver.model import (
     PERIODIC,
     ROLE,
     SIZE,
+    STEEP,
     TEMPERATURE,
     UNKNOWN_COUNT,
     find_jacobian,
@@ -326,6 +327,8 @@ def feature_reach(shape: int, argument: float, change: float) -> float:
     """How far a Newton step may take an argument: not over a pole, and not over a transition in one go."""
     if shape == PERIODIC:
         return 1.0
+    if shape == STEEP:
+        return HUGE
     if shape == DIVISOR:
         return 0.5 * abs(argument) if argument * change < 0.0 else HUGE
     stays_away = min(argument, argument + change) > 20.0 or max(argument, argument + change) < -20.0

@@ -8,7 +8,7 @@ from gearfmu.solver.inputs import end_ramps, follow_inputs
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import choose_locks, gather
 from gearfmu.solver.ladders import set_unit
-from gearfmu.solver.memories import is_due, read_clock
+from gearfmu.solver.memories import allow_drift, is_due, read_clock
 from gearfmu.solver.midpoint import complete_now, completes_slot
 from gearfmu.solver.model import (
     CLOCK_SLOT,
@@ -249,6 +249,8 @@ def model_step(m: Instance, time: float, step: float) -> int:
     is_first = HAS_NOTICES and m.time == m.start_time[0]
     m.time = time
     m.step_start = time
+    if DEADLINE_COUNT > 0:
+        allow_drift(m, step)
     m.is_fresh = False
     if follow_inputs(m, step) == ERROR or (DEADLINE_COUNT > 0 and is_due(m) and catch_up(m) == ERROR):
         return ERROR

@@ -5,12 +5,12 @@ from gearfmu.solver.constants import HAS_MULTIPLIED_STATES, HUGE, IS_PLAIN
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import ROUND_OFF, scatter
 from gearfmu.solver.model import (
-    FIRST_OUTPUT,
     IS_MULTIPLIED,
     LOAD_COUNT,
     MASSLESS_COUNT,
     MOST_COORDINATES,
-    PUBLIC_COUNT,
+    OWN_OUTPUT,
+    OWN_OUTPUT_COUNT,
     ROLE,
     SIZE,
     SPEED,
@@ -120,24 +120,22 @@ def load_error(m: Instance, error: list[float]) -> float:
 
 @apart
 def output_error(m: Instance) -> float:
-    """The same for the outputs, after `load_error`. A formula may leave only a tiny difference of its terms."""
+    """The same for the users' own outputs, after `load_error`. One may be a tiny difference of its terms."""
     w = m.work
-    y = w.end.y
-    find_outputs(m, y, w.output_end)
+    find_outputs(m, m.now.y, w.output_end)  # The angles at the end are not yet known
+    # An angle gathers a speed's error for as long as that lasts.
+    lasting = max(w.length, m.age / (1.0 + m.age * m.vibration))
     for travel in range(TRAVEL_COUNT):
-        m.integral_change[travel] = w.length * w.change[TRAVEL_SLOT[travel]]
-    find_output_changes(m, y, w.change, w.output_middle)
-    find_output_noise(m, y, OUTPUT_NOISE)
+        m.integral_change[travel] = lasting * w.change[TRAVEL_SLOT[travel]]
+    find_output_changes(m, m.now.y, w.change, w.output_middle)
+    find_output_noise(m, m.now.y, OUTPUT_NOISE)
     worst = 0.0
-    for reference in range(FIRST_OUTPUT, PUBLIC_COUNT):
-        peak = m.output_peak[reference - FIRST_OUTPUT]
-        value = w.output_end[reference]
-        scale = max(peak, abs(value), anticipated(w, peak, value))
-        share = abs(w.output_middle[reference]) / (
-            OUTPUT_ERROR * m.tolerance * scale + abs(w.derivative[reference]) + 1e-300
-        )
+    for own in range(OWN_OUTPUT_COUNT):
+        size = abs(w.output_end[OWN_OUTPUT[own]])
+        m.output_peak[own] = max(m.output_peak[own], size if size < HUGE else 0.0)
+        allowed = OUTPUT_ERROR * m.tolerance * m.output_peak[own] + abs(w.derivative[OWN_OUTPUT[own]]) + 1e-300
+        share = abs(w.output_middle[OWN_OUTPUT[own]]) / allowed
         worst = share if share > worst else worst
-        w.output_size[reference - FIRST_OUTPUT] = abs(value) if abs(value) < HUGE else 0.0
     return worst
 
 
@@ -166,7 +164,7 @@ def judge(m: Instance, error: list[float]) -> float:
     if m.load_wait > 0 and size * m.load_gain < HARMLESS:
         return size
     loads = load_error(m, error)
-    if not w.is_tiny:
+    if OWN_OUTPUT_COUNT > 0 and not w.is_tiny:
         loads = max(loads, min(output_error(m), MOST_GAIN * size))
     m.load_gain = max(loads / (size + 1e-12), 1.0)
     m.load_wait = LOAD_WAIT

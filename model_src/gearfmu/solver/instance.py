@@ -16,6 +16,7 @@ from gearfmu.solver.model import (
     MEMORY_COUNT,
     MOST_COORDINATES,
     MOST_DENSE,
+    OWN_OUTPUT_COUNT,
     PICKED_COUNT,
     POWER_COUNT,
     RULE_SUBJECT,
@@ -119,6 +120,7 @@ class Instance:
         self.rounds = 0
         self.deadline = floats(DEADLINE_COUNT)
         self.next_deadline = 0.0
+        self.clock_drift = 0.0
         self.least_clock = 0.0
 
         # Start values that depend on signals.
@@ -147,9 +149,10 @@ class Instance:
         self.own_band = floats(GUARD_COUNT)  # of an unloaded guard, before another stands in for it
         self.slope_band = floats(WATCHED_COUNT)
         self.margin = floats(GUARD_COUNT)  # a guard below this is an event
+        self.feature_room = floats(WATCHED_COUNT)  # beyond this, the slopes that gave the sizes are far too steep
         self.load_peak = floats(LOAD_COUNT)
         self.load_size = floats(LOAD_COUNT)
-        self.output_peak = floats(OUTPUT_COUNT)
+        self.output_peak = floats(OWN_OUTPUT_COUNT)
         self.integral_peak = floats(INTEGRAL_COUNT)
 
         # The control of the step.

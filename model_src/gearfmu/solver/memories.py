@@ -25,6 +25,8 @@ MOST_ROUNDS = 200
 NO_DEADLINE = 1e29
 # An importer's time is a sum of its steps. Times that differ by this share of the run so far are one instant.
 SAME_INSTANT = 1e-10
+HALF_DIGIT = 1.2e-16  # of a double, at most
+MOST_DRIFT_SHARE = 1e-3  # of a step
 # At a time event the clock is put this far past it, so that a jump at that very time has come at any importer's step.
 PAST = 1.0 + 20.0 * BAND
 
@@ -40,7 +42,12 @@ def clear_memories(m: Instance) -> None:
 
 
 def leeway(m: Instance) -> float:
-    return SAME_INSTANT * (m.time - m.start_time[0]) + ROUND_OFF * abs(m.time)
+    return SAME_INSTANT * (m.time - m.start_time[0]) + ROUND_OFF * abs(m.time) + m.clock_drift
+
+
+def allow_drift(m: Instance, step: float) -> None:
+    """After a late start, each step that the importer adds may round by far more than a share of the run."""
+    m.clock_drift = min(m.clock_drift + HALF_DIGIT * abs(m.start_time[0]), MOST_DRIFT_SHARE * step)
 
 
 def is_due(m: Instance) -> bool:

@@ -16,6 +16,7 @@ SLIDING: int
 PERIODIC: int
 TRANSITION: int
 DIVISOR: int
+STEEP: int
 
 # What a balanced or steady start does with an unknown.
 KEPT: int
@@ -31,6 +32,8 @@ PUBLIC_COUNT: int
 VARIABLE_COUNT: int
 VALUE_COUNT: int  # with the parameters that the FMU hides, which come last
 OUTPUT_SOURCE: tuple[int, ...]  # of each output that is an entry of y, or of the integrals after those. Else -1
+OWN_OUTPUT_COUNT: int  # of the users' formulas and blocks
+OWN_OUTPUT: tuple[int, ...]
 OUTPUT_UNIT: tuple[float, ...]  # in those of its source
 HAS_OUTPUT_UNITS: bool
 NAME: tuple[str, ...]

@@ -322,6 +322,7 @@ def enter_mode(m: Instance) -> int:
         if m.moves[feature] != 0.0:
             m.live_feature[m.live_feature_count] = feature
             m.live_feature_count += 1
+            m.feature_room[feature] = HUGE
     m.keeps_factors = not m.iterates
     widen_margins(m)
     p.is_unbalanced = False

@@ -33,6 +33,8 @@ from gearfmu.solver.work import clear_y
 
 UNREST_NOISE = 1e-12  # of its size
 TOUCHING = 1e-12  # rad or m
+UNSHIFTED = 1e-15  # as by the round-off of a table that is read at 0
+QUICKEST_PACE = 1e9  # 1/s
 
 
 def find_effect(m: Instance) -> None:
@@ -169,7 +171,8 @@ def take_shift(m: Instance) -> float:
     w = m.work
     copy(w.shift, w.change, SIZE)
     respond(m, w.change, w.column)
-    share = min(1.0, reach_of(m, w.change))
+    # A guard that is 0 as a difference of constants has no band, and no move to just past it would ever change it.
+    share = 1.0 if w.is_steady and w.pace[0] >= QUICKEST_PACE else min(1.0, reach_of(m, w.change))
     for slot in range(UNKNOWN_COUNT):
         m.now.y[slot] += share * w.change[slot] if m.mass[slot] > 0.0 else 0.0
     return share
@@ -190,7 +193,7 @@ def most_restless(m: Instance, allowed: float) -> int:
     largest = 0.0
     for slot in range(UNKNOWN_COUNT):
         is_speed = ROLE[slot] <= DRIVEN
-        share = abs(w.shift[slot]) / (fastest if is_speed else m.peak[slot] + 1e-9)
+        share = (abs(w.shift[slot]) - UNSHIFTED) / (fastest if is_speed else m.peak[slot] + 1e-9)
         counts = w.takes_part[slot] == 1 and not (w.is_idle[slot] == 1 and roams(m, slot))
         if counts and not share <= allowed and not share * (1e3 if is_speed else 1.0) <= largest:
             largest = share * (1e3 if is_speed else 1.0)

@@ -33,12 +33,14 @@ from gearfmu.solver.model import (
     MASSLESS_COUNT,
     NAME,
     OWNER,
+    PERIODIC,
     ROLE,
     SIZE,
     SPEED,
     STARTING,
     STATE,
     STUCK,
+    TRANSITION,
     UNKNOWN_COUNT,
     check_rules,
     find_jacobian,
@@ -62,6 +64,8 @@ FLOOR = 0.02
 FLOOR_TIME = 1e-4  # s: a state's floor is what the speeds' floors add to it in this time
 ROUNDING_TIME = 1e-7  # s
 FASTEST = 1e12
+STEEP_SHARE = 1e-3  # of an argument's size
+STEEP_GROWTH = 16.0
 
 
 @cold
@@ -180,6 +184,22 @@ def find_sizes(m: Instance) -> None:
         add_idle_power(m)
 
 
+def room_of(m: Instance, feature: int) -> float:
+    """Sizes are slopes times peaks. Next to a pole or in a sharp transition they hold only while it stays there."""
+    shape = FEATURE_SHAPE[feature - FIRST_FEATURE]
+    distance = abs(m.now.watched[feature]) + (1.0 if shape == TRANSITION else 0.0)
+    is_near = shape != PERIODIC and BAND * distance < STEEP_SHARE * m.band[feature]
+    return STEEP_GROWTH * distance + m.band[feature] if is_near else HUGE
+
+
+@hot
+def has_outgrown_sizes(m: Instance) -> bool:
+    for live in range(m.live_feature_count):  # noqa: SIM110
+        if abs(m.now.watched[m.live_feature[live]]) > m.feature_room[m.live_feature[live]]:
+            return True
+    return False
+
+
 @cold
 def add_idle_power(m: Instance) -> None:
     """The loss of a damper that carries nothing is round-off times round-off, which its slope of 0 does not show."""
@@ -211,6 +231,9 @@ def widen_margins(m: Instance) -> None:
     for guard in range(GUARD_COUNT):
         if m.margin[guard] <= 0.0:
             m.margin[guard] = min(m.margin[guard], -m.band[guard] * bands_to_event(m, guard))
+    for live in range(m.live_feature_count if FEATURE_COUNT > 0 else 0):
+        feature = m.live_feature[live]
+        m.feature_room[feature] = min(m.feature_room[feature], room_of(m, feature))
     find_load_sizes(m, m.now.y, m.size, m.load_size)
 
 

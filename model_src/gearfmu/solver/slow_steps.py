@@ -4,7 +4,7 @@ The exponential solves what is linear exactly, and the last two steps predict th
 """
 
 from gearfmu.solver.balance import observe
-from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER
+from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HAS_MULTIPLIED_STATES
 from gearfmu.solver.control import FITS, FIXED_TOLERANCE
 from gearfmu.solver.exponential import find_remainder, reach_rung, sweep_rung
 from gearfmu.solver.instance import Instance
@@ -32,7 +32,8 @@ MOST_ENERGY_ERROR = 100.0  # tolerances, that all these steps together may cost 
 def is_slow(m: Instance) -> bool:
     w = m.work
     is_smooth = w.floating_count == 0 and w.method != IMPLICIT and not (w.has_event or m.has_slopes)
-    return is_smooth and w.count <= MOST_DENSE and w.kept * m.fastest <= SLOW
+    # A spell keeps the scales of its first step, and a multiplied state's shrinks with it.
+    return not HAS_MULTIPLIED_STATES and is_smooth and w.count <= MOST_DENSE and w.kept * m.fastest <= SLOW
 
 
 def begin_slow_steps(m: Instance) -> None:

@@ -19,7 +19,7 @@ from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import apart, copy, hot
 from gearfmu.solver.slow_steps import begin_slow_steps, is_slow, steps_by_end
 from gearfmu.solver.statistics import survey_outputs
-from gearfmu.solver.watching import EXPONENTIAL
+from gearfmu.solver.watching import EXPONENTIAL, visit
 from gearfmu.solver.work import copy_point
 
 NOT_TAKEN = -1
@@ -79,6 +79,8 @@ def takes_short_step(m: Instance, h: float) -> int:
     m.wary_steps -= 1
     if m.wary_steps < 2:
         note_middle(m)
+    if m.followed_count > 0:  # The step has only guessed at the efforts there
+        visit(m, m.work.middle, 0.5 * m.work.kept, False)
     return keep_short_step(m)
 
 

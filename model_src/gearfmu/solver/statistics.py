@@ -18,6 +18,7 @@ from gearfmu.solver.model import (
     SHOWN_IN,
     SHOWN_SHAPE,
     SIZE,
+    STEEP,
     TRANSITION,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
@@ -123,7 +124,7 @@ def misses_shown(m: Instance, share_of_run: float) -> bool:
             is_missed = travel > PANEL_TURN and share_of_run > FINEST_SHARE * FINEST_SHARE
         elif SHOWN_SHAPE[shown] == TRANSITION:
             is_missed = travel > 0.25 * (PANEL_TURN + max(clear, 0.0)) and share_of_run > FINEST_SHARE * FINEST_SHARE
-        elif SHOWN_SHAPE[shown] == DIVISOR:
+        elif SHOWN_SHAPE[shown] == DIVISOR or SHOWN_SHAPE[shown] == STEEP:
             is_missed = travel > 0.1 * clear and share_of_run > (FINEST_SHARE if clear < 0.0 else 1e-7)
         else:
             is_missed = clear < 0.0 and share_of_run > FINEST_SHARE

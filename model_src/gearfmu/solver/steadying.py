@@ -21,7 +21,7 @@ from gearfmu.solver.model import (
 from gearfmu.solver.modes import settle
 from gearfmu.solver.poise import check_stable
 from gearfmu.solver.primitives import cold, copy, say
-from gearfmu.solver.relaxing import find_shift, most_restless, survey_unrest, take_shift
+from gearfmu.solver.relaxing import QUICKEST_PACE, find_shift, most_restless, survey_unrest, take_shift
 from gearfmu.solver.resting import AT_BALANCE, MOST_MOVES, SLACK, begin_here, start_once
 from gearfmu.solver.roaming import any_roams, begin_placed, free_angles, hold_endless, is_cruising, roam, sweeps_too_far
 from gearfmu.solver.sparse import lacks_room
@@ -88,7 +88,7 @@ def settle_down(m: Instance) -> int:
         )
         share = roam(m) if PLACED_COUNT > 0 else take_shift(m)
         if overshoots or share < 1e-3:
-            pace = min(4.0 * max(pace, least), 1e3 * FIRST_PACE)
+            pace = min(4.0 * max(pace, least), QUICKEST_PACE)
         elif share == 1.0:
             pace = max(0.25 * pace, SLACK)
         wind_clocks_back(m)

@@ -10,7 +10,6 @@ from gearfmu.solver.constants import (
     INTEGRAL_COUNT,
     IS_PLAIN,
     OK,
-    OUTPUT_COUNT,
     WARNING,
 )
 from gearfmu.solver.control import FITS, adapt_step, begin_span, is_tiny, plan_step, reject_step
@@ -38,7 +37,7 @@ from gearfmu.solver.model import (
 from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import apart, cold, hot, hush, say
 from gearfmu.solver.runge_kutta import step_explicitly, step_stiffly
-from gearfmu.solver.scales import measure
+from gearfmu.solver.scales import has_outgrown_sizes, measure
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.spells import NOT_TAKEN, begin_spell, end_spell, move_to_end, takes_short_step, was_easy
 from gearfmu.solver.watching import (
@@ -218,16 +217,15 @@ def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
         m.integral_peak[integral] = max(m.integral_peak[integral], abs(m.integral[integral]))
     for load in range(LOAD_COUNT if w.has_loads and not w.has_event else 0):
         m.load_peak[load] = max(m.load_peak[load], abs(w.load[load]))
-    for output in range(OUTPUT_COUNT if w.has_loads and not (w.has_event or w.is_tiny) else 0):
-        m.output_peak[output] = max(m.output_peak[output], w.output_size[output])
     adapt_step(m, strain, is_whole)
     m.is_disturbed = False
+    is_stale = FEATURE_COUNT > 0 and has_outgrown_sizes(m)
     # Before an event too: its band must be that of the next, or both edges of a short pulse would not be equally late.
     if measure(m) == ERROR:
         return ERROR
-    if w.has_event or (DEADLINE_COUNT > 0 and is_due(m)):
+    if w.has_event or is_stale or (DEADLINE_COUNT > 0 and is_due(m)):
         m.is_past_event = w.has_event
-        return settle(m, not w.has_event)
+        return settle(m, not w.has_event and not is_stale)
     return OK
 
 

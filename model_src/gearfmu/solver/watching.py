@@ -22,6 +22,7 @@ from gearfmu.solver.model import (
     PERIODIC,
     ROLE,
     SPEED,
+    STEEP,
     TRANSITION,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
@@ -94,7 +95,7 @@ def features_creep(m: Instance, earlier: list[float], later: list[float]) -> boo
     """Whether every feature has moved so little that its function is straight between the two."""
     for live in range(m.live_feature_count if FEATURE_COUNT > 0 else 0):
         feature = m.live_feature[live]
-        scale = abs(earlier[feature]) if FEATURE_SHAPE[feature - FIRST_FEATURE] == DIVISOR else 1.0
+        scale = abs(earlier[feature]) if FEATURE_SHAPE[feature - FIRST_FEATURE] >= DIVISOR else 1.0
         if not abs(later[feature] - earlier[feature]) <= 0.25 * CALM * scale:
             return False
     return True
@@ -200,6 +201,8 @@ def misses_feature(m: Instance) -> bool:
         if shape == TRANSITION and travel > 2.0 + 2.0 * clear and not w.is_tiny:
             return True
         if shape == DIVISOR and nearest > m.band[feature] and travel > 3.0 * clear and not w.is_tiny:
+            return True
+        if shape == STEEP and max(abs(middle), abs(end)) > 4.0 * m.feature_room[feature] and not w.is_tiny:
             return True
     return False
 

@@ -8,7 +8,6 @@ from gearfmu.solver.constants import (
     LADDER_COUNT,
     LEVEL_COUNT,
     MATRIX_SIZE,
-    OUTPUT_COUNT,
     POOL_SIZE,
     WATCHED_COUNT,
 )
@@ -195,7 +194,6 @@ class Work:
         self.gain = floats(INTEGRAL_COUNT)
         self.load = floats(LOAD_COUNT)
         self.load_error = floats(LOAD_COUNT)
-        self.output_size = floats(OUTPUT_COUNT)
         self.quartic = floats(5)
         self.stiff = Factors()
 
