@@ -274,9 +274,9 @@ def iterate(m: Instance, p: Point) -> bool:
             return False
         if directions > 0 or iteration >= 3 or change > 1e-3 * last_change:
             refactor_balance(m, y)
-            if w.direction_count > directions:
+            if w.direction_count > directions and not w.has_faint_friction:
                 return False  # It has left the range in which a damper holds it
-            if w.direction_count < directions:
+            if w.direction_count != directions:
                 undo_displacement(m, y)
         last_change = change
     return False

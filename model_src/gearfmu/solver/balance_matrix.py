@@ -19,14 +19,17 @@ from gearfmu.solver.model import (
     EFFORT,
     EFFORT_COUNT,
     EFFORT_SLOT,
+    ENTRY_COLUMN,
     ENTRY_COUNT,
     ENTRY_ROW,
     INPUT_COUNT,
     MASSLESS_COUNT,
     ROLE,
+    SIZE,
     SOURCE_COUNT,
     SOURCE_SLOT,
     SPEED,
+    STATE,
     UNKNOWN_COUNT,
     find_jacobian,
 )
@@ -38,6 +41,8 @@ DAMPER = 0
 SPRING = 1
 NOTHING = 2
 CANCELLED = 1e-12
+FAINT = 3e-12  # s, of a damping over a stiffness
+STAYS_FAINT = 30 * FAINT
 
 
 def is_balanced(m: Instance, row: int) -> bool:
@@ -83,7 +88,31 @@ def factor_balance(m: Instance) -> None:
 def refactor_balance(m: Instance, y: list[float]) -> None:
     find_jacobian(m, y)
     copy(m.jacobian, m.factored, ENTRY_COUNT)
+    m.work.has_faint_friction = False
+    for k in range(m.work.floating_count if MASSLESS_COUNT > 0 and EFFORT_COUNT > 0 and m.iterates else 0):
+        drop_faint_friction(m, m.work.floating[k])
     factor_balance(m)
+
+
+def drop_faint_friction(m: Instance, slot: int) -> None:
+    """A friction that fades with its load is a damper. Beside a spring, a faint one leaves the speed to round-off."""
+    w = m.work
+    clear_y(w.vector)
+    w.vector[slot] = 1.0
+    expand(w.links, w.vector)
+    apply_jacobian(m.jacobian, w.vector, w.rows)
+    for row in range(SIZE):
+        w.vector_sizes[row] = w.rows[row] if ROLE[row] == STATE else 0.0
+    apply_jacobian(m.jacobian, w.vector_sizes, w.rows)
+    faint = STAYS_FAINT if w.held_by[slot] == SPRING else FAINT
+    stiffness = 0.0
+    for row in range(UNKNOWN_COUNT):
+        stiffness += abs(w.rows[row] * w.vector[row])
+    for entry in range(ENTRY_COUNT):
+        damping = abs(m.factored[entry] * w.vector[ENTRY_COLUMN[entry]])
+        if ROLE[ENTRY_ROW[entry]] == EFFORT and damping > 0.0 and damping < faint * stiffness:
+            m.factored[entry] = 0.0
+            w.has_faint_friction = True
 
 
 def take_floating(m: Instance) -> bool:

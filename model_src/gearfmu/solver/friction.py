@@ -1,10 +1,13 @@
 """The modes of friction elements: what the speeds decide, and what the efforts do."""
 
+from gearfmu.solver.balance_matrix import NOTHING
 from gearfmu.solver.constants import FIRST_FRICTION_GUARD
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.jumps import NO_JUMP, UNMOVED
 from gearfmu.solver.kinematics import along, along_sizes, choose_locks, expand, expand_sizes, project
 from gearfmu.solver.model import (
+    EFFORT_COUNT,
+    EFFORT_SLOT,
     FREE,
     FRICTION_COUNT,
     FRICTION_SLOT,
@@ -149,6 +152,24 @@ def collide(m: Instance) -> None:
     copy(m.now.y, m.before, SIZE)
     for element in range(FRICTION_COUNT):
         m.work.may_collide[element] = 0
+
+
+@cold
+def guess_rest(m: Instance, element: int) -> None:
+    """A friction that fades is flat but near rest, and only from there can Newton's method find it holding a shaft."""
+    w = m.work
+    for k in range(w.floating_count if m.now.y[FRICTION_SLOT[element]] != 0.0 else 0):
+        clear_y(w.vector)
+        w.vector[w.floating[k]] = 1.0
+        expand(w.links, w.vector)
+        gain = along(m, FRICTION_SLOT[element], w.vector)
+        if gain != 0.0 and w.held_by[w.floating[k]] != NOTHING:
+            expand(w.links, m.before)
+            m.before[w.floating[k]] -= along(m, FRICTION_SLOT[element], m.before) / gain
+            expand(w.links, m.before)
+            for effort in range(EFFORT_COUNT):  # With no load it would hold nothing
+                m.before[EFFORT_SLOT[effort]] = m.now.y[EFFORT_SLOT[effort]]
+            break
 
 
 def is_overloaded(m: Instance, guard: int) -> bool:

@@ -17,6 +17,7 @@ from gearfmu.solver.model import (
     POWER_COUNT,
     ROLE,
     SIZE,
+    STATE,
     TALLY_COUNT,
     TALLY_POWER,
     TALLY_SLOT,
@@ -71,6 +72,13 @@ def find_jump(m: Instance) -> None:
     for guard in range(GUARD_COUNT):
         if w.changes[guard] != 0.0:
             p.watched[guard] = HUGE if w.changes[guard] > 0.0 else -HUGE
+
+
+def keep_balance(m: Instance) -> None:
+    """Take a move of the springs that is too small for a jump. A faint damper in the next mode would magnify it."""
+    for slot in range(UNKNOWN_COUNT):
+        if ROLE[slot] == STATE:
+            m.before[slot] = m.now.y[slot]
 
 
 def mark_yielding(m: Instance) -> None:

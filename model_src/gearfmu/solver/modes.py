@@ -20,6 +20,7 @@ from gearfmu.solver.friction import (
     apply_locks,
     break_away,
     flip_element,
+    guess_rest,
     is_overloaded,
     is_wrong,
     jump_of,
@@ -34,7 +35,7 @@ from gearfmu.solver.holding import is_violated, modes_hold
 from gearfmu.solver.impasses import report_chatter, report_jam
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.interruptions import look_before_event, stops_at_event
-from gearfmu.solver.jumps import NO_JUMP, find_jump, has_memory, mark_yielding, take_jump
+from gearfmu.solver.jumps import NO_JUMP, find_jump, has_memory, keep_balance, mark_yielding, take_jump
 from gearfmu.solver.kinematics import expand, gather
 from gearfmu.solver.memories import CHANGED, MOST_ROUNDS, open_instant, update_memories
 from gearfmu.solver.model import (
@@ -138,6 +139,8 @@ def search(m: Instance) -> int:
             continue
         wrong = list_wrong(m, is_solved)
         if wrong > 0 or not is_solved:
+            if MASSLESS_COUNT > 0 and is_solved and w.jump == NO_JUMP and 2 * flips >= ORDERLY_FLIPS:
+                keep_balance(m)
             flip_some(m, wrong, flips)
         elif breakaways < (1 if m.creeps else MOST_BREAKAWAYS) and any_breaks_away(m):
             break_away(m)
@@ -281,6 +284,8 @@ def shuffle(m: Instance) -> None:
         if GUARD_IS_SOLVED[flag] and m.moves[flag] != 0.0:
             m.flag[flag] = draw(m, 2)
     for element in range(FRICTION_COUNT):
+        if MASSLESS_COUNT > 0 and m.mode[element] == FREE and draw(m, 2) == 0:
+            guess_rest(m, element)
         if m.mode[element] != FREE and (slip_of(m, element) == 0.0 or m.work.floating_count > 0):
             guess = draw(m, 2 if ONE_WAY[element] else 3)
             set_mode(m, element, STUCK if guess == 0 else STARTING, 0.0 if guess == 0 else 3.0 - 2.0 * guess)

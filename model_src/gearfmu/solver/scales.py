@@ -202,13 +202,13 @@ def has_outgrown_sizes(m: Instance) -> bool:
 
 @cold
 def add_idle_power(m: Instance) -> None:
-    """The loss of a damper that carries nothing is round-off times round-off, which its slope of 0 does not show."""
+    """A massless shaft that carries nothing has powers of round-off, which their slopes at rest do not show."""
     apply_jacobian_sizes(m.jacobian, m.size, m.work.rows)
     largest = 0.0
     for slot in range(UNKNOWN_COUNT):
         largest = max(largest, m.work.rows[slot] * m.size[slot] if ROLE[slot] == SPEED else 0.0)
     for power in range(FIRST_POWER, FIRST_FEATURE):
-        m.band[power] += BAND * BAND * largest
+        m.band[power] += 0.1 * ROUND_OFF * largest
 
 
 @cold
