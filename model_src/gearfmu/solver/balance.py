@@ -245,6 +245,7 @@ def iterate(m: Instance, p: Point) -> bool:
         if m.mass[slot] == 0.0:
             y[slot] = m.now.y[slot]
     expand(w.links, y)
+    m.needs_faint_friction = False
     if w.direction_count > 0 or not w.balance.is_ready:
         refactor_balance(m, y)
     copy(y, w.given, UNKNOWN_COUNT if MASSLESS_COUNT > 0 else 0)
@@ -273,7 +274,9 @@ def iterate(m: Instance, p: Point) -> bool:
         if not change < HUGE:
             return False
         if directions > 0 or iteration >= 3 or change > 1e-3 * last_change:
+            had_faint_friction = w.has_faint_friction
             refactor_balance(m, y)
+            m.needs_faint_friction = m.needs_faint_friction or (had_faint_friction and w.direction_count < directions)
             if w.direction_count > directions and not w.has_faint_friction:
                 return False  # It has left the range in which a damper holds it
             if w.direction_count != directions:

@@ -41,8 +41,9 @@ DAMPER = 0
 SPRING = 1
 NOTHING = 2
 CANCELLED = 1e-12
-FAINT = 3e-12  # s, of a damping over a stiffness
-STAYS_FAINT = 30 * FAINT
+FAINT = 1e-9  # s, of a damping over a stiffness
+STAYS_FAINT = 3 * FAINT
+FAINTEST = 1e-13
 
 
 def is_balanced(m: Instance, row: int) -> bool:
@@ -104,7 +105,7 @@ def drop_faint_friction(m: Instance, slot: int) -> None:
     for row in range(SIZE):
         w.vector_sizes[row] = w.rows[row] if ROLE[row] == STATE else 0.0
     apply_jacobian(m.jacobian, w.vector_sizes, w.rows)
-    faint = STAYS_FAINT if w.held_by[slot] == SPRING else FAINT
+    faint = FAINTEST if m.needs_faint_friction else STAYS_FAINT if w.held_by[slot] == SPRING else FAINT
     stiffness = 0.0
     for row in range(UNKNOWN_COUNT):
         stiffness += abs(w.rows[row] * w.vector[row])

@@ -161,7 +161,9 @@ def judge(m: Instance, error: list[float]) -> float:
     if size > 1.0 or m.fixed_step > 0.0:
         return size
     m.load_wait -= 1
-    if m.load_wait > 0 and size * m.load_gain < HARMLESS:
+    # What holds a massless shaft may weaken a thousandfold within a few steps.
+    is_steady = MASSLESS_COUNT == 0 or not (m.iterates and w.floating_count > 0)
+    if m.load_wait > 0 and size * m.load_gain < HARMLESS and is_steady:
         return size
     loads = load_error(m, error)
     if OWN_OUTPUT_COUNT > 0 and not w.is_tiny:

@@ -99,6 +99,7 @@ class Instance:
         self.inputs_stiffen = 0.0  # how many entries of the Jacobian an input changes
         self.active_loads = 0.0
         self.iterates = False
+        self.needs_faint_friction = False  # whether springs alone would give a speed at which it is not faint
         self.keeps_factors = False  # whether the balance's will serve until the next event
         self.moves = floats(WATCHED_COUNT)
         self.live_count = 0
