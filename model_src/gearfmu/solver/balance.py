@@ -1,6 +1,6 @@
 """From the coordinates at one instant to all of y and its rates, and to their derivatives."""
 
-from gearfmu.solver.balance_matrix import NOTHING, SPRING, correct, move, overlap, refactor_balance
+from gearfmu.solver.balance_matrix import NOTHING, SPRING, STAYS_FAINT, correct, move, overlap, refactor_balance
 from gearfmu.solver.constants import FIRST_FEATURE, HAS_INVERSE, HUGE, IS_PLAIN, MAY_UNLOAD
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.inverse import solve_balance, spread
@@ -190,7 +190,8 @@ def apply_answer(m: Instance, p: Point, share: float) -> None:
 
 
 def is_off_balance(m: Instance, slot: int, holder: int) -> bool:
-    return m.work.held_by[slot] == holder and abs(m.amount[slot]) > OFF_BALANCE * m.amount_size[slot]
+    lag = STAYS_FAINT * m.size[slot] if holder == SPRING and m.work.has_faint_friction else 0.0  # That it would cause
+    return m.work.held_by[slot] == holder and abs(m.amount[slot]) > OFF_BALANCE * m.amount_size[slot] + lag
 
 
 def has_drifted(m: Instance, slot: int) -> bool:

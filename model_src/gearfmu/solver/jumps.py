@@ -75,9 +75,13 @@ def find_jump(m: Instance) -> None:
 
 
 def keep_balance(m: Instance) -> None:
-    """Take a move of the springs that is too small for a jump. A faint damper in the next mode would magnify it."""
+    """Let the next try set out from this one, where the search cycles.
+
+    A faint damper would magnify a move of the springs that is too small for a jump. And a friction that fades holds
+    a shaft only near rest, which a lock has just shown.
+    """
     for slot in range(UNKNOWN_COUNT):
-        if ROLE[slot] == STATE:
+        if ROLE[slot] == STATE or (m.iterates and m.mass[slot] == 0.0 and m.work.partner[slot] != slot):
             m.before[slot] = m.now.y[slot]
 
 
