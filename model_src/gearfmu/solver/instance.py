@@ -13,6 +13,7 @@ from gearfmu.solver.model import (
     GUESS_COUNT,
     INPUT_COUNT,
     LOAD_COUNT,
+    MASSLESS_COUNT,
     MEMORY_COUNT,
     MOST_COORDINATES,
     MOST_DENSE,
@@ -151,6 +152,8 @@ class Instance:
         self.slope_band = floats(WATCHED_COUNT)
         self.margin = floats(GUARD_COUNT)  # a guard below this is an event
         self.feature_room = floats(WATCHED_COUNT)  # beyond this, the slopes that gave the sizes are far too steep
+        self.is_barely_held = False
+        self.entered = floats(UNKNOWN_COUNT if MASSLESS_COUNT > 0 else 0)  # y as the mode began
         self.load_peak = floats(LOAD_COUNT)
         self.load_size = floats(LOAD_COUNT)
         self.output_peak = floats(OWN_OUTPUT_COUNT)

@@ -67,7 +67,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import cold, copy
 from gearfmu.solver.releasing import HOLDS, first_pulled
-from gearfmu.solver.scales import find_sizes, measure, soften_by_speeds, widen_margins
+from gearfmu.solver.scales import find_sizes, is_barely_held, measure, soften_by_speeds, widen_margins
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.table_rows import follow_argument
 
@@ -328,6 +328,9 @@ def enter_mode(m: Instance) -> int:
             m.live_feature[m.live_feature_count] = feature
             m.live_feature_count += 1
             m.feature_room[feature] = HUGE
+    if MASSLESS_COUNT > 0:
+        m.is_barely_held = is_barely_held(m)
+        copy(p.y, m.entered, UNKNOWN_COUNT)
     m.keeps_factors = not m.iterates
     widen_margins(m)
     p.is_unbalanced = False

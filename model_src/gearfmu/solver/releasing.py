@@ -17,7 +17,7 @@ from gearfmu.solver.model import (
     find_watched,
 )
 from gearfmu.solver.primitives import cold, copy, sqrt
-from gearfmu.solver.scales import AT_REST, find_sizes
+from gearfmu.solver.scales import AT_REST, find_sizes, is_barely_held
 from gearfmu.solver.unloaded import find_nudged_guards, find_nudged_sizes, is_massless_speed, nudge_by_inertias
 from gearfmu.solver.work import clear_y
 
@@ -70,7 +70,7 @@ def rests_at_zero(m: Instance, guard: int) -> bool:
 @cold
 def mark_unloaded(m: Instance) -> None:
     p = m.now
-    if mark_holders(m):
+    if mark_holders(m) and not is_barely_held(m):
         find_watched(m, p.y, p.watched)  # With its springs in balance
         for guard in range(GUARD_COUNT):
             is_level = abs(p.slope[guard]) <= LEVEL * m.slope_band[guard]

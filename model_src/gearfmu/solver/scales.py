@@ -66,6 +66,8 @@ ROUNDING_TIME = 1e-7  # s
 FASTEST = 1e12
 STEEP_SHARE = 1e-3  # of an argument's size
 STEEP_GROWTH = 16.0
+BARE_SIZE = 1e5  # of the top speed
+BARE_CHANGE = 0.2
 
 
 @cold
@@ -194,8 +196,29 @@ def room_of(m: Instance, feature: int) -> float:
 
 @hot
 def has_outgrown_sizes(m: Instance) -> bool:
-    for live in range(m.live_feature_count):  # noqa: SIM110
+    for live in range(m.live_feature_count if FEATURE_COUNT > 0 else 0):
         if abs(m.now.watched[m.live_feature[live]]) > m.feature_room[m.live_feature[live]]:
+            return True
+    for k in range(m.work.floating_count if MASSLESS_COUNT > 0 and m.is_barely_held else 0):
+        slot = m.work.floating[k]
+        if abs(m.now.y[slot] - m.entered[slot]) > BARE_CHANGE * abs(m.entered[slot]) + BAND * m.size[slot]:
+            return True
+    return False
+
+
+@cold
+def is_barely_held(m: Instance) -> bool:
+    """Whether a massless speed hangs on a damper that is next to nothing here, which inflates every size."""
+    w = m.work
+    fastest = 0.0
+    for slot in range(UNKNOWN_COUNT if m.iterates else 0):
+        fastest = max(fastest, max(m.peak[slot], abs(m.now.y[slot])) if ROLE[slot] <= DRIVEN else 0.0)
+    for k in range(w.floating_count if m.iterates else 0):
+        if (
+            ROLE[w.floating[k]] == SPEED
+            and w.held_by[w.floating[k]] == DAMPER
+            and m.size[w.floating[k]] > BARE_SIZE * fastest
+        ):
             return True
     return False
 

@@ -219,7 +219,7 @@ def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
         m.load_peak[load] = max(m.load_peak[load], abs(w.load[load]))
     adapt_step(m, strain, is_whole)
     m.is_disturbed = False
-    is_stale = FEATURE_COUNT > 0 and has_outgrown_sizes(m)
+    is_stale = (FEATURE_COUNT > 0 or MASSLESS_COUNT > 0) and has_outgrown_sizes(m)
     # Before an event too: its band must be that of the next, or both edges of a short pulse would not be equally late.
     if measure(m) == ERROR:
         return ERROR
