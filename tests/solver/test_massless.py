@@ -2,8 +2,10 @@
 
 import math
 
+import numpy as np
 import pytest
 from pytest import approx
+from scipy.integrate import solve_ivp
 
 from gearfmu.assembly.assemble import assemble
 from gearfmu.drivetrain import load
@@ -220,3 +222,27 @@ def test_hysteresis_saturates_next_to_a_massless_shaft():
         spring=block("SpringDamper", base="b", follower="ground", stiffness=400, damping=0),
     )
     assert Run(system, {"a.speed": 1}).step(0.1, count=5)["b.angle"] == approx((100 * 0.5 + 3) / 500)
+
+
+@pytest.mark.parametrize("step", [0.025, 0.25])
+def test_a_gear_whose_loss_fades_holds_a_shaft_between_two_springs(step):
+    """The reference gives that shaft 1e-10 kg.m2."""
+    lossy = {"friction_model": "constant", "efficiency": 0.79, "power_threshold": 0.014}
+    system = system_of(
+        {"a": "torque"},
+        rotor=block("Inertia", shaft="a", inertia=0.066),
+        shaft=block("SpringDamper", base="a", follower="b", stiffness=470, damping=0),
+        gear=block("SimpleGear", base="b", follower="c", ratio=1.7, **lossy),
+        stop=block("EndStop", shaft="c", lower=-0.033, upper=0.034, stiffness=250, damping=3),
+    )
+
+    def rates(_, y):
+        rotor, twist, speed, angle = y
+        spring = 250 * (angle - np.clip(angle, -0.033, 0.034))
+        stop = spring + np.clip(3 * speed / 1.7, -abs(spring), abs(spring))
+        passed = 1.7 * 470 * twist * 0.79 ** np.tanh(4 * 470 * twist * speed / 0.014)
+        return (-2.9 - 470 * twist) / 0.066, rotor - speed, (passed - stop) / 1e-10, speed / 1.7
+
+    expected = solve_ivp(rates, (0, 0.25), [0] * 4, "LSODA", rtol=1e-8, atol=1e-11).y[:, -1]
+    run = Run(system, {"a.torque": -2.9}).step(step, count=round(0.25 / step))
+    assert (run["a.speed"], run["c.angle"]) == approx(expected[[0, 3]], rel=1e-4)

@@ -145,3 +145,10 @@ def test_a_bad_value_in_a_running_loop_is_refused_at_once(bad):
     for use in (lambda: run["shaft.speed"], lambda: run.step(1), lambda: run.__setitem__("shaft.torque", 1.0)):
         with pytest.raises(gearfmu.InputError, match="closed"):
             use()
+
+
+def test_its_clock_does_not_drift_after_a_late_start():
+    run = wheel(start_time=1.7e9)
+    for _ in range(1000):
+        run.step(1e-3)
+    assert run.time - 1.7e9 == approx(1, abs=3e-7)

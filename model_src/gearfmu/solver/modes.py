@@ -67,7 +67,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import cold, copy
 from gearfmu.solver.releasing import HOLDS, first_pulled
-from gearfmu.solver.scales import find_sizes, is_barely_held, measure, soften_by_speeds, widen_margins
+from gearfmu.solver.scales import CREEP, find_sizes, is_barely_held, measure, soften_by_speeds, widen_margins
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.table_rows import follow_argument
 
@@ -222,7 +222,7 @@ def list_wrong(m: Instance, is_solved: bool) -> int:
     w = m.work
     count = 0
     for guard in range(FIRST_FRICTION_GUARD):
-        if not has_memory(guard) and is_violated(m, guard):
+        if not has_memory(guard) and is_violated(m, guard) and not (is_solved and is_passing_kink(m, guard)):
             w.wrong[count] = guard
             count += 1
     soonest = HUGE
@@ -238,6 +238,13 @@ def list_wrong(m: Instance, is_solved: bool) -> int:
                 w.wrong[first] = FIRST_FRICTION_GUARD + 2 * element
             count += 1
     return count
+
+
+def is_passing_kink(m: Instance, guard: int) -> bool:
+    """A speed that springs give jumps where a law's slope does, and may so fall short of that kink from both sides."""
+    if MASSLESS_COUNT == 0 or m.work.direction_count == 0 or not m.work.suspect[guard]:
+        return False
+    return m.now.watched[guard] > -CREEP * m.band[guard] and m.now.slope[guard] > 0.0
 
 
 def flip(m: Instance, guard: int) -> None:

@@ -15,6 +15,7 @@ from gearfmu.solver.model import (
     ONE_WAY,
     UNKNOWN_COUNT,
     find_watched,
+    find_watched_sizes,
 )
 from gearfmu.solver.primitives import cold, copy, sqrt
 from gearfmu.solver.scales import AT_REST, find_sizes, is_barely_held
@@ -70,11 +71,15 @@ def rests_at_zero(m: Instance, guard: int) -> bool:
 @cold
 def mark_unloaded(m: Instance) -> None:
     p = m.now
-    if mark_holders(m) and not is_barely_held(m):
+    if mark_holders(m):
+        is_inflated = is_barely_held(m)
+        if is_inflated:  # The bands then tell nothing, but the peaks do
+            find_watched_sizes(m, p.y, m.peak, m.work.nudged)
         find_watched(m, p.y, p.watched)  # With its springs in balance
         for guard in range(GUARD_COUNT):
             is_level = abs(p.slope[guard]) <= LEVEL * m.slope_band[guard]
             is_unloaded = is_level and rests_at_zero(m, guard) and m.work.releases[guard] < MOST_RELEASES
+            is_unloaded = is_unloaded and not (is_inflated and abs(p.watched[guard]) > UNMOVED * m.work.nudged[guard])
             m.is_unloaded[guard] = 1 if is_unloaded else 0
             m.has_unloaded = m.has_unloaded or is_unloaded
 

@@ -29,6 +29,7 @@ _STEPS_IN_BATCH = 1000  # Then it is made anew, so that a variable that was read
 @dataclass(frozen=True, eq=False)
 class SavedState:
     time: float
+    rounded_off: float
     is_started: bool
     sizes: Floats
     data: NDArray[np.uint8]  # a row for each copy
@@ -91,7 +92,7 @@ class Instance:
         """Go back to the start, with the settings that it was made with."""
         self._end_batch()
         self._copies().call.time = self._time = self._start_time
-        self._is_started = False
+        self._rounded_off, self._is_started = 0.0, False
         self._all.do(Action.PREPARE, InputError)
         for name, value in self._settings.items():
             self[name] = value
@@ -116,7 +117,9 @@ class Instance:
             self._all.report(status)
         else:
             self._steps_left, self._is_current = steps_left - 1, True
+        length += self._rounded_off  # Kahan's sum, or after a late start the clock would drift
         self._time += length
+        self._rounded_off = length - (self._time - call.time)
 
     def __getitem__(self, name: str) -> Any:
         row = self._wanted_rows.get(name)
@@ -193,7 +196,7 @@ class Instance:
         copies = self._copies()
         copies.do(Action.MEASURE)
         data = np.zeros((len(copies.values), int(copies.values.max())), np.uint8)
-        state = SavedState(self._time, self._is_started, copies.values.copy(), data)
+        state = SavedState(self._time, self._rounded_off, self._is_started, copies.values.copy(), data)
         self._use(state, Action.SAVE)
         return state
 
@@ -203,7 +206,7 @@ class Instance:
             raise InputError("restore_state takes what save_state gave, for the same model and number of copies.")
         self._end_batch()
         self._use(state, Action.RESTORE)
-        self._time, self._is_started = state.time, state.is_started
+        self._time, self._rounded_off, self._is_started = state.time, state.rounded_off, state.is_started
 
     def close(self) -> None:
         """Free its memory now, and not only when it is dropped."""
