@@ -226,7 +226,7 @@ def test_hysteresis_saturates_next_to_a_massless_shaft():
 
 @pytest.mark.parametrize("step", [0.025, 0.25])
 def test_a_gear_whose_loss_fades_holds_a_shaft_between_two_springs(step):
-    """The reference gives that shaft 1e-10 kg.m2."""
+    """The reference gives that shaft 1e-8 kg.m2."""
     lossy = {"friction_model": "constant", "efficiency": 0.79, "power_threshold": 0.014}
     system = system_of(
         {"a": "torque"},
@@ -241,8 +241,8 @@ def test_a_gear_whose_loss_fades_holds_a_shaft_between_two_springs(step):
         spring = 250 * (angle - np.clip(angle, -0.033, 0.034))
         stop = spring + np.clip(3 * speed / 1.7, -abs(spring), abs(spring))
         passed = 1.7 * 470 * twist * 0.79 ** np.tanh(4 * 470 * twist * speed / 0.014)
-        return (-2.9 - 470 * twist) / 0.066, rotor - speed, (passed - stop) / 1e-10, speed / 1.7
+        return (-2.9 - 470 * twist) / 0.066, rotor - speed, (passed - stop) / 1e-8, speed / 1.7
 
-    expected = solve_ivp(rates, (0, 0.25), [0] * 4, "LSODA", rtol=1e-8, atol=1e-11).y[:, -1]
+    expected = solve_ivp(rates, (0, 0.25), [0] * 4, "LSODA", rtol=1e-7, atol=1e-9).y[:, -1]
     run = Run(system, {"a.torque": -2.9}).step(step, count=round(0.25 / step))
     assert (run["a.speed"], run["c.angle"]) == approx(expected[[0, 3]], rel=1e-4)

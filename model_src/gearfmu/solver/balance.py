@@ -238,7 +238,30 @@ def find_floating_speeds(m: Instance, y: list[float], rate: list[float], memory:
 
 
 def iterate(m: Instance, p: Point) -> bool:
-    """Newton's method from the last point's answer. Old factors serve while they converge quickly."""
+    if MASSLESS_COUNT == 0 or EFFORT_COUNT == 0:
+        return solve_by_newton(m, p)
+    w = m.work
+    m.needs_faint_friction = False
+    w.has_dropped_friction = False
+    is_solved = solve_by_newton(m, p)
+    if not w.has_dropped_friction or (is_solved and not needs_jump(m)):
+        return is_solved
+    # The friction does hold the shaft, though it has grown faint on the way there.
+    m.needs_faint_friction = True
+    copy(w.given, p.y, UNKNOWN_COUNT)
+    refactor_balance(m, p.y)
+    return solve_by_newton(m, p)
+
+
+def needs_jump(m: Instance) -> bool:
+    found = False
+    for k in range(m.work.floating_count):
+        found = found or is_off_balance(m, m.work.floating[k], SPRING)
+    return found
+
+
+def solve_by_newton(m: Instance, p: Point) -> bool:
+    """From the last point's answer. Old factors serve while they converge quickly."""
     w = m.work
     y = p.y
     clear_amounts(m)
@@ -246,7 +269,6 @@ def iterate(m: Instance, p: Point) -> bool:
         if m.mass[slot] == 0.0:
             y[slot] = m.now.y[slot]
     expand(w.links, y)
-    m.needs_faint_friction = False
     if w.direction_count > 0 or not w.balance.is_ready:
         refactor_balance(m, y)
     copy(y, w.given, UNKNOWN_COUNT if MASSLESS_COUNT > 0 else 0)
@@ -281,6 +303,7 @@ def iterate(m: Instance, p: Point) -> bool:
             if w.direction_count > directions and not w.has_faint_friction:
                 return False  # It has left the range in which a damper holds it
             if w.direction_count != directions:
+                w.has_dropped_friction = w.has_dropped_friction or w.direction_count > directions
                 undo_displacement(m, y)
         last_change = change
     return False

@@ -2,8 +2,17 @@
 
 from gearfmu.solver.constants import ERROR
 from gearfmu.solver.instance import Instance, complain
-from gearfmu.solver.model import FRICTION_COUNT, FRICTION_SLOT, GUARD_COUNT, GUARD_OWNER, MASSLESS_COUNT, OWNER
+from gearfmu.solver.model import (
+    FRICTION_COUNT,
+    FRICTION_SLOT,
+    GUARD_COUNT,
+    GUARD_OWNER,
+    MASSLESS_COUNT,
+    OWNER,
+    UNKNOWN_COUNT,
+)
 from gearfmu.solver.primitives import cold, say
+from gearfmu.solver.unloaded import is_massless_speed
 
 
 @cold
@@ -13,6 +22,13 @@ def report_chatter(m: Instance) -> int:
     say(m, "Add some damping, or an inertia next to it. In a law of your own, write dry friction with `friction`, ")
     say(m, "give a switch room between turning on and off, and let an integrator track its limit and not stop there.")
     return ERROR
+
+
+def lacks_inertia(m: Instance) -> bool:
+    found = False
+    for slot in range(UNKNOWN_COUNT):
+        found = found or is_massless_speed(m, slot)
+    return found
 
 
 @cold
@@ -39,6 +55,6 @@ def report_jam(m: Instance) -> int:
     if named == 0:
         say(m, " its gears and locks")
     say(m, ". A rigid train that locks itself has no solution: put a SpringDamper before the load.")
-    if w.floating_count > 0:
+    if MASSLESS_COUNT > 0 and lacks_inertia(m):
         say(m, " Or give an inertia to each shaft that has none.")
     return ERROR

@@ -104,6 +104,7 @@ class Work:
         self.unit_answer = floats(INVERSE_SIZE)
         self.held_by = ints(UNKNOWN_COUNT)
         self.has_faint_friction = False
+        self.has_dropped_friction = False  # on the way of Newton's method
         self.direction_count = 0
         self.direction_start = ints(UNKNOWN_COUNT)
         self.direction_end = ints(UNKNOWN_COUNT)
