@@ -130,6 +130,7 @@ def test_a_long_shaft_starts_behind_two_lags():
     [
         ("0.1 * sin(a.angle)", 100 * math.pi, 0, [-0.1, 0.1, 0, 0.01]),
         ("abs(a.speed - 1.3) < 0.05", 0, 1, [0, 1, 0.1, 0.1]),
+        ("a.angle % 1", 10, 0, [0, 1, 1, 2 / 3]),
     ],
 )
 def test_statistics_follow_a_formula_that_does_not_act(formula, speed, torque, expected):

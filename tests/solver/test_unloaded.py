@@ -24,9 +24,27 @@ def test_a_freewheel_leaves_its_follower_at_the_top_speed(step, behind):
     assert (run["b.speed"], run["b.angle"]) == approx((1, 1 + 7 - math.pi / 2), rel=1e-6)
 
 
+def lone_freewheel():
+    return system_of({"a": "speed", "b": "torque"}, freewheel=block("OneWayClutch", base="a", follower="b"))
+
+
+@pytest.mark.parametrize("call", ["model_step", "model_take_event", "model_event", "model_complete"])
+def test_a_speed_input_that_drops_leaves_the_follower_behind_at_any_call(call):
+    run = Run(lone_freewheel(), {"a.speed": 5}, exchange=call in ("model_event", "model_complete"))
+    model, instance = run.model, run.instance
+    run.step(0.05, count=0 if instance.is_exchange else 20).set({"a.speed": 3})
+    if call == "model_step":
+        run.step(0.05)
+    else:
+        run.check(getattr(model, call)(instance))
+    if call == "model_complete":
+        assert instance.event_due
+        run.check(model.model_event(instance))
+    assert run["b.speed"] == 5
+
+
 def test_a_load_that_the_importer_takes_away_frees_the_follower():
-    system = system_of({"a": "speed", "b": "torque"}, freewheel=block("OneWayClutch", base="a", follower="b"))
-    run = Run(system, {"a.speed": 5, "b.torque": -1}).step(1).step(1, {"a.speed": 3}).step(1, {"b.torque": 0})
+    run = Run(lone_freewheel(), {"a.speed": 5, "b.torque": -1}).step(1).step(1, {"a.speed": 3}).step(1, {"b.torque": 0})
     assert run.step(1, {"a.speed": -2})["b.speed"] == 3
     assert run.step(1, {"a.speed": 4})["b.speed"] == 4
     assert run.step(1, {"a.speed": 1, "b.torque": -1})["b.speed"] == 1

@@ -1,11 +1,12 @@
 """What the statistics of an output could miss. A step watches only the formulas that the motion depends on."""
 
+import math
 from typing import NamedTuple
 
 from gearfmu.assembly.kinks import KINKS, features_of
 from gearfmu.assembly.system import Equations, Shape
 from gearfmu.language.graph import Node, is_moving, reachable
-from gearfmu.language.symbols import Symbol
+from gearfmu.language.symbols import Symbol, sin
 
 TURN_OF_A_STAIR = 10.0  # rad: as what a step of `floor` is followed
 
@@ -19,7 +20,7 @@ class ShownFeature(NamedTuple):
 def _own(node: Node) -> list[tuple[Shape, Node]]:
     first, *others = map(Symbol, node.operands)
     if node.operation == "floor":
-        return [(Shape.PERIODIC, (TURN_OF_A_STAIR * first).node)]
+        return [(Shape.PERIODIC, (TURN_OF_A_STAIR * first).node), (Shape.BEND, sin(math.pi * first).node)]
     if node.operation in KINKS:
         return [(Shape.BEND, (first - others[0] if others else first).node)]
     return [(shape, x.node) for shape, x in features_of(node.operation, first, *others) if is_moving(x.node)]

@@ -1,6 +1,6 @@
 """What the FMI shell calls for Model Exchange, and for directional derivatives."""
 
-from gearfmu.solver.balance import differentiate_unloaded, respond, update_jacobian
+from gearfmu.solver.balance import differentiate_unloaded, respond, solve_point, update_jacobian
 from gearfmu.solver.calls import model_refresh
 from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HUGE, INTEGRAL_COUNT, MAY_UNLOAD, OK
 from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rates, write_states
@@ -34,8 +34,10 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import cold, copy, say
+from gearfmu.solver.releasing import HOLDS, first_pulled_by_kick
 from gearfmu.solver.scales import AT_REST, measure
 from gearfmu.solver.tuning import retune
+from gearfmu.solver.unloaded import is_massless_speed
 from gearfmu.solver.work import clear_y, copy_point
 
 KNOWN_COUNT = INPUT_COUNT + STATE_COUNT
@@ -76,6 +78,9 @@ def model_event(m: Instance) -> int:
     if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
         return ERROR
     read_states(m)
+    if MAY_UNLOAD and m.has_unloaded and solve_point(m, m.now) and first_pulled_by_kick(m) != HOLDS:
+        for slot in range(UNKNOWN_COUNT):  # What is let go keeps its speed
+            m.now.y[slot] = m.before[slot] if is_massless_speed(m, slot) else m.now.y[slot]
     m.is_fresh = False
     take_back_samples(m)
     if settle(m, False) == ERROR:
@@ -104,6 +109,10 @@ def model_complete(m: Instance) -> int:
     if model_refresh(m) == ERROR:
         return ERROR
     m.event_due = needs_settling(m) or (DEADLINE_COUNT > 0 and is_due(m))
+    if MAY_UNLOAD and m.has_unloaded and not m.event_due:
+        # An input has no derivative here, so only the last step tells whether it would pull a massless shaft back.
+        m.event_due = first_pulled_by_kick(m) != HOLDS
+        copy(m.now.y, m.before, 0 if m.event_due else SIZE)
     if m.event_due:
         return OK  # New margins now could hide the event
     for slot in range(SIZE):

@@ -2,7 +2,7 @@
 
 from gearfmu.solver.balance import respond, solve_point, update_jacobian
 from gearfmu.solver.calls import model_refresh, model_step
-from gearfmu.solver.constants import ERROR, FIRST_POWER, HUGE, INTEGRAL_COUNT, OK
+from gearfmu.solver.constants import ERROR, FIRST_POWER, HUGE, INTEGRAL_COUNT, MAY_UNLOAD, OK
 from gearfmu.solver.exchange_calls import SEED_SHARE, is_between_curved_springs
 from gearfmu.solver.holding import needs_settling
 from gearfmu.solver.inputs import forget_spike
@@ -126,7 +126,8 @@ def model_take_event(m: Instance) -> int:
     m.is_frozen_here = False
     m.follows_input = True
     m.step_size = min(m.step_size, m.first_step)
-    expand(m.work.links, y)
+    if not (MAY_UNLOAD and m.has_unloaded):  # What is let go keeps its speed
+        expand(m.work.links, y)
     if EFFORT_COUNT > 0:
         forget_spike(m)
     if MEMORY_COUNT > 0:

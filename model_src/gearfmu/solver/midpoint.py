@@ -8,7 +8,7 @@ A step evaluates only its middle, which the last two middles predict. That leave
 """
 
 from gearfmu.solver.balance import evaluate, observe, watch
-from gearfmu.solver.constants import FEW_SPEEDS, FIRST_FEATURE, FIRST_POWER, HAS_INVERSE, WATCHED_COUNT
+from gearfmu.solver.constants import FEW_SPEEDS, FIRST_FEATURE, FIRST_POWER, HAS_INVERSE, MAY_UNLOAD, WATCHED_COUNT
 from gearfmu.solver.control import FITS
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import linearise
@@ -38,7 +38,7 @@ MOST_POWER_KINK = 1e3
 def is_rigid(m: Instance) -> bool:
     """At the end of the ordinary step that is about to be kept. The frozen Jacobian may be out of date."""
     w = m.work
-    if w.kept * m.fastest > RIGID or m.iterates or m.inputs_stiffen > 0.0:
+    if w.kept * m.fastest > RIGID or m.iterates or m.inputs_stiffen > 0.0 or (MAY_UNLOAD and m.has_unloaded):
         return False
     for element in range(FRICTION_COUNT):
         if m.mode[element] == STARTING:

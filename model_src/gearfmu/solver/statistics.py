@@ -32,7 +32,7 @@ from gearfmu.solver.work import Point
 MOST_BEND = 0.02  # of an output's peak, over one panel
 FEWEST_PANELS = 16.0  # in a step, where the outputs ask for more
 PANEL_TURN = 0.4  # rad
-FINEST_SHARE = 1e-4  # of the run so far, to which a jump in an output's formula is placed
+FINEST_SHARE = 1e-4  # of the run so far. A clean jump in an output's formula is placed to its square
 
 
 @cold
@@ -127,7 +127,8 @@ def misses_shown(m: Instance, share_of_run: float) -> bool:
         elif SHOWN_SHAPE[shown] == DIVISOR or SHOWN_SHAPE[shown] == STEEP:
             is_missed = travel > 0.1 * clear and share_of_run > (FINEST_SHARE if clear < 0.0 else 1e-7)
         else:
-            is_missed = clear < 0.0 and share_of_run > FINEST_SHARE
+            is_straight = abs(start + end - 2.0 * middle) < 0.2 * travel  # Round-off about 0 is not
+            is_missed = clear < 0.0 and share_of_run > FINEST_SHARE * (FINEST_SHARE if is_straight else 1.0)
         if is_missed and m.is_followed[SHOWN_IN[shown] - FIRST_OUTPUT]:
             return True
     return False
