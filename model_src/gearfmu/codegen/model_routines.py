@@ -64,7 +64,7 @@ def model_routines(system: System) -> Routines:
 
     values, loads = watched(equations), checked(equations)
     outputs, first_output = list(equations.outputs.values()), min(equations.outputs)
-    rows, shown = [unknown.row for unknown in unknowns], [feature.argument for feature in shown_features(equations)]
+    rows, shown = [unknown.row for unknown in unknowns], [feature.argument for feature in shown_features(system)]
     varying = jacobian_at(Pace.MOTION)
     shorter, is_as_built = as_built(system, [*rows, *values, *(entry.formulas[0] for entry in varying)])
     short_rows, short_values = [shorter[row] for row in rows], [shorter[value] for value in values]

@@ -18,7 +18,7 @@ def print_python(module: ast.Module) -> str:
         if isinstance(statement, ast.ClassDef):
             statement = _with_slots(statement)
         elif isinstance(statement, ast.FunctionDef) and _is_worth_specialising(statement):
-            statement = _without_unread(_specialised(statement, dict(constants)))
+            statement = _specialised(statement, dict(constants))
         elif isinstance(statement, ast.AnnAssign) and isinstance(statement.value, ast.Constant):
             parts.append(f"{ast.unparse(statement.target)} = {_literal(statement.value.value)}")
             continue
@@ -44,22 +44,6 @@ def _forget(statement: ast.stmt, known: dict[str, Any]) -> None:
     for node in nodes_of(statement):
         if type(node) is ast.Name and type(node.ctx) is ast.Store:
             known.pop(node.id, None)
-
-
-def _without_unread(function: ast.FunctionDef) -> ast.FunctionDef:
-    """Less the constants that are given to locals and never read, as they have been put in."""
-    read = {n.id for n in nodes_of(function) if type(n) is ast.Name and type(n.ctx) is ast.Load}
-    read |= {ast.unparse(n.target) for n in nodes_of(function) if type(n) is ast.AugAssign}
-
-    def is_unread(statement: ast.stmt) -> bool:
-        match statement:
-            case ast.Assign([ast.Name(name)], ast.Constant()):
-                return name not in read
-        return False
-
-    return replaced(
-        function, body=[statement for statement in function.body if not is_unread(statement)] or [ast.Pass()]
-    )
 
 
 def _with_slots(definition: ast.ClassDef) -> ast.ClassDef:

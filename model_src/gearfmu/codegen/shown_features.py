@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from gearfmu.assembly.kinks import KINKS, features_of
-from gearfmu.assembly.system import Equations, Shape
+from gearfmu.assembly.system import Equations, Shape, System
 from gearfmu.language.graph import Node, is_moving, reachable
 from gearfmu.language.symbols import Symbol, sin
 
@@ -26,7 +26,11 @@ def _own(node: Node) -> list[tuple[Shape, Node]]:
     return [(shape, x.node) for shape, x in features_of(node.operation, first, *others) if is_moving(x.node)]
 
 
-def shown_features(equations: Equations) -> list[ShownFeature]:
+def shown_features(system: System) -> list[ShownFeature]:
+    return system.memo("shown features", lambda: _of_outputs(system.equations))
+
+
+def _of_outputs(equations: Equations) -> list[ShownFeature]:
     held: dict[Node, dict[tuple[Shape, Node], None]] = {}
     for node in reachable(equations.outputs.values(), is_moving):
         if is_moving(node) and node.operands:

@@ -67,8 +67,9 @@ def tables(system: System) -> Tables:
     equations = system.equations
     shared: Tables = {member.name: int(member) for member in (*Role, *Shape, *Winding)}
     shared |= {name: getattr(record, name) for name in ("FREE", "STUCK", "STARTING", "SLIDING")}
-    parts = (_given, _waves, _unknowns, _jacobian, _links, _modes, _signals, _shown)
-    return shared | _variables(system) | {name: table for part in parts for name, table in part(equations).items()}
+    parts = (_given, _waves, _unknowns, _jacobian, _links, _modes, _signals)
+    shared |= _variables(system) | _shown(system)
+    return shared | {name: table for part in parts for name, table in part(equations).items()}
 
 
 def _starts(columns: Iterable[Sized]) -> list[int]:
@@ -288,8 +289,8 @@ def _modes(equations: Equations) -> Tables:
     }
 
 
-def _shown(equations: Equations) -> Tables:
-    features = shown_features(equations)
+def _shown(system: System) -> Tables:
+    features = shown_features(system)
     return {
         "SHOWN_COUNT": len(features),
         "SHOWN_IN": [feature.output for feature in features],
