@@ -25,6 +25,7 @@ OK = 0
 WARNING = 1
 ERROR = 3
 HUGE = 1e300
+BAND = 1e-13  # of a guard's size: what it must be violated by
 TINY = 1e-9  # of the importer's step, or of 1 s
 
 # With no efforts and nothing massless, the unknowns are the coordinates of every mode.

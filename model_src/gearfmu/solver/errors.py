@@ -1,7 +1,7 @@
 """How large a step's error is, where 1 is what it may be."""
 
 from gearfmu.solver.balance import respond
-from gearfmu.solver.constants import HAS_MULTIPLIED_STATES, HUGE, IS_PLAIN
+from gearfmu.solver.constants import BAND, HAS_MULTIPLIED_STATES, HUGE, IS_PLAIN
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import ROUND_OFF, scatter
 from gearfmu.solver.model import (
@@ -23,7 +23,6 @@ from gearfmu.solver.model import (
     find_outputs,
 )
 from gearfmu.solver.primitives import apart, hot, sqrt
-from gearfmu.solver.scales import BAND
 from gearfmu.solver.work import Work, clear_y
 
 ENERGY_SHARE = 1e-7  # no coordinate's scale is below this share of what the train's energy could give it

@@ -1,9 +1,9 @@
 """Find where in a step a guard is first violated. Its quartic says where to look, and the step's own motion decides."""
 
-from gearfmu.solver.balance import need_slopes, observe, watch
 from gearfmu.solver.constants import HUGE
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.model import GUARD_COUNT
+from gearfmu.solver.points import need_slopes, observe, watch
 from gearfmu.solver.primitives import cold, copy, divide, hot
 from gearfmu.solver.watching import visit, watched_roughness
 

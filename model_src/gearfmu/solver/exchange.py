@@ -1,7 +1,6 @@
 """Model Exchange: the importer integrates the states, and the model gives their rates in the present modes."""
 
-from gearfmu.solver.balance import observe, solve_point
-from gearfmu.solver.constants import ERROR, FIRST_POWER, INTEGRAL_COUNT, OK
+from gearfmu.solver.constants import BAND, ERROR, FIRST_POWER, INTEGRAL_COUNT, OK
 from gearfmu.solver.holding import is_tied
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import project
@@ -24,8 +23,8 @@ from gearfmu.solver.model import (
     TRAVEL_SLOT,
     UNKNOWN_COUNT,
 )
+from gearfmu.solver.points import observe, solve_point
 from gearfmu.solver.primitives import apart, say
-from gearfmu.solver.scales import BAND
 
 
 def read_states(m: Instance) -> None:

@@ -1,6 +1,6 @@
 """What the FMI shell calls for Model Exchange, and for directional derivatives."""
 
-from gearfmu.solver.balance import differentiate_unloaded, respond, solve_point, update_jacobian
+from gearfmu.solver.balance import respond, update_jacobian
 from gearfmu.solver.calls import model_refresh
 from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HUGE, INTEGRAL_COUNT, MAY_UNLOAD, OK
 from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rates, write_states
@@ -33,6 +33,7 @@ from gearfmu.solver.model import (
     find_watched_changes,
 )
 from gearfmu.solver.modes import settle
+from gearfmu.solver.points import differentiate_unloaded, solve_point
 from gearfmu.solver.primitives import cold, copy, say
 from gearfmu.solver.releasing import HOLDS, first_pulled_by_kick
 from gearfmu.solver.scales import AT_REST, measure

@@ -3,12 +3,12 @@
 A linear mode is just that. In any other, `first` and `second` fit the remainder, as in Krogstad's method of order 4.
 """
 
-from gearfmu.solver.balance import evaluate, observe
 from gearfmu.solver.constants import HUGE, IS_PLAIN, MATRIX_SIZE
 from gearfmu.solver.errors import judge, norm
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import rung_of
 from gearfmu.solver.model import MOST_COORDINATES
+from gearfmu.solver.points import evaluate, observe
 from gearfmu.solver.primitives import apart, copy, hot, unaliased
 from gearfmu.solver.work import Point, Work
 

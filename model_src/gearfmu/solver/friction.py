@@ -1,7 +1,7 @@
 """The modes of friction elements: what the speeds decide, and what the efforts do."""
 
 from gearfmu.solver.balance_matrix import NOTHING
-from gearfmu.solver.constants import FIRST_FRICTION_GUARD
+from gearfmu.solver.constants import BAND, FIRST_FRICTION_GUARD
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.jumps import NO_JUMP, UNMOVED
 from gearfmu.solver.kinematics import along, along_sizes, choose_locks, expand, expand_sizes, project
@@ -20,7 +20,7 @@ from gearfmu.solver.model import (
     find_sticking,
 )
 from gearfmu.solver.primitives import cold, copy
-from gearfmu.solver.scales import AT_REST, BAND
+from gearfmu.solver.scales import AT_REST
 from gearfmu.solver.work import clear_y
 
 # Shares of an acceleration's size that are round-off: for an element that is free to move, and for one that locks hold.

@@ -1,6 +1,6 @@
 """Whether the modes still agree with the present point, as they do after most new inputs and samples."""
 
-from gearfmu.solver.balance import has_drifted, is_off_balance, observe, solve_point
+from gearfmu.solver.balance import has_drifted, is_off_balance
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, is_balanced
 from gearfmu.solver.constants import FIRST_FRICTION_GUARD, MAY_UNLOAD
 from gearfmu.solver.friction import is_overloaded, is_wrong, slip_of
@@ -22,6 +22,7 @@ from gearfmu.solver.model import (
     find_jacobian,
     find_sticking,
 )
+from gearfmu.solver.points import observe, solve_point
 from gearfmu.solver.primitives import cold, hot
 from gearfmu.solver.releasing import rests_at_zero
 from gearfmu.solver.scales import AT_REST

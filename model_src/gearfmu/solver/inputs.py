@@ -1,6 +1,5 @@
 """The importer's inputs over one of its steps."""
 
-from gearfmu.solver.balance import evaluate, observe
 from gearfmu.solver.constants import ERROR, IS_PLAIN, MAY_UNLOAD, OK
 from gearfmu.solver.holding import needs_settling
 from gearfmu.solver.instance import Instance, complain
@@ -22,6 +21,7 @@ from gearfmu.solver.model import (
     UNKNOWN_COUNT,
 )
 from gearfmu.solver.modes import settle
+from gearfmu.solver.points import evaluate, observe
 from gearfmu.solver.primitives import apart, cold, copy, hot, say
 from gearfmu.solver.releasing import has_kicked
 

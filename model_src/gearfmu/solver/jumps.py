@@ -5,7 +5,7 @@ For the search for modes it is infinitely fast meanwhile. It is moved only once 
 
 from gearfmu.solver.balance import is_off_balance
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, displace, move
-from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, FIRST_POWER, HUGE, OK
+from gearfmu.solver.constants import BAND, ERROR, FIRST_FRICTION_GUARD, FIRST_POWER, HUGE, OK
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.model import (
     EFFORT,
@@ -30,7 +30,6 @@ from gearfmu.solver.model import (
     find_watched_sizes,
 )
 from gearfmu.solver.primitives import cold, say, sqrt
-from gearfmu.solver.scales import BAND
 from gearfmu.solver.work import clear_y
 
 NO_JUMP = 0

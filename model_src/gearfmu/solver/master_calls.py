@@ -1,6 +1,6 @@
 """What the FMI shell calls for a master that does more than set, step and get."""
 
-from gearfmu.solver.balance import respond, solve_point, update_jacobian
+from gearfmu.solver.balance import respond, update_jacobian
 from gearfmu.solver.calls import model_refresh, model_step
 from gearfmu.solver.constants import ERROR, FIRST_POWER, HUGE, INTEGRAL_COUNT, MAY_UNLOAD, OK
 from gearfmu.solver.exchange_calls import SEED_SHARE, is_between_curved_springs
@@ -26,6 +26,7 @@ from gearfmu.solver.model import (
     find_output_changes,
 )
 from gearfmu.solver.modes import settle
+from gearfmu.solver.points import solve_point
 from gearfmu.solver.primitives import cold, copy
 from gearfmu.solver.tuning import retune
 

@@ -1,6 +1,5 @@
 """A short step of a train with no lock or massless shaft, in a mode that is linear or at rest."""
 
-from gearfmu.solver.balance import observe, watch
 from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HUGE, MATRIX_SIZE
 from gearfmu.solver.control import FITS
 from gearfmu.solver.drift import STIFF
@@ -8,6 +7,7 @@ from gearfmu.solver.exponential import SHORTCUT_SHARE, find_remainder, reach_run
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import is_exact, linearise
 from gearfmu.solver.model import MOST_COORDINATES, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, UNKNOWN_COUNT, find_powers
+from gearfmu.solver.points import observe, watch
 from gearfmu.solver.primitives import cold, copy, hot
 from gearfmu.solver.slow_steps import GUARD_STEPS
 from gearfmu.solver.watching import EXPONENTIAL, HIDDEN_TRANSIENT, features_creep, hidden_transient, visit

@@ -3,7 +3,7 @@
 A *round* goes through all ranks, and rounds repeat until one changes nothing.
 """
 
-from gearfmu.solver.constants import ERROR, OK
+from gearfmu.solver.constants import BAND, ERROR, OK
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import ROUND_OFF
 from gearfmu.solver.model import (
@@ -18,7 +18,6 @@ from gearfmu.solver.model import (
     find_next,
 )
 from gearfmu.solver.primitives import cold, copy, isfinite, say
-from gearfmu.solver.scales import BAND
 
 CHANGED = 2  # besides OK and ERROR
 MOST_ROUNDS = 200

@@ -7,7 +7,6 @@ A step evaluates only its middle, which the last two middles predict. That leave
   nothing of the run, so that reading an output may call it.
 """
 
-from gearfmu.solver.balance import evaluate, observe, watch
 from gearfmu.solver.constants import FEW_SPEEDS, FIRST_FEATURE, FIRST_POWER, HAS_INVERSE, MAY_UNLOAD, WATCHED_COUNT
 from gearfmu.solver.control import FITS
 from gearfmu.solver.instance import Instance
@@ -23,6 +22,7 @@ from gearfmu.solver.model import (
     TRAVEL_SLOT,
     UNKNOWN_COUNT,
 )
+from gearfmu.solver.points import evaluate, observe, watch
 from gearfmu.solver.primitives import apart, hot
 from gearfmu.solver.slow_steps import GUARD_STEPS
 from gearfmu.solver.spectrum import fastest_rate

@@ -5,7 +5,7 @@ For a balanced one it is each spring's acceleration, and only the springs move.
 """
 
 from gearfmu.solver.balance import respond, update_jacobian
-from gearfmu.solver.constants import HUGE
+from gearfmu.solver.constants import BAND, HUGE
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.jumps import find_guard_changes
 from gearfmu.solver.kinematics import ROUND_OFF
@@ -27,7 +27,6 @@ from gearfmu.solver.model import (
     WOUND_IF_TOUCHING,
 )
 from gearfmu.solver.primitives import cold, copy
-from gearfmu.solver.scales import BAND
 from gearfmu.solver.sparse import apply_jacobian_sizes, begin, eliminate, put, solve
 from gearfmu.solver.work import clear_y
 

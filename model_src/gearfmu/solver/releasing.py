@@ -1,6 +1,5 @@
 """The last stage of the search for modes: let go of what only an unloaded freewheel or contact holds."""
 
-from gearfmu.solver.balance import need_slopes, observe
 from gearfmu.solver.balance_matrix import DAMPER, SPRING, move
 from gearfmu.solver.constants import FIRST_FRICTION_GUARD
 from gearfmu.solver.friction import is_overloaded
@@ -17,8 +16,10 @@ from gearfmu.solver.model import (
     find_watched,
     find_watched_sizes,
 )
+from gearfmu.solver.points import need_slopes, observe
 from gearfmu.solver.primitives import cold, copy, sqrt
-from gearfmu.solver.scales import AT_REST, find_sizes, is_barely_held
+from gearfmu.solver.scales import AT_REST, find_sizes
+from gearfmu.solver.staleness import is_barely_held
 from gearfmu.solver.unloaded import find_nudged_guards, find_nudged_sizes, is_massless_speed, nudge_by_inertias
 from gearfmu.solver.work import clear_y
 

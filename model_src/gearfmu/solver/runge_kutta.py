@@ -5,7 +5,7 @@ which keep their order on a stiff state that follows a moving balance. Both step
 q = q0 + x (chord + (1 - x) (first + x (second + (1 - x) third))) for each share x of the step.
 """
 
-from gearfmu.solver.balance import evaluate, observe, respond, update_jacobian
+from gearfmu.solver.balance import respond, update_jacobian
 from gearfmu.solver.balance_matrix import NOTHING, is_floating_kind
 from gearfmu.solver.constants import HAS_LARGE_MODES, HUGE, IS_PLAIN, TINY
 from gearfmu.solver.errors import judge
@@ -24,6 +24,7 @@ from gearfmu.solver.model import (
     SIZE,
     UNKNOWN_COUNT,
 )
+from gearfmu.solver.points import evaluate, observe
 from gearfmu.solver.primitives import apart, copy, hot
 from gearfmu.solver.sparse import begin, eliminate, put, solve
 from gearfmu.solver.work import Point, Work, clear_y

@@ -3,6 +3,7 @@
 from gearfmu.solver.balance import clear_solved, direct_rows_change
 from gearfmu.solver.balance_matrix import DAMPER, SPRING
 from gearfmu.solver.constants import (
+    BAND,
     ERROR,
     FIRST_FEATURE,
     FIRST_FRICTION_GUARD,
@@ -33,14 +34,12 @@ from gearfmu.solver.model import (
     MASSLESS_COUNT,
     NAME,
     OWNER,
-    PERIODIC,
     ROLE,
     SIZE,
     SPEED,
     STARTING,
     STATE,
     STUCK,
-    TRANSITION,
     UNKNOWN_COUNT,
     check_rules,
     find_jacobian,
@@ -51,10 +50,10 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.primitives import cold, copy, hot, say, sqrt
 from gearfmu.solver.sparse import apply_jacobian_sizes, solve_sizes
+from gearfmu.solver.staleness import room_of
 from gearfmu.solver.unloaded import find_nudged_sizes, put_unloaded
 from gearfmu.solver.work import clear_y
 
-BAND = 1e-13  # of a guard's size: what it must be violated by
 NEAR_POLE = 0.05  # the time in which a divisor would reach 0, as a share of the run so far
 AT_REST = 32.0  # a slip of fewer bands is no motion
 CREEP = 1e7  # bands: the slip at which to try sliding friction again, where that has failed
@@ -64,10 +63,6 @@ FLOOR = 0.02
 FLOOR_TIME = 1e-4  # s: a state's floor is what the speeds' floors add to it in this time
 ROUNDING_TIME = 1e-7  # s
 FASTEST = 1e12
-STEEP_SHARE = 1e-3  # of an argument's size
-STEEP_GROWTH = 16.0
-BARE_SIZE = 1e5  # of the top speed
-BARE_CHANGE = 0.2
 
 
 @cold
@@ -184,43 +179,6 @@ def find_sizes(m: Instance) -> None:
         m.slope_band[watched] *= 4.0 * ROUND_OFF
     if MASSLESS_COUNT > 0:
         add_idle_power(m)
-
-
-def room_of(m: Instance, feature: int) -> float:
-    """Sizes are slopes times peaks. Next to a pole or in a sharp transition they hold only while it stays there."""
-    shape = FEATURE_SHAPE[feature - FIRST_FEATURE]
-    distance = abs(m.now.watched[feature]) + (1.0 if shape == TRANSITION else 0.0)
-    is_near = shape != PERIODIC and BAND * distance < STEEP_SHARE * m.band[feature]
-    return STEEP_GROWTH * distance + m.band[feature] if is_near else HUGE
-
-
-@hot
-def has_outgrown_sizes(m: Instance) -> bool:
-    for live in range(m.live_feature_count if FEATURE_COUNT > 0 else 0):
-        if abs(m.now.watched[m.live_feature[live]]) > m.feature_room[m.live_feature[live]]:
-            return True
-    for k in range(m.work.floating_count if MASSLESS_COUNT > 0 and m.is_barely_held else 0):
-        slot = m.work.floating[k]
-        if abs(m.now.y[slot] - m.entered[slot]) > BARE_CHANGE * abs(m.entered[slot]) + BAND * m.size[slot]:
-            return True
-    return False
-
-
-@cold
-def is_barely_held(m: Instance) -> bool:
-    """Whether a massless speed hangs on a damper that is next to nothing here, which inflates every size."""
-    w = m.work
-    fastest = 0.0
-    for slot in range(UNKNOWN_COUNT if m.iterates else 0):
-        fastest = max(fastest, max(m.peak[slot], abs(m.now.y[slot])) if ROLE[slot] <= DRIVEN else 0.0)
-    for k in range(w.floating_count if m.iterates else 0):
-        if (
-            ROLE[w.floating[k]] == SPEED
-            and w.held_by[w.floating[k]] == DAMPER
-            and m.size[w.floating[k]] > BARE_SIZE * fastest
-        ):
-            return True
-    return False
 
 
 @cold

@@ -3,21 +3,13 @@
 The exponential solves what is linear exactly, and the last two steps predict the remainder.
 """
 
-from gearfmu.solver.balance import observe
 from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HAS_MULTIPLIED_STATES
 from gearfmu.solver.control import FITS, FIXED_TOLERANCE
 from gearfmu.solver.exponential import find_remainder, reach_rung, sweep_rung
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import UNIT_LEVEL, is_exact, reserve_rungs
-from gearfmu.solver.model import (
-    EFFORT_COUNT,
-    EFFORT_SLOT,
-    MOST_DENSE,
-    SIZE,
-    TRAVEL_COUNT,
-    TRAVEL_SLOT,
-    find_watched,
-)
+from gearfmu.solver.model import EFFORT_COUNT, EFFORT_SLOT, MOST_DENSE, SIZE, TRAVEL_COUNT, TRAVEL_SLOT, find_watched
+from gearfmu.solver.points import observe
 from gearfmu.solver.primitives import apart
 from gearfmu.solver.watching import CALM, EXPONENTIAL, IMPLICIT, features_creep, gain_swept_travels, visit
 

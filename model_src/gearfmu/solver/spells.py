@@ -3,7 +3,6 @@
 A short step keeps no peaks, and finds no events: where a guard comes near, it gives up, and the spell ends.
 """
 
-from gearfmu.solver.balance import evaluate, observe, place_inputs
 from gearfmu.solver.constants import ERROR, HAS_DENSE_MODES, INTEGRAL_COUNT, IS_PLAIN, OK
 from gearfmu.solver.control import FITS
 from gearfmu.solver.errors import weigh
@@ -16,6 +15,7 @@ from gearfmu.solver.memories import is_due
 from gearfmu.solver.midpoint import complete_now, is_rigid, note_middle, steps_by_middle
 from gearfmu.solver.model import DEADLINE_COUNT, MASSLESS_COUNT, MOST_COORDINATES, check_rules
 from gearfmu.solver.modes import settle
+from gearfmu.solver.points import evaluate, observe, place_inputs
 from gearfmu.solver.primitives import apart, copy, hot
 from gearfmu.solver.slow_steps import begin_slow_steps, is_slow, steps_by_end
 from gearfmu.solver.statistics import survey_outputs

@@ -1,7 +1,7 @@
 """From parameters and inputs to a consistent start, or to a message that says why there is none."""
 
 from gearfmu.solver.balance_matrix import NOTHING
-from gearfmu.solver.constants import ERROR, HUGE, INTEGRAL_COUNT, OK, WATCHED_COUNT
+from gearfmu.solver.constants import BAND, ERROR, HUGE, INTEGRAL_COUNT, OK, WATCHED_COUNT
 from gearfmu.solver.control import FIXED_TOLERANCE, STIFF_WAIT
 from gearfmu.solver.friction import set_mode, slip_of
 from gearfmu.solver.impasses import report_jam
@@ -56,7 +56,6 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.modes import settle
 from gearfmu.solver.primitives import cold, copy, say
-from gearfmu.solver.scales import BAND
 from gearfmu.solver.sparse import begin, eliminate, lacks_room, put
 from gearfmu.solver.table_rows import set_row
 from gearfmu.solver.work import clear_y

@@ -1,6 +1,5 @@
 """Advance over a span of time: take a step, check that it missed nothing, keep it, and change modes at an event."""
 
-from gearfmu.solver.balance import need_slopes, watch
 from gearfmu.solver.constants import (
     ERROR,
     FIRST_FEATURE,
@@ -35,11 +34,13 @@ from gearfmu.solver.model import (
     OWNER,
 )
 from gearfmu.solver.modes import settle
+from gearfmu.solver.points import need_slopes, watch
 from gearfmu.solver.primitives import apart, cold, hot, hush, say
 from gearfmu.solver.runge_kutta import step_explicitly, step_stiffly
-from gearfmu.solver.scales import has_outgrown_sizes, measure
+from gearfmu.solver.scales import measure
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.spells import NOT_TAKEN, begin_spell, end_spell, move_to_end, takes_short_step, was_easy
+from gearfmu.solver.staleness import has_outgrown_sizes
 from gearfmu.solver.watching import (
     EXPLICIT,
     EXPONENTIAL,

@@ -6,15 +6,7 @@ add to that. `releasing.py` finds these guards.
 
 from gearfmu.solver.balance_matrix import correct
 from gearfmu.solver.instance import Instance
-from gearfmu.solver.model import (
-    GUARD_COUNT,
-    ROLE,
-    SIZE,
-    SPEED,
-    UNKNOWN_COUNT,
-    find_watched_changes,
-    find_watched_sizes,
-)
+from gearfmu.solver.model import GUARD_COUNT, ROLE, SIZE, SPEED, UNKNOWN_COUNT, find_watched_changes, find_watched_sizes
 from gearfmu.solver.primitives import apart, cold, divide
 from gearfmu.solver.sparse import solve, solve_sizes
 from gearfmu.solver.work import Point, clear_y

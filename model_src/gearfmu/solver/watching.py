@@ -4,8 +4,8 @@ A parabola goes through the three values. What the end slopes differ from the pa
 with it the parabola becomes a quartic. Each test gives a *strain*, which may be up to 1.
 """
 
-from gearfmu.solver.balance import clear_solved, evaluate, need_slopes, observe
-from gearfmu.solver.constants import FIRST_FEATURE, FIRST_POWER, HAS_DENSE_MODES, HAS_LARGE_MODES, HUGE, IS_PLAIN
+from gearfmu.solver.balance import clear_solved
+from gearfmu.solver.constants import BAND, FIRST_FEATURE, FIRST_POWER, HAS_DENSE_MODES, HAS_LARGE_MODES, HUGE, IS_PLAIN
 from gearfmu.solver.drift import STIFF
 from gearfmu.solver.errors import weigh
 from gearfmu.solver.exponential import follow_exponential
@@ -27,9 +27,9 @@ from gearfmu.solver.model import (
     TRAVEL_COUNT,
     TRAVEL_SLOT,
 )
+from gearfmu.solver.points import evaluate, need_slopes, observe
 from gearfmu.solver.primitives import apart, hot
 from gearfmu.solver.runge_kutta import follow_polynomial
-from gearfmu.solver.scales import BAND
 from gearfmu.solver.work import Point
 
 EXPONENTIAL = 0
