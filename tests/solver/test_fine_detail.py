@@ -28,6 +28,17 @@ def test_an_output_that_is_a_tiny_difference_is_held_to_its_own_peak(step):
             assert run.step(step)[name] == approx(1e-4 * right(run.time / 2), abs=1e-8 * right(5))
 
 
+def test_a_tiny_difference_is_held_in_the_short_steps_of_a_rigid_train_too():
+    blocks = {
+        "rotor": ROTOR,
+        "gear": block("SimpleGear", base="a", follower="b", ratio=2),
+        "pump": block("SpringDamper", base="a", follower="ground", stiffness=0, damping=0.15),
+        "drive": block("TorqueSource", shaft="a", torque=7.5),
+    }
+    run = Run(system_with(blocks, outputs={"slip": "(1 + 1e-6) * 50 * (1 - exp(-0.15 * time)) - a.speed"}))
+    assert run.step(1e-3, count=2000)["slip"] == approx(5e-5 * (1 - math.exp(-0.3)), rel=1e-4)
+
+
 def test_an_output_may_pass_a_pole_that_nothing_depends_on():
     blocks = {"rotor": ROTOR, "drive": block("TorqueSource", shaft="a", torque="cos(time)")}
     run = Run(system_with(blocks, outputs={"period": "1 / (a.speed - 0.3)"})).step(1, count=4)

@@ -139,13 +139,28 @@ def output_error(m: Instance) -> float:
 
 
 @apart
+def output_gain(m: Instance) -> float:
+    """The outputs' error if each coordinate erred by all that it may."""
+    w = m.work
+    for i in range(w.count):
+        w.estimate[i] = unlike(i) / (w.per_error[i] + 1e-300)
+    load_error(m, w.estimate)
+    return output_error(m)
+
+
+def unlike(place: int) -> float:
+    """A weight near 1, such that those of a difference do not cancel."""
+    return 1.0 + 0.37 * (place % 7)
+
+
+@apart
 def find_output_noise(m: Instance, y: list[float], share: float) -> None:
     """Put in `derivative` what each output changes by if all that it is made of errs by this share of its size."""
     w = m.work
     for slot in range(SIZE):
-        w.change[slot] = share * m.size[slot] * (1.0 + 0.37 * (slot % 7))  # Unlike weights do not cancel
+        w.change[slot] = share * m.size[slot] * unlike(slot)
     for travel in range(TRAVEL_COUNT):
-        m.integral_change[travel] = share * m.integral_peak[travel] * (1.0 + 0.37 * (travel % 7))
+        m.integral_change[travel] = share * m.integral_peak[travel] * unlike(travel)
     find_output_changes(m, y, w.change, w.derivative)
     for travel in range(TRAVEL_COUNT):
         m.integral_change[travel] = 0.0

@@ -9,11 +9,13 @@ A step evaluates only its middle, which the last two middles predict. That leave
 
 from gearfmu.solver.constants import FEW_SPEEDS, FIRST_FEATURE, FIRST_POWER, HAS_INVERSE, MAY_UNLOAD, WATCHED_COUNT
 from gearfmu.solver.control import FITS
+from gearfmu.solver.errors import output_gain
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.ladders import linearise
 from gearfmu.solver.model import (
     EFFORT,
     FRICTION_COUNT,
+    OWN_OUTPUT_COUNT,
     POWER_COUNT,
     ROLE,
     SPEED,
@@ -33,6 +35,7 @@ RIGID = 2e-4  # the most that the step may be, times the fastest rate
 MOST_BOW = 100.0
 MOST_KINK = 2.0
 MOST_POWER_KINK = 1e3
+MOST_OUTPUT_GAIN = 3.0
 
 
 def is_rigid(m: Instance) -> bool:
@@ -43,6 +46,8 @@ def is_rigid(m: Instance) -> bool:
     for element in range(FRICTION_COUNT):
         if m.mode[element] == STARTING:
             return False
+    if OWN_OUTPUT_COUNT > 0 and not output_gain(m) <= MOST_OUTPUT_GAIN:
+        return False
     if m.nonlinear_terms > 0.0:
         linearise(m, w.end.y)
     return m.nonlinear_terms == 0.0 or w.kept * fastest_rate(w) <= RIGID
