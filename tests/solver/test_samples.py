@@ -43,6 +43,17 @@ def test_a_sample_sees_the_input_of_its_instant_after_a_late_start(start_time):
     assert run["a.speed"] == approx(10 + 0.01 * sum(range(50)))
 
 
+def test_no_sample_is_taken_for_the_round_off_of_a_long_step_at_a_late_time():
+    blocks = {
+        "wheel": WHEEL,
+        "held": block("Sampler", input="a.angle", sample_time=1e-3),
+        "sum": block("Integrator", input="held.output"),
+    }
+    run = Run(system_with(blocks), start_time=1.7e9)
+    run.instance.clock_drift = 1e-3  # As after 5,000 steps
+    assert run.step(2)["sum.output"] == approx(10 * 2 * (2 - 1e-3) / 2, rel=1e-6)
+
+
 def test_a_delay_may_end_between_where_a_step_ends_and_where_the_next_begins():
     relay = block("Relay", input="u", on_above=0.5, on_delay=0.05)
     blocks = {"wheel": WHEEL, "relay": relay, "drive": block("TorqueSource", shaft="a", torque="relay.output")}

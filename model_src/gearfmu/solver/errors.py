@@ -32,7 +32,7 @@ LEAST_EXCURSION = 1e-5
 INSTANT = 1e-6  # s
 LOAD_ERROR = 10.0  # tolerances
 PEAK_SHARE = 0.2  # A load's peak may be an impact, far above what friction is left to hold afterwards
-OUTPUT_ERROR = 30.0  # tolerances of its peak
+OUTPUT_ERROR = 3.0  # tolerances of its peak
 OUTPUT_NOISE = 1e-12
 MOST_GAIN = 1e5  # by which an output may tighten the tolerance, as next to a pole
 # The loads are checked only every so many steps, while what the last check leads to expect is harmless.

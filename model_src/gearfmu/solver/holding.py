@@ -87,8 +87,6 @@ def needs_settling(m: Instance) -> bool:
         guard = m.live_guard[live]
         if not watched[guard] >= m.margin[guard] or (TIE_COUNT > 0 and guard < TIE_COUNT and is_tied(m, guard)):
             return True
-        if MAY_UNLOAD and rests_at_zero(m, guard) and not m.is_unloaded[guard]:
-            return True
     for element in range(FRICTION_COUNT):
         guard = FIRST_FRICTION_GUARD + 2 * element
         if m.mode[element] >= STARTING and watched[guard] <= AT_REST * m.band[guard] and not m.is_exchange:

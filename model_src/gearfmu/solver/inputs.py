@@ -23,7 +23,7 @@ from gearfmu.solver.model import (
 from gearfmu.solver.modes import settle
 from gearfmu.solver.points import evaluate, observe
 from gearfmu.solver.primitives import apart, cold, copy, hot, say
-from gearfmu.solver.releasing import has_kicked
+from gearfmu.solver.releasing import count_at_zero, has_kicked
 
 SPIKE = 1e-5
 LEAP = 0.1  # of an input, from one step to the next
@@ -90,12 +90,13 @@ def check_modes(m: Instance) -> int:
         m.is_incomplete = False
         m.is_unchecked = False
         copy(p.y, w.event.y, UNKNOWN_COUNT)
+    at_zero = count_at_zero(m) if MAY_UNLOAD and m.has_holders else 0
     samples_again = MEMORY_COUNT > 0 and take_back_samples(m)
     is_solved = evaluate(m, p, 0.0, True)
     has_forgotten = EFFORT_COUNT > 0 and is_solved and forget_spike(m)
     if is_solved and not has_forgotten and not samples_again:
         observe(m, p)
-        if not (needs_settling(m) or (MAY_UNLOAD and m.has_unloaded and has_kicked(m, w.event.y))):
+        if not (needs_settling(m) or (MAY_UNLOAD and m.has_holders and may_release(m, at_zero))):
             return OK
     if MAY_UNLOAD and m.has_unloaded:
         copy(w.event.y, p.y, UNKNOWN_COUNT)  # What is let go keeps its speed
@@ -103,6 +104,12 @@ def check_modes(m: Instance) -> int:
         copy(w.event.y, p.y, UNKNOWN_COUNT)
         expand(w.links, p.y)
     return settle(m, samples_again and DRIVE_COUNT == 0 and not has_forgotten)
+
+
+@apart
+def may_release(m: Instance, at_zero: int) -> bool:
+    """Whether the new inputs take the load off a freewheel or contact, or kick a shaft that an unloaded one holds."""
+    return count_at_zero(m) > at_zero or (m.has_unloaded and has_kicked(m, m.work.event.y))
 
 
 @apart

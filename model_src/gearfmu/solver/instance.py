@@ -84,6 +84,7 @@ class Instance:
         self.direction = floats(FRICTION_COUNT)
         self.sticks = floats(FRICTION_COUNT)
         self.holds_massless = ints(GUARD_COUNT)
+        self.has_holders = False
         self.is_unloaded = ints(GUARD_COUNT)
         self.has_unloaded = False
         self.locked = ints(UNKNOWN_COUNT)

@@ -25,7 +25,7 @@ NO_DEADLINE = 1e29
 # An importer's time is a sum of its steps. Times that differ by this share of the run so far are one instant.
 SAME_INSTANT = 1e-10
 HALF_DIGIT = 1.2e-16  # of a double, at most
-MOST_DRIFT_SHARE = 1e-3  # of a step
+MOST_DRIFT_SHARE = 1e-3  # of a step, and of the time from one event to the next
 # At a time event the clock is put this far past it, so that a jump at that very time has come at any importer's step.
 PAST = 1.0 + 20.0 * BAND
 
@@ -41,7 +41,8 @@ def clear_memories(m: Instance) -> None:
 
 
 def leeway(m: Instance) -> float:
-    return SAME_INSTANT * (m.time - m.start_time[0]) + ROUND_OFF * abs(m.time) + m.clock_drift
+    drift = min(m.clock_drift, MOST_DRIFT_SHARE * max(m.next_deadline - m.instant[0], 0.0))
+    return SAME_INSTANT * (m.time - m.start_time[0]) + ROUND_OFF * abs(m.time) + drift
 
 
 def allow_drift(m: Instance, step: float) -> None:

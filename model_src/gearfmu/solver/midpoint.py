@@ -35,7 +35,7 @@ RIGID = 2e-4  # the most that the step may be, times the fastest rate
 MOST_BOW = 100.0
 MOST_KINK = 2.0
 MOST_POWER_KINK = 1e3
-MOST_OUTPUT_GAIN = 3.0
+MOST_OUTPUT_GAIN = 30.0
 
 
 def is_rigid(m: Instance) -> bool:

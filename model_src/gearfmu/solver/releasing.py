@@ -69,10 +69,18 @@ def rests_at_zero(m: Instance, guard: int) -> bool:
     return m.holds_massless[guard] == 1 and abs(m.now.watched[guard]) <= AT_REST * m.band[guard]
 
 
+def count_at_zero(m: Instance) -> int:
+    count = 0
+    for guard in range(GUARD_COUNT):
+        count += 1 if rests_at_zero(m, guard) and not m.is_unloaded[guard] else 0
+    return count
+
+
 @cold
 def mark_unloaded(m: Instance) -> None:
     p = m.now
-    if mark_holders(m):
+    m.has_holders = mark_holders(m)
+    if m.has_holders:
         is_inflated = is_barely_held(m)
         if is_inflated:  # The bands then tell nothing, but the peaks do
             find_watched_sizes(m, p.y, m.peak, m.work.nudged)
