@@ -16,6 +16,7 @@ SAMPLED += ["digital_servo", "torque_switch", "pitched_rotor", "punch", "electri
 SEEDS = range(COUNT)
 if not FULL_SIZE:
     SEEDS = [seed for family in SAMPLED for seed in [seed for seed in SEEDS if family_of(seed) == family][:2]]
+    SEEDS.append(1497)  # A belt whose slip sets in at round-off
 
 
 @pytest.mark.parametrize("seed", SEEDS, ids=lambda seed: f"{seed}-{family_of(seed)}")

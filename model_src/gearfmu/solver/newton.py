@@ -8,6 +8,7 @@ from gearfmu.solver.kinematics import ROUND_OFF, expand
 from gearfmu.solver.model import (
     BEND_COUNT,
     DIVISOR,
+    DRIVEN,
     EFFORT,
     EFFORT_COUNT,
     EFFORT_SLOT,
@@ -16,6 +17,7 @@ from gearfmu.solver.model import (
     MASSLESS_COUNT,
     PERIODIC,
     ROLE,
+    SPEED,
     STEEP,
     TEMPERATURE,
     UNKNOWN_COUNT,
@@ -114,11 +116,14 @@ def undo_displacement(m: Instance, y: list[float]) -> None:
 def relative_change(m: Instance, y: list[float], noise: float) -> float:
     """`noise` is the share of the largest answer by which any other may change, for want of known sizes."""
     largest = 0.0
+    speeds = 0.0
     for slot in range(UNKNOWN_COUNT):
         largest += abs(y[slot]) if m.mass[slot] == 0.0 else 0.0
+        speeds += abs(y[slot]) if MASSLESS_COUNT > 0 and ROLE[slot] <= DRIVEN else 0.0
     worst = 0.0
     for slot in range(UNKNOWN_COUNT):
         allowed = CONVERGED * (abs(y[slot]) + m.peak[slot]) + 1e-14 * m.size[slot] + noise * largest + 1e-280
+        allowed += noise * speeds if MASSLESS_COUNT > 0 and ROLE[slot] == SPEED else 0.0  # As for a slip that sets in
         worst += abs(y[slot] - m.work.previous[slot]) / allowed
     return worst
 
