@@ -252,3 +252,32 @@ def test_a_slip_that_an_input_brings_to_rest_sticks(target, block, speed, start)
         assert (master.signs() != signs).any() and fmu.calls.completedIntegratorStep()[0]
         master.event()
         assert (fmu["stuck"], fmu[speed.replace("speed", "torque")]) == (True, 0)
+
+
+def test_a_power_limit_holds_again_after_its_pole_at_rest(target, tmp_path):
+    (tmp_path / "limit.toml").write_text(
+        """[blocks]
+        wheel = { type = "Inertia", shaft = "a", inertia = 1, initial_speed = -20 }
+        motor = { type = "TorqueSource", shaft = "a", torque = "min(100, 1000 / max(abs(a.speed), 1e-6))" }
+        """
+    )
+    with Importer(tmp_path / "limit.toml", target, exchange=True) as fmu:
+        master = Master(fmu)
+        master.start()
+        master.advance(2)
+        assert fmu["a.speed"] == pytest.approx(math.sqrt(10**2 + 2000 * 1.65), rel=1e-5)
+
+
+def test_a_damped_flank_lets_a_massless_shaft_go_at_the_top_speed(target, tmp_path):
+    (tmp_path / "flank.toml").write_text(
+        """[blocks]
+        wheel = { type = "Inertia", shaft = "a", inertia = 1 }
+        spring = { type = "SpringDamper", base = "ground", follower = "a", stiffness = 1, initial_twist = -1 }
+        gap = { type = "SpringDamper", base = "a", follower = "b", stiffness = 100, damping = 2, backlash = 0.5 }
+        """
+    )
+    with Importer(tmp_path / "flank.toml", target, exchange=True) as fmu:
+        master = Master(fmu)
+        master.start()
+        master.advance(2.5)
+        assert fmu["b.speed"] == pytest.approx(1, rel=1e-5)

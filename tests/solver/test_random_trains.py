@@ -9,8 +9,8 @@ from support.hosts import FULL_SIZE
 from support.random_trains import random_train
 from support.runs import Run, Stopped
 
-# Massless shafts in gaps and between slipping clutches, a grazing breakaway, and a jam.
-HARD = [4, 5, 12, 26, 52, 69, 110, 278]
+# Massless shafts in gaps and between slipping clutches, a grazing breakaway, a jam, and a converter that reverses.
+HARD = [4, 5, 12, 26, 52, 69, 110, 278, 749]
 
 
 def locks_itself(gear):

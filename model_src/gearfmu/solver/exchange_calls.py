@@ -37,6 +37,7 @@ from gearfmu.solver.points import differentiate_unloaded, solve_point
 from gearfmu.solver.primitives import cold, copy, say
 from gearfmu.solver.releasing import HOLDS, first_pulled_by_kick
 from gearfmu.solver.scales import AT_REST, measure
+from gearfmu.solver.staleness import has_outgrown_sizes
 from gearfmu.solver.tuning import retune
 from gearfmu.solver.unloaded import is_massless_speed
 from gearfmu.solver.work import clear_y, copy_point
@@ -110,6 +111,7 @@ def model_complete(m: Instance) -> int:
     if model_refresh(m) == ERROR:
         return ERROR
     m.event_due = needs_settling(m) or (DEADLINE_COUNT > 0 and is_due(m))
+    m.event_due = m.event_due or has_outgrown_sizes(m)
     if MAY_UNLOAD and m.has_unloaded and not m.event_due:
         # An input has no derivative here, so only the last step tells whether it would pull a massless shaft back.
         m.event_due = first_pulled_by_kick(m) != HOLDS

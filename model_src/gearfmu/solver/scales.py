@@ -209,12 +209,17 @@ def size_unloaded(m: Instance) -> None:
 @cold
 def widen_margins(m: Instance) -> None:
     """Bring all that a step is judged by up to the sizes."""
-    for guard in range(GUARD_COUNT):
-        if m.margin[guard] <= 0.0:
-            m.margin[guard] = min(m.margin[guard], -m.band[guard] * bands_to_event(m, guard))
+    is_steep = False
     for live in range(m.live_feature_count if FEATURE_COUNT > 0 else 0):
         feature = m.live_feature[live]
         m.feature_room[feature] = min(m.feature_room[feature], room_of(m, feature))
+        is_steep = is_steep or m.feature_room[feature] < HUGE
+    for guard in range(GUARD_COUNT):
+        # An importer's integrator may leave the steep place and pass an event in one step.
+        if FEATURE_COUNT > 0 and is_steep and m.is_exchange and m.now.watched[guard] > m.band[guard]:
+            m.margin[guard] = max(m.margin[guard], 0.0)
+        elif m.margin[guard] <= 0.0:
+            m.margin[guard] = min(m.margin[guard], -m.band[guard] * bands_to_event(m, guard))
     find_load_sizes(m, m.now.y, m.size, m.load_size)
 
 

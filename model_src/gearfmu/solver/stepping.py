@@ -32,6 +32,7 @@ from gearfmu.solver.model import (
     MASSLESS_COUNT,
     MOST_DENSE,
     OWNER,
+    STEEP,
 )
 from gearfmu.solver.modes import settle
 from gearfmu.solver.points import need_slopes, watch
@@ -233,11 +234,13 @@ def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
 @cold
 def passes_pole(m: Instance) -> bool:
     """A divisor may pass 0 in a law that stays finite, as sin(x) / x does. Only a pole calls for so short a step."""
+    pole = -1
     for feature in range(FEATURE_COUNT):
-        argument = FIRST_FEATURE + feature
-        if FEATURE_SHAPE[feature] == DIVISOR and m.now.watched[argument] * m.work.end.watched[argument] < 0.0:
-            return report_pole(m, feature) == ERROR
-    return False
+        if m.now.watched[FIRST_FEATURE + feature] * m.work.end.watched[FIRST_FEATURE + feature] < 0.0:
+            if FEATURE_SHAPE[feature] == STEEP:
+                return False  # So does this, and a share of round-off may be anything
+            pole = feature if pole < 0 and FEATURE_SHAPE[feature] == DIVISOR else pole
+    return pole >= 0 and report_pole(m, pole) == ERROR
 
 
 @cold
