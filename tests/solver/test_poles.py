@@ -67,3 +67,14 @@ def test_a_converter_follows_its_tables_from_rest_beside_a_shaft_that_spins():
     expected = solve_ivp(rates, (0, 1), [0, 0], rtol=1e-11, atol=1e-11).y[:, -1]
     run = Run(system_with(blocks)).step(0.01, count=100)
     assert [run["a.speed"], run["b.speed"]] == pytest.approx(expected, rel=1e-6)
+
+
+def test_a_fixed_step_sets_out_from_the_zero_of_a_root():
+    blocks = {
+        "wheel": block("Inertia", shaft="a", inertia=1, initial_speed=20),
+        "motor": block("TorqueSource", shaft="a", torque="40 + 10 * sqrt(abs(a.speed)) if time > 1 else 0"),
+        "bearing": block("BearingFriction", shaft="a", friction_torque=30),
+    }
+    run = Run(system_with(blocks), {"solver.fixed_step": 1e-3}).step(0.01, count=200)
+    root = run["a.speed"] ** 0.5
+    assert 0.2 * (root - np.log(1 + root)) == pytest.approx(1, rel=1e-3)  # The time since the launch

@@ -87,3 +87,17 @@ def test_dampers_that_carry_nothing_follow_a_speed_input_from_rest():
     )
     run = Run(system).step(0.25, {"a.speed": 4.6})
     assert (run["c.speed"], run["c.angle"], run["d.speed"]) == approx((4.6, 4.6 * 0.125, 0))
+
+
+def test_a_shaft_stays_on_the_flank_that_a_fixed_step_meets_roughly():
+    system = system_of(
+        {},
+        wheel=block("Inertia", shaft="a", inertia=1, initial_speed=-20),
+        spring=block("SpringDamper", base="ground", follower="a", stiffness=1),
+        gap=block("SpringDamper", **GAP, stiffness=1e3, backlash=0.1),
+        freewheel=block("OneWayClutch", base="b", follower="c"),
+        load=block("Inertia", shaft="c", inertia=8, initial_speed=1),
+    )
+    run = Run(system, {"solver.fixed_step": 3e-3}).step(0.6)
+    for _ in range(100):
+        assert run.step(3e-3)["b.speed"] == approx(-20 * math.cos(run.time))

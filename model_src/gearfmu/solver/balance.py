@@ -68,13 +68,13 @@ def apply_answer(m: Instance, p: Point, share: float) -> None:
 
 
 def is_off_balance(m: Instance, slot: int, holder: int) -> bool:
-    lag = STAYS_FAINT * m.size[slot] if holder == SPRING and m.work.has_faint_friction else 0.0  # That it would cause
-    return m.work.held_by[slot] == holder and abs(m.amount[slot]) > OFF_BALANCE * m.amount_size[slot] + lag
-
-
-def has_drifted(m: Instance, slot: int) -> bool:
-    """Whether an importer's integrator may have put it so far off, which each evaluation makes good."""
-    return m.is_exchange and abs(m.amount[slot]) < DRIFT * (m.amount_size[slot] + DRIFT * m.size[slot])
+    allowed = OFF_BALANCE * m.amount_size[slot]
+    if holder == SPRING and (m.is_exchange or m.fixed_step > 0.0):
+        # An importer's integrator, or an event that is met roughly, leaves it further off. Each evaluation mends that.
+        allowed = DRIFT * (m.amount_size[slot] + DRIFT * m.size[slot])
+    if holder == SPRING and m.work.has_faint_friction:
+        allowed += STAYS_FAINT * m.size[slot]  # The lag that this would cause
+    return m.work.held_by[slot] == holder and abs(m.amount[slot]) > allowed
 
 
 @hot

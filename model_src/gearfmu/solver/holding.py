@@ -1,6 +1,6 @@
 """Whether the modes still agree with the present point, as they do after most new inputs and samples."""
 
-from gearfmu.solver.balance import has_drifted, is_off_balance
+from gearfmu.solver.balance import is_off_balance
 from gearfmu.solver.balance_matrix import NOTHING, SPRING, is_balanced
 from gearfmu.solver.constants import FIRST_FRICTION_GUARD, MAY_UNLOAD
 from gearfmu.solver.friction import is_overloaded, is_wrong, slip_of
@@ -93,6 +93,6 @@ def needs_settling(m: Instance) -> bool:
             return True
     for k in range(w.floating_count if MASSLESS_COUNT > 0 else 0):
         slot = w.floating[k]
-        if is_off_balance(m, slot, NOTHING) or (is_off_balance(m, slot, SPRING) and not has_drifted(m, slot)):
+        if is_off_balance(m, slot, NOTHING) or is_off_balance(m, slot, SPRING):
             return True
     return False

@@ -111,6 +111,9 @@ def choose_ladder(m: Instance) -> None:
 def freeze(m: Instance) -> None:
     """Make `matrix`, which is of the present point, the ladder's."""
     w = m.work
+    for i in range(w.count if m.fixed_step > 0.0 and m.nonlinear_terms > 0.0 else 0):
+        # A step that cannot be shortened would blow up on the slope that a root has at 0.
+        w.matrix[i * (w.count + 1)] = min(w.matrix[i * (w.count + 1)], 1.0 / m.fixed_step)
     for entry in range(w.count * w.count):
         m.frozen[m.ladder * MATRIX_SIZE + entry] = w.matrix[entry]
     for level in range(LEVEL_COUNT):
