@@ -50,6 +50,7 @@ SOLVER_MODULES = (
     "mean_steps",
     "inputs",
     "spells",
+    "forced_steps",
     "stepping",
     "starting",
     "relaxing",

@@ -15,6 +15,7 @@ from gearfmu.solver.control import FITS, adapt_step, begin_span, is_tiny, plan_s
 from gearfmu.solver.drift import STIFF, has_misled
 from gearfmu.solver.events import NOWHERE, UNCLEAR, find_event
 from gearfmu.solver.exponential import step_exactly, step_with_remainder
+from gearfmu.solver.forced_steps import integrate_by_mean, step_by_tangent
 from gearfmu.solver.impasses import report_chatter
 from gearfmu.solver.inputs import check_modes
 from gearfmu.solver.instance import Instance, complain
@@ -57,6 +58,7 @@ from gearfmu.solver.watching import (
 
 FIXED_ATTEMPTS = 10
 COARSE = 1e3  # a fixed step with a larger error is worth a warning
+WILD = 1e5  # and beyond this its fit of the remainder is worse than none
 # A run has stalled if this many attempts together gain less than this time, or would need to be 1e6 times as many.
 STALL_ATTEMPTS = 100000
 STALL_TIME = 1e-4
@@ -113,6 +115,8 @@ def advance_in_steps(m: Instance, span: float) -> int:
             return ERROR
         if w.is_forced and (w.error > COARSE or (is_last and w.has_event)):
             status = WARNING
+        if w.is_forced and strain > UNSEEN and w.kept * m.fastest > 1.0:
+            integrate_by_mean(m)
         is_whole = w.kept == w.length and w.kept < (1.0 - FITS) * reach
         left = left - w.kept if w.kept < (1.0 - (ROUND_OFF if w.has_event else FITS)) * left else 0.0
         if keep_step(m, strain, is_whole) == ERROR:
@@ -151,6 +155,8 @@ def take_inexact_step(m: Instance) -> float:
         if m.nonlinear_terms > 0.0 and w.length * m.fastest > STIFF and error < HUGE and has_misled(m):
             m.ladder_age[m.ladder] = 4096
             error = max(error, 2.0)
+        if w.is_forced and not error <= WILD:
+            error = WILD if step_by_tangent(m) else HUGE
     elif HAS_IMPLICIT_STEP and w.method == IMPLICIT:
         error = step_stiffly(m)
     else:
