@@ -109,3 +109,28 @@ def test_an_inductance_that_is_tuned_in_keeps_the_current():
     run = tunable(0, motor=motor, rotor=block("Inertia", shaft="a", inertia=1e9)).step(0.1)
     run.set({"k": 1e-3})
     assert (run["motor.current"], run.step(1e-3)["motor.current"]) == approx((12, 12))
+
+
+@pytest.mark.parametrize("is_read", [False, True])
+def test_a_parameter_and_an_input_that_change_together_act_together(is_read):
+    blocks = {
+        "wheel": block("Inertia", shaft="a", inertia=1),
+        "brake": block("Clutch", base="a", follower="ground", max_torque="k", static_ratio=1.5),
+        "trip": block("Relay", input="a.torque / k", on_above=1.5, off_below=0, latching=True),
+    }
+    system = system_with(blocks, inputs={"a": "torque"}, parameters={"k": {"value": 10, "tunable": True}})
+    run = Run(system, {"a.torque": 12, "brake.engagement": 1}).step(1)
+    run.set({"k": 5, "a.torque": 6})  # Still between the sliding and the static limit
+    if is_read:
+        assert run["trip.output"] == 0
+    assert (run.step(1)["a.speed"], run["trip.output"]) == (0, 0)
+
+
+def test_a_greater_inertia_does_not_meet_the_acceleration_of_the_step_before():
+    blocks = {
+        "clutch": block("Clutch", base="a", follower="b", max_torque=10, static_ratio=1.5),
+        "wheel": block("Inertia", shaft="b", inertia="k"),
+    }
+    system = system_with(blocks, inputs={"a": "speed"}, parameters={"k": {"value": 1, "tunable": True}})
+    run = Run(system, {"clutch.engagement": 1}).step(1, {"a.speed": 12}).step(1, {"a.speed": 18, "k": 2})
+    assert run["b.speed"] == approx(18)

@@ -191,7 +191,7 @@ def model_refresh(m: Instance) -> int:
         if find_start(m) == ERROR:
             return ERROR
         write_states(m)
-    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
+    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m, 0.0) == ERROR:
         return ERROR
     if m.is_exchange and evaluate_states(m) == ERROR:
         return ERROR
@@ -242,7 +242,7 @@ def model_step(m: Instance, time: float, step: float) -> int:
         return refuse_step(m, time, step)
     if step == 0.0 or (WAVE_COUNT > 0 and is_leftover(m, step)):
         return OK
-    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
+    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m, step) == ERROR:
         return ERROR
     if WAVE_COUNT > 0 and begin_waves(m, step) == ERROR:
         return ERROR

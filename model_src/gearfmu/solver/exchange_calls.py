@@ -77,7 +77,7 @@ def model_discard(m: Instance) -> None:
 
 
 def model_event(m: Instance) -> int:
-    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
+    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m, 0.0) == ERROR:
         return ERROR
     read_states(m)
     if MAY_UNLOAD and m.has_unloaded and solve_point(m, m.now) and first_pulled_by_kick(m) != HOLDS:

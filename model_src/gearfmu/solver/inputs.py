@@ -62,10 +62,11 @@ def follow_inputs(m: Instance, step: float) -> int:
     """Bring the present point up to date with the inputs of this step, and the modes if need be."""
     w = m.work
     p = m.now
-    if not take_inputs(m, step):
-        return OK
+    has_changed = take_inputs(m, step)
     if m.has_slopes and check_ends(m, step) == ERROR:
         return ERROR
+    if not has_changed:
+        return OK
     if m.inputs_stiffen > 0.0 and has_leapt(m):
         m.load_wait = 0  # How far an error carries into the loads may have leapt too
         m.spell_left = 0
@@ -80,6 +81,30 @@ def follow_inputs(m: Instance, step: float) -> int:
         m.is_unchecked = True
         return OK
     return check_modes(m)
+
+
+@cold
+def hold_inputs(m: Instance, step: float) -> bool:
+    """Put the inputs that have been set into the present point. Returns whether any is new.
+
+    A speed that must ramp gets the acceleration of the `step` to come, or keeps its last if that is 0.
+    """
+    y = m.now.y
+    has_changed = False
+    for given in range(INPUT_COUNT):
+        slot = UNKNOWN_COUNT + given if DRIVEN_SLOT[given] < 0 or RAMPS else DRIVEN_SLOT[given]
+        value = m.values[given + 1]
+        if RAMPS and DRIVEN_SLOT[given] >= 0:
+            value = m.given_slope[given] + (value - y[DRIVEN_SLOT[given]]) / step if step > 0.0 else y[slot]
+        has_changed = has_changed or y[slot] != value
+        y[slot] = value
+        m.origin[given] = y[UNKNOWN_COUNT + given]
+    m.elapsed = 0.0
+    if has_changed and not (MAY_UNLOAD and m.has_unloaded):  # What is let go keeps its speed
+        expand(m.work.links, y)
+    if has_changed and EFFORT_COUNT > 0:
+        forget_spike(m)
+    return has_changed
 
 
 @hot

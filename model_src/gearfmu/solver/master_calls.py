@@ -2,21 +2,16 @@
 
 from gearfmu.solver.balance import respond, update_jacobian
 from gearfmu.solver.calls import model_refresh, model_step
-from gearfmu.solver.constants import ERROR, FIRST_POWER, HUGE, INTEGRAL_COUNT, MAY_UNLOAD, OK
+from gearfmu.solver.constants import ERROR, FIRST_POWER, HUGE, INTEGRAL_COUNT, OK
 from gearfmu.solver.exchange_calls import SEED_SHARE, is_between_curved_springs
 from gearfmu.solver.holding import needs_settling
-from gearfmu.solver.inputs import forget_spike
+from gearfmu.solver.inputs import hold_inputs
 from gearfmu.solver.instance import Instance
-from gearfmu.solver.kinematics import expand
 from gearfmu.solver.memories import take_back_samples
 from gearfmu.solver.midpoint import complete_now
 from gearfmu.solver.model import (
-    DRIVEN_SLOT,
-    EFFORT_COUNT,
-    INPUT_COUNT,
     MASSLESS_COUNT,
     MEMORY_COUNT,
-    RAMPS,
     SIZE,
     TRAVEL_COUNT,
     TRAVEL_SLOT,
@@ -86,7 +81,7 @@ def solve_ahead(m: Instance, time: float) -> None:
 @cold
 def model_step_to_event(m: Instance, time: float, step: float, may_stop: bool) -> int:
     """Sets `has_stopped` if it ended early, at `time`, and `event_due` if it ended at an event, early or not."""
-    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
+    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m, step) == ERROR:
         return ERROR
     last_moment = time + step - min(SAME_TIME, 1e-6 * step) - 1e-15 * abs(time + step)
     stops = may_stop and WAVE_COUNT == 0 and m.fixed_step == 0.0 and m.hurried < MOST_HURRIED
@@ -108,29 +103,15 @@ def model_step_to_event(m: Instance, time: float, step: float, may_stop: bool) -
 @cold
 def model_take_event(m: Instance) -> int:
     """Let the inputs and parameters that have been set act at this instant. A speed that must ramp waits for a step."""
-    y = m.now.y
-    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m) == ERROR:
+    if TUNABLE_COUNT > 0 and m.is_retuned and retune(m, 0.0) == ERROR:
         return ERROR
     complete_now(m)
-    has_changed = False
-    for given in range(INPUT_COUNT):
-        slot = UNKNOWN_COUNT + given if DRIVEN_SLOT[given] < 0 else DRIVEN_SLOT[given]
-        if (DRIVEN_SLOT[given] < 0 or not RAMPS) and y[slot] != m.values[given + 1]:
-            y[slot] = m.values[given + 1]
-            has_changed = True
-    if not has_changed:
+    if not hold_inputs(m, 0.0):
         return OK
-    for given in range(INPUT_COUNT):
-        m.origin[given] = y[UNKNOWN_COUNT + given]
-    m.elapsed = 0.0
     m.is_fresh = False
     m.is_frozen_here = False
     m.follows_input = True
     m.step_size = min(m.step_size, m.first_step)
-    if not (MAY_UNLOAD and m.has_unloaded):  # What is let go keeps its speed
-        expand(m.work.links, y)
-    if EFFORT_COUNT > 0:
-        forget_spike(m)
     if MEMORY_COUNT > 0:
         take_back_samples(m)
     return settle(m, False)

@@ -3,6 +3,7 @@
 from gearfmu.solver.constants import ERROR, INTEGRAL_COUNT, LADDER_COUNT, OK
 from gearfmu.solver.exchange import read_states, write_states
 from gearfmu.solver.friction import follow_slip, set_mode, slip_of
+from gearfmu.solver.inputs import hold_inputs
 from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import choose_locks, project
 from gearfmu.solver.memories import take_back_samples
@@ -61,10 +62,13 @@ def take_impact(m: Instance) -> None:
 
 
 @cold
-def retune(m: Instance) -> int:
+def retune(m: Instance, step: float) -> int:
+    """The new inputs act with it, as the old ones might break a clutch away. The next `step` is 0 if unknown."""
     m.broken_rules = 0
     if m.is_exchange:
         read_states(m)
+    else:
+        hold_inputs(m, step)
     derive_constants(m)
     if m.broken_rules > 0:
         return ERROR
