@@ -2,8 +2,10 @@
 
 import copy
 import math
+import re
 
 import pytest
+from fmpy.fmi1 import FMICallException
 from pytest import approx
 
 from support.drivetrains import written
@@ -110,3 +112,19 @@ def test_a_pi_that_rests_at_its_limit_is_followed():
     governor = block("PID", target=1, measured="a.speed", gain=-1.7, integral_time=3.3, lower=0, upper=1)
     run = Run(driven("0.3 - 0.3 * a.speed**2 - governor.output", governor=governor)).step(0.1, count=5)
     assert (run["a.speed"], run["governor.output"]) == approx((math.tanh(0.3 * 0.5), 0), abs=1e-6)
+
+
+def test_a_switch_that_settles_at_the_pace_of_round_off_is_an_error(tmp_path):
+    motor = 'resistance = 2, inductance = 5e-5, torque_constant = 0.02, voltage = "24 * (a.speed < 600)"'
+    path = tmp_path / "switched.toml"
+    path.write_text(
+        f"""[blocks]
+        rotor = {{ type = "Inertia", shaft = "a", inertia = 1e-6 }}
+        motor = {{ type = "DCMotor", shaft = "a", {motor} }}
+        drag = {{ type = "SpringDamper", base = "a", follower = "ground", stiffness = 0, damping = 1e-5 }}""",
+        "utf-8",
+    )
+    with Importer(path, "fmi2") as fmu, pytest.raises(FMICallException):
+        fmu.start()
+        fmu.step(1e-4, 2000)
+    assert re.search("'motor.voltage.* without end", fmu.log[-1][1])

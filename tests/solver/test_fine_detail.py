@@ -54,3 +54,21 @@ def test_a_microsecond_pulse_arrives_whole_however_late(shape):
     for at in (1000, 86400):
         for count in (1, 3, 15):  # With 3 and 15, a step ends within the pulse
             assert Run(system, {"at": at}).step(1.5 * at / count, count=count)["a.speed"] == approx(1, rel=1e-4)
+
+
+@pytest.mark.parametrize("step", [1, 10])
+def test_the_torque_of_an_inertia_whose_loads_nearly_balance_is_held_to_its_own_peak(step):
+    """The drive is made for a speed of 150 + sin(t / 60), so the torque is 2e-5 of each load."""
+    speed = "(150 + sin(time / 60))"
+    blocks = {
+        "rotor": block("Inertia", shaft="a", inertia=0.1, initial_speed=150),
+        "fan": block("Drag", shaft="a", coefficient=3e-3),
+        "drive": block(
+            "TorqueSource",
+            shaft="a",
+            torque=f"3e-3 * {speed}**2 + cos(time / 60) / 600 + 100 * tanh(({speed} - a.speed) / 6)",
+        ),
+    }
+    run = Run(system_with(blocks))
+    for _ in range(round(400 / step)):
+        assert -600 * run.step(step)["rotor.shaft.torque"] == approx(math.cos(run.time / 60), abs=1e-4)

@@ -1,10 +1,16 @@
 """A load that passes through infinity ends the run, and one that only seems to, or starts next to it, does not."""
 
+import contextlib
+import re
+
 import numpy as np
 import pytest
+import tomli_w
+from fmpy.fmi1 import FMICallException
 from scipy.integrate import solve_ivp
 from scipy.special import sici
 
+from support.importer import Importer
 from support.runs import Run, Stopped, block, system_with
 
 
@@ -78,3 +84,30 @@ def test_a_fixed_step_sets_out_from_the_zero_of_a_root():
     run = Run(system_with(blocks), {"solver.fixed_step": 1e-3}).step(0.01, count=200)
     root = run["a.speed"] ** 0.5
     assert 0.2 * (root - np.log(1 + root)) == pytest.approx(1, rel=1e-3)  # The time since the launch
+
+
+def cylinder_on_its_stop(root):
+    """A valve fills a cylinder through an orifice, until the piston rests on its stop at the supply's pressure."""
+    flow = f"1e-7 * {root.format('max(2e7 - chamber.output, 0)')} - 1e-3 * rod.velocity"
+    blocks = {
+        "chamber": block("Integrator", initial_output=1e6, input=f"1.4e9 / (2e-4 + 1e-3 * rod.position) * ({flow})"),
+        "piston": block("ForceSource", slide="rod", force="1e-3 * chamber.output - 1000"),
+        "load": block("Mass", slide="rod", mass=100),
+        "seal": block("SlideFriction", slide="rod", friction_force=210, viscous_friction=3000),
+        "stop": block("SlideStop", slide="rod", lower=-0.01, upper=0.3, stiffness=1e8, damping=3.1e5),
+    }
+    return {"name": "Cylinder", "blocks": blocks}
+
+
+def test_a_root_that_comes_to_rest_at_zero_is_named_with_a_remedy_that_works(tmp_path):
+    def run(root):
+        path = tmp_path / f"cylinder{len(root)}.toml"
+        path.write_text(tomli_w.dumps(cylinder_on_its_stop(root)), "utf-8")
+        with Importer(path, "fmi2") as fmu, contextlib.suppress(FMICallException):
+            fmu.start()
+            fmu.step(5 / 37, 15)
+            return fmu["chamber.output"], fmu["rod.position"]
+        return fmu.log[-1][1]
+
+    assert re.search(r"'chamber.input.*at the 0 of a root. Write sqrt\(x\) as", run("sqrt({})"))
+    assert run("{0} / sqrt(abs({0}) + 20)") == pytest.approx((2e7, 0.3 + 19000 / 1e8), rel=1e-5)

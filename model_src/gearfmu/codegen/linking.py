@@ -51,6 +51,7 @@ SOLVER_MODULES = (
     "inputs",
     "spells",
     "forced_steps",
+    "stalls",
     "stepping",
     "starting",
     "relaxing",

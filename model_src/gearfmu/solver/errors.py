@@ -93,9 +93,8 @@ def load_error(m: Instance, error: list[float]) -> float:
     w = m.work
     clear_y(w.change)
     scatter(w, error, w.change)
-    if not IS_PLAIN:
-        find_jacobian(m, w.end.y)
-        respond(m, w.change, w.response)
+    find_jacobian(m, w.end.y)
+    respond(m, w.change, w.response)
     find_loads(m, w.end.y, w.change, w.load, w.load_error)
     w.has_loads = True
     largest = 0.0
@@ -114,6 +113,20 @@ def load_error(m: Instance, error: list[float]) -> float:
             scale = max(m.peak[slot], abs(w.end.y[slot]), anticipated(w, m.peak[slot], w.end.y[slot]))
             allowed = LOAD_ERROR * m.tolerance * scale + BAND * m.size[slot] + 1e-300
             worst = max(worst, abs(w.change[slot]) / allowed)
+    return worst
+
+
+@apart
+def inertia_error(m: Instance) -> float:
+    """The same for the inertias' torques, after `load_error`. Near a steady state each is a tiny sum of its loads."""
+    w = m.work
+    worst = 0.0
+    for i in range(MOST_COORDINATES if IS_PLAIN else w.count):
+        slot = i if IS_PLAIN else w.coordinate[i]
+        if ROLE[slot] == SPEED:
+            m.rate_peak[slot] = max(m.rate_peak[slot], abs(m.now.q_rate[i]))
+            scale = max(m.rate_peak[slot], abs(w.end.q_rate[i]), ENERGY_SHARE * m.rate_size[slot])
+            worst = max(worst, abs(w.response[slot]) / (LOAD_ERROR * m.tolerance * scale + 1e-300))
     return worst
 
 
@@ -180,8 +193,9 @@ def judge(m: Instance, error: list[float]) -> float:
     if m.load_wait > 0 and size * m.load_gain < HARMLESS and is_steady:
         return size
     loads = load_error(m, error)
-    if OWN_OUTPUT_COUNT > 0 and not w.is_tiny:
-        loads = max(loads, min(output_error(m), MOST_GAIN * size))
+    if not w.is_tiny:
+        differences = max(inertia_error(m), output_error(m)) if OWN_OUTPUT_COUNT > 0 else inertia_error(m)
+        loads = max(loads, min(differences, MOST_GAIN * size))
     m.load_gain = max(loads / (size + 1e-12), 1.0)
     m.load_wait = LOAD_WAIT
     return max(size, loads)

@@ -157,6 +157,7 @@ class Instance:
         self.entered = floats(UNKNOWN_COUNT if MASSLESS_COUNT > 0 else 0)  # y as the mode began
         self.load_peak = floats(LOAD_COUNT)
         self.load_size = floats(LOAD_COUNT)
+        self.rate_peak = floats(UNKNOWN_COUNT)  # of the speeds
         self.output_peak = floats(OWN_OUTPUT_COUNT)
         self.integral_peak = floats(INTEGRAL_COUNT)
 
@@ -175,6 +176,7 @@ class Instance:
         self.load_wait = 0
         self.load_gain = 0.0  # the loads' error over the coordinates', when last found
         self.poor_steps = 0
+        self.busy_until = 0.0  # the age, if each event took a least time
         self.fastest = 0.0  # at least the size of any eigenvalue
         self.least_decay = 0.0  # of the states that speeds drive, and so may vibrate
         self.vibration = 0.0  # the same of any imaginary part

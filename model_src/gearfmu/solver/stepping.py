@@ -2,7 +2,6 @@
 
 from gearfmu.solver.constants import (
     ERROR,
-    FIRST_FEATURE,
     HAS_DENSE_MODES,
     HAS_IMPLICIT_STEP,
     HUGE,
@@ -18,31 +17,26 @@ from gearfmu.solver.exponential import step_exactly, step_with_remainder
 from gearfmu.solver.forced_steps import integrate_by_mean, step_by_tangent
 from gearfmu.solver.impasses import report_chatter
 from gearfmu.solver.inputs import check_modes
-from gearfmu.solver.instance import Instance, complain
+from gearfmu.solver.instance import Instance
 from gearfmu.solver.kinematics import ROUND_OFF
 from gearfmu.solver.ladders import is_exact
 from gearfmu.solver.memories import is_due, until_deadline
 from gearfmu.solver.model import (
     DEADLINE_COUNT,
-    DIVISOR,
     FEATURE_COUNT,
-    FEATURE_OWNER,
-    FEATURE_SHAPE,
     GUARD_COUNT,
     LOAD_COUNT,
     MASSLESS_COUNT,
     MOST_DENSE,
-    OWNER,
-    STEEP,
 )
 from gearfmu.solver.modes import settle
 from gearfmu.solver.points import need_slopes, watch
 from gearfmu.solver.primitives import apart, cold, hot, hush, say
 from gearfmu.solver.runge_kutta import step_explicitly, step_stiffly
 from gearfmu.solver.scales import measure
-from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.spells import NOT_TAKEN, begin_spell, end_spell, move_to_end, takes_short_step, was_easy
 from gearfmu.solver.staleness import has_outgrown_sizes
+from gearfmu.solver.stalls import passes_pole, report_stall
 from gearfmu.solver.watching import (
     EXPLICIT,
     EXPONENTIAL,
@@ -65,8 +59,10 @@ STALL_TIME = 1e-4
 # It chatters if this many events come within this time.
 CHATTER_EVENTS = 300 + 4 * GUARD_COUNT
 CHATTER_TIME = 1e-8
+# Or if, at this time for each, its events fall so far behind. A switch behind a lag settles at a pace set by round-off.
+EVENT_TIME = 1e-5 / (50 + GUARD_COUNT)
+MOST_BACKLOG = 0.01
 POLE_STEP = 1e-9  # s
-AT_POLE = 1e-6  # s before a divisor would reach 0
 
 
 @hot
@@ -125,10 +121,11 @@ def advance_in_steps(m: Instance, span: float) -> int:
             attempts = 0
         if w.has_event:
             events += 1
+            m.busy_until = max(m.busy_until, m.age) + EVENT_TIME
             if quiet_since - left > CHATTER_TIME:
                 quiet_since = left
                 events = 0
-            elif GUARD_COUNT > 0 and events > CHATTER_EVENTS:
+            if GUARD_COUNT > 0 and (events > CHATTER_EVENTS or m.busy_until > m.age + MOST_BACKLOG):
                 return report_chatter(m)
     if status == WARNING:
         hush(m)
@@ -235,47 +232,3 @@ def keep_step(m: Instance, strain: float, is_whole: bool) -> int:
         m.is_past_event = w.has_event
         return settle(m, not w.has_event and not is_stale)
     return OK
-
-
-@cold
-def passes_pole(m: Instance) -> bool:
-    """A divisor may pass 0 in a law that stays finite, as sin(x) / x does. Only a pole calls for so short a step."""
-    pole = -1
-    for feature in range(FEATURE_COUNT):
-        if m.now.watched[FIRST_FEATURE + feature] * m.work.end.watched[FIRST_FEATURE + feature] < 0.0:
-            if FEATURE_SHAPE[feature] == STEEP:
-                return False  # So does this, and a share of round-off may be anything
-            pole = feature if pole < 0 and FEATURE_SHAPE[feature] == DIVISOR else pole
-    return pole >= 0 and report_pole(m, pole) == ERROR
-
-
-@cold
-def report_pole(m: Instance, feature: int) -> int:
-    complain(m)
-    say(m, f"'{FEATURE_OWNER[feature]}' is not finite, as a divisor or a logarithm's argument reaches 0.")
-    return ERROR
-
-
-@cold
-def report_stall(m: Instance) -> int:
-    w = m.work
-    if lacks_room(m):
-        return ERROR
-    if GUARD_COUNT > 0 and w.has_event:
-        return report_chatter(m)
-    need_slopes(m, m.now)
-    for feature in range(FEATURE_COUNT):
-        argument = FIRST_FEATURE + feature
-        if FEATURE_SHAPE[feature] == DIVISOR and abs(m.now.watched[argument]) < AT_POLE * abs(m.now.slope[argument]):
-            return report_pole(m, feature)
-    worst = 0
-    largest = -1.0
-    for i in range(w.count):
-        change = abs(w.estimate[i] * w.per_error[i]) if w.error > 1.0 else abs(m.now.q_rate[i]) * w.per_error[i]
-        if not change <= largest and largest < HUGE:
-            largest = change if change < HUGE else HUGE
-            worst = w.coordinate[i]
-    complain(m)
-    say(m, f"the solver cannot follow '{OWNER[worst]}', which changes too fast or is not a number. ")
-    say(m, "Check the inputs and parameters near it, add some damping, or give an inertia to a shaft that has none.")
-    return ERROR
