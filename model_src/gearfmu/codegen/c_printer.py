@@ -15,21 +15,31 @@ LARGEST_INLINED = 8  # unknowns. Past this, inlining costs more compile time tha
 
 PREAMBLE = """\
 #include <math.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 
+/* These functions never call the importer, so no exception has to pass through them. */
+#if defined(__ELF__) && defined(__clang__) && __clang_major__ >= 17
+#define PRIVATE static __attribute__((nouwtable))
+#else
+#define PRIVATE static
+#endif
+
 #ifdef __GNUC__
 #define INLINED static inline __attribute__((always_inline))
-#define COLD static __attribute__((cold, noinline))
-#define APART static __attribute__((noinline))
+#define COLD PRIVATE __attribute__((cold, noinline))
+#define APART PRIVATE __attribute__((noinline))
+#define PRINTS __attribute__((format(printf, 2, 3)))
 #define UNALIASED __restrict
 #else
 #define INLINED static inline
 #define APART static
 #define UNALIASED
 #define COLD static
+#define PRINTS
 #endif
 
 #ifdef __clang__
@@ -39,7 +49,7 @@ PREAMBLE = """\
 #endif
 
 #define MESSAGE_SIZE 2048
-#define say(m, ...) snprintf((m)->message + strlen((m)->message), MESSAGE_SIZE - strlen((m)->message), __VA_ARGS__)
+#define say(m, ...) append((m)->message, __VA_ARGS__)
 #define hush(m) ((m)->message[0] = 0)
 /* An Instance's Work comes last. It is made anew from the rest, and so is neither saved nor wiped. */
 #define STATE_SIZE offsetof(Instance, work)
@@ -48,6 +58,13 @@ PREAMBLE = """\
 
 /* Whole numbers are stored as ints. In a function they are as wide as an address, which makes indexing cheaper. */
 typedef ptrdiff_t Index;
+
+static inline PRINTS void append(char *message, const char *format, ...) {
+	va_list values;
+	va_start(values, format);
+	vsnprintf(message + strlen(message), MESSAGE_SIZE - strlen(message), format, values);
+	va_end(values);
+}
 
 static inline double smaller(double a, double b) { return b < a ? b : a; }
 static inline double larger(double a, double b) { return b > a ? b : a; }
@@ -66,6 +83,11 @@ def print_c(module: ast.Module) -> str:
 def _declaration(kind: str, name: str, is_stored: bool = False) -> str:
     c_type = "Index" if kind == "int" and not is_stored else C_TYPES.get(kind, f"{kind} *")
     return f"{c_type}{'' if c_type.endswith('*') else ' '}{c_name(name)}"
+
+
+def _is_never_set(bound: ast.expr, body: list[ast.stmt]) -> bool:
+    names = (node for statement in body for node in nodes_of(statement) if isinstance(node, ast.Name))
+    return isinstance(bound, ast.Name) and not any(n.id == bound.id and isinstance(n.ctx, ast.Store) for n in names)
 
 
 class _Printer(Expressions):
@@ -172,7 +194,7 @@ class _Printer(Expressions):
     def linkage(self, function: ast.FunctionDef) -> str:
         if is_marked(function, "hot"):
             return "INLINED" if self.is_small else "static inline"
-        return "COLD" if is_marked(function, "cold") else "APART" if is_marked(function, "apart") else "static"
+        return "COLD" if is_marked(function, "cold") else "APART" if is_marked(function, "apart") else "PRIVATE"
 
     def function(self, function: ast.FunctionDef) -> str:
         signature, self.is_cold = self.signature(function), is_marked(function, "cold")
@@ -238,7 +260,11 @@ class _Printer(Expressions):
         counter, last = c_name(name), f"{name}_end"
         start = first[0][0] if first else "0"
         is_constant = isinstance(bounds[-1], ast.Constant) or (end in self.constants and end not in self.locals)
-        limit = f"; {counter} < {end}" if is_constant else f", {last} = {end}; {counter} < {last}"
+        limit = (
+            f"; {counter} < {end}"
+            if is_constant or _is_never_set(bounds[-1], body)
+            else f", {last} = {end}; {counter} < {last}"
+        )
         lines = self.nested(f"for (Index {counter} = {start}{limit}; {counter}++)", body)
         if is_constant and not first and self.is_worth_unrolling(name, self.constants.get(end), body):
             lines[0] = f"UNROLLED {lines[0]}"

@@ -1,12 +1,14 @@
 """Cut from a linked module what its drivetrain can never run, such as all about friction if it has none."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from operator import eq, ge, gt, le, lt
 from typing import Any
 
 from gearfmu.codegen.trees import nodes_of, replaced
 
 _UNKNOWN = object()
+_COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {ast.Gt: gt, ast.GtE: ge, ast.Eq: eq, ast.LtE: le, ast.Lt: lt}
 _KEPT_WHOLE = (ast.Name, ast.Constant, ast.Attribute, ast.Subscript, ast.operator, ast.cmpop, ast.arguments)
 _FOR_THE_SHELL = ("STATE_REFERENCES", "DERIVATIVE_REFERENCES", "INDICATOR_COUNT", "INDICATOR_REFERENCES")
 
@@ -42,10 +44,10 @@ def _value(node: ast.expr, constants: Mapping[str, object]) -> Any:
             return constants.get(name, _UNKNOWN)
         case ast.UnaryOp(ast.Not(), operand) if (value := _value(operand, constants)) is not _UNKNOWN:
             return not value
-        case ast.Compare(left, [ast.Gt() | ast.Eq() | ast.LtE() as sign], [right]):
+        case ast.Compare(left, [sign], [right]) if type(sign) in _COMPARISONS:
             a, b = _value(left, constants), _value(right, constants)
             if _UNKNOWN not in (a, b):
-                return a == b if isinstance(sign, ast.Eq) else (a > b) == isinstance(sign, ast.Gt)
+                return _COMPARISONS[type(sign)](a, b)
     return _UNKNOWN
 
 
