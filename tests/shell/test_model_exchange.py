@@ -281,3 +281,41 @@ def test_a_damped_flank_lets_a_massless_shaft_go_at_the_top_speed(target, tmp_pa
         master.start()
         master.advance(2.5)
         assert fmu["b.speed"] == pytest.approx(1, rel=1e-5)
+
+
+def test_a_flank_that_pushes_a_massless_shaft_along_stays_closed(target, tmp_path):
+    (tmp_path / "idle.toml").write_text(
+        """[blocks]
+        wheel = { type = "Inertia", shaft = "a", inertia = 0.1 }
+        motor = { type = "TorqueSource", shaft = "a", torque = "13 + 2 * sin(13 * time)" }
+        gap = { type = "SpringDamper", base = "a", follower = "b", stiffness = 8800, damping = 1, backlash = 0.02 }
+        """
+    )
+    with Importer(tmp_path / "idle.toml", target, exchange=True) as fmu:
+        master = Master(fmu)
+        master.start()
+        master.advance(1)
+        assert fmu["b.speed"] == pytest.approx(130 + 20 * (1 - math.cos(13)) / 13, rel=1e-5)
+        assert master.events < 10
+
+
+def test_a_massless_shaft_on_a_spring_winds_up_as_its_torque_rises(target, tmp_path):
+    class Driver(Master):
+        def move(self, time, states):
+            super().move(time, states)
+            self.fmu["a.torque"] = 10 * math.sin(5 * time)
+
+    (tmp_path / "wound.toml").write_text(
+        """inputs = { a = "torque" }
+        [blocks]
+        spring = { type = "SpringDamper", base = "a", follower = "b", stiffness = 100 }
+        wheel = { type = "Inertia", shaft = "b", inertia = 1 }
+        """
+    )
+    with Importer(tmp_path / "wound.toml", target, exchange=True) as fmu:
+        master = Driver(fmu)
+        master.start()
+        for time in (0.2, 0.4, 0.6):
+            master.advance(time)
+            assert fmu["a.speed"] == pytest.approx(2 - 1.5 * math.cos(5 * time), abs=3.5e-4)
+            assert fmu["a.angle"] == pytest.approx(2 * time - 0.3 * math.sin(5 * time), abs=1e-5)

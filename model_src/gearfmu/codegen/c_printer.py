@@ -260,11 +260,8 @@ class _Printer(Expressions):
         counter, last = c_name(name), f"{name}_end"
         start = first[0][0] if first else "0"
         is_constant = isinstance(bounds[-1], ast.Constant) or (end in self.constants and end not in self.locals)
-        limit = (
-            f"; {counter} < {end}"
-            if is_constant or _is_never_set(bounds[-1], body)
-            else f", {last} = {end}; {counter} < {last}"
-        )
+        stays = is_constant or _is_never_set(bounds[-1], body)
+        limit = f"; {counter} < {end}" if stays else f", {last} = {end}; {counter} < {last}"
         lines = self.nested(f"for (Index {counter} = {start}{limit}; {counter}++)", body)
         if is_constant and not first and self.is_worth_unrolling(name, self.constants.get(end), body):
             lines[0] = f"UNROLLED {lines[0]}"

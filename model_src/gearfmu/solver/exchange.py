@@ -26,6 +26,8 @@ from gearfmu.solver.model import (
 from gearfmu.solver.points import observe, solve_point
 from gearfmu.solver.primitives import apart, say
 
+SHORTEST_SPAN = 1e-10  # s: over less, an input's change is round-off
+
 
 def read_states(m: Instance) -> None:
     """Take the importer's states and inputs. Its round-off is projected away, so what is stuck stays stuck."""
@@ -51,6 +53,21 @@ def give(m: Instance, given: int, value: float, y: list[float]) -> None:
         y[UNKNOWN_COUNT + given] = (value - y[speed]) / m.values[SPEED_LAG]
     else:
         y[speed] = value
+
+
+def follow_input_rates(m: Instance, may_have_jumped: bool) -> None:
+    """The speed of a massless shaft on springs takes the rate of its load, which only the last step can tell."""
+    span = m.time - m.step_start
+    if span > SHORTEST_SPAN or may_have_jumped:
+        m.step_start = m.time
+        for given in range(INPUT_COUNT):
+            change = m.values[given + 1] - m.origin[given]
+            m.origin[given] = m.values[given + 1]
+            if DRIVEN_SLOT[given] < 0 and (change != 0.0 or span > SHORTEST_SPAN):
+                slope = change / span if m.work.direction_count > 0 and not may_have_jumped else 0.0
+                m.is_fresh = m.is_fresh and slope == m.slope[given]
+                m.slope[given] = slope
+                m.now.rate[UNKNOWN_COUNT + given] = slope
 
 
 def write_states(m: Instance) -> None:

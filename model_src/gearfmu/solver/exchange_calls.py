@@ -3,7 +3,7 @@
 from gearfmu.solver.balance import respond, update_jacobian
 from gearfmu.solver.calls import model_refresh
 from gearfmu.solver.constants import ERROR, FIRST_FRICTION_GUARD, HUGE, INTEGRAL_COUNT, MAY_UNLOAD, OK
-from gearfmu.solver.exchange import give, indicator_unit, read_states, write_rates, write_states
+from gearfmu.solver.exchange import follow_input_rates, give, indicator_unit, read_states, write_rates, write_states
 from gearfmu.solver.holding import needs_settling
 from gearfmu.solver.instance import Instance, complain
 from gearfmu.solver.kinematics import project
@@ -79,6 +79,8 @@ def model_discard(m: Instance) -> None:
 def model_event(m: Instance) -> int:
     if TUNABLE_COUNT > 0 and m.is_retuned and retune(m, 0.0) == ERROR:
         return ERROR
+    if MASSLESS_COUNT > 0:
+        follow_input_rates(m, True)
     read_states(m)
     if MAY_UNLOAD and m.has_unloaded and solve_point(m, m.now) and first_pulled_by_kick(m) != HOLDS:
         for slot in range(UNKNOWN_COUNT):  # What is let go keeps its speed
@@ -108,12 +110,14 @@ def watch_for_rest(m: Instance) -> None:
 
 def model_complete(m: Instance) -> int:
     """After an accepted step of the importer's integrator."""
+    if MASSLESS_COUNT > 0:
+        follow_input_rates(m, False)
     if model_refresh(m) == ERROR:
         return ERROR
     m.event_due = needs_settling(m) or (DEADLINE_COUNT > 0 and is_due(m))
     m.event_due = m.event_due or has_outgrown_sizes(m)
     if MAY_UNLOAD and m.has_unloaded and not m.event_due:
-        # An input has no derivative here, so only the last step tells whether it would pull a massless shaft back.
+        # No derivative of an input is given, so only the last step tells whether it pulls a massless shaft back.
         m.event_due = first_pulled_by_kick(m) != HOLDS
         copy(m.now.y, m.before, 0 if m.event_due else SIZE)
     if m.event_due:

@@ -3,8 +3,9 @@
 Only then do the switches with memory change, so that none ever sees a solution that is rejected.
 """
 
+from gearfmu.solver.balance import DRIFT
 from gearfmu.solver.balance_matrix import refactor_balance
-from gearfmu.solver.constants import ERROR, FIRST_FEATURE, HUGE, IS_PLAIN, MAY_UNLOAD, OK, WATCHED_COUNT
+from gearfmu.solver.constants import BAND, ERROR, FIRST_FEATURE, HUGE, IS_PLAIN, MAY_UNLOAD, OK, WATCHED_COUNT
 from gearfmu.solver.flipping import ORDERLY_FLIPS, flip_plain, flip_some, list_wrong, releases
 from gearfmu.solver.friction import (
     any_breaks_away,
@@ -46,7 +47,7 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.points import need_slopes, observe, solve_point
 from gearfmu.solver.primitives import cold, copy
-from gearfmu.solver.scales import find_sizes, measure, soften_by_speeds, widen_margins
+from gearfmu.solver.scales import AT_REST, find_sizes, measure, soften_by_speeds, widen_margins
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.staleness import is_barely_held
 
@@ -195,6 +196,11 @@ def update_memory(m: Instance) -> bool:
     return has_changed
 
 
+def is_idle_flank(m: Instance, guard: int) -> bool:
+    """Its depth stays 0, so the error of an importer's integrator would open and close it again and again."""
+    return guard < FIRST_MEMORY and not m.is_unloaded[guard] and abs(m.now.watched[guard]) <= AT_REST * m.band[guard]
+
+
 def enter_mode(m: Instance) -> int:
     p = m.now
     if mark_backing_locks(m) or m.work.direction_count > 0:
@@ -207,6 +213,8 @@ def enter_mode(m: Instance) -> int:
     m.live_count = 0
     for guard in range(GUARD_COUNT):
         m.margin[guard] = min(0.0, p.watched[guard] - 0.5 * m.band[guard])
+        if MAY_UNLOAD and m.is_exchange and m.has_unloaded and is_idle_flank(m, guard):
+            m.margin[guard] -= DRIFT / BAND * m.band[guard]
         if m.moves[guard] != 0.0:
             m.live_guard[m.live_count] = guard
             m.live_count += 1
