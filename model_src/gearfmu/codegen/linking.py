@@ -58,6 +58,7 @@ SOLVER_MODULES = (
     "resting",
     "roaming",
     "poise",
+    "waiting",
     "steadying",
     "guesses",
     "waves",

@@ -15,6 +15,7 @@ from gearfmu.solver.model import (
     EFFORT_SLOT,
     GUARD_COUNT,
     LIMIT,
+    MEMORY_COUNT,
     PLACED,
     PLACED_COUNT,
     ROLE,
@@ -25,7 +26,9 @@ from gearfmu.solver.model import (
     WINDING,
     WOUND,
     WOUND_IF_TOUCHING,
+    find_watched,
 )
+from gearfmu.solver.points import solve_point
 from gearfmu.solver.primitives import cold, copy
 from gearfmu.solver.sparse import apply_jacobian_sizes, begin, eliminate, put, solve
 from gearfmu.solver.work import clear_y
@@ -34,6 +37,10 @@ UNREST_NOISE = 1e-12  # of its size
 TOUCHING = 1e-12  # rad or m
 UNSHIFTED = 1e-15  # as by the round-off of a table that is read at 0
 QUICKEST_PACE = 1e9  # 1/s
+# How far a move may end from where the true laws would take it, as a share of each size.
+MOST_STRAY = 3e-3
+MOST_STRAY_AT_SWITCH = 1e-6  # A memory would keep what it saw there
+STATE_LEEWAY = 30.0  # A state that grows from 0 has no size to go by
 
 
 def find_effect(m: Instance) -> None:
@@ -165,13 +172,20 @@ def find_shift(m: Instance) -> None:
 
 
 @cold
-def take_shift(m: Instance) -> float:
-    """Returns the share of it that was taken."""
+def share_of_shift(m: Instance) -> float:
+    """As much as comes before a change of modes. What the whole of it does to y is put in `change`."""
     w = m.work
     copy(w.shift, w.change, SIZE)
     respond(m, w.change, w.column)
     # A guard that is 0 as a difference of constants has no band, and no move to just past it would ever change it.
-    share = 1.0 if w.is_steady and w.pace[0] >= QUICKEST_PACE else min(1.0, reach_of(m, w.change))
+    return 1.0 if w.is_steady and w.pace[0] >= QUICKEST_PACE else min(1.0, reach_of(m, w.change))
+
+
+@cold
+def take_shift(m: Instance) -> float:
+    """Returns the share of it that was taken."""
+    w = m.work
+    share = share_of_shift(m)
     for slot in range(UNKNOWN_COUNT):
         m.now.y[slot] += share * w.change[slot] if m.mass[slot] > 0.0 else 0.0
     return share
@@ -198,3 +212,36 @@ def most_restless(m: Instance, allowed: float) -> int:
             largest = share * (1e3 if is_speed else 1.0)
             worst = slot
     return worst
+
+
+@cold
+def strays(m: Instance) -> bool:
+    """Whether the laws bend too much along the shift. It is tried aside, so that no mode or memory sees it."""
+    w = m.work
+    trial = w.end
+    share = share_of_shift(m)
+    for slot in range(SIZE):
+        trial.y[slot] = m.now.y[slot] + share * w.change[slot]
+    is_astray = not solve_point(m, trial)
+    allowed = MOST_STRAY
+    if MEMORY_COUNT > 0:
+        find_watched(m, trial.y, trial.watched)
+        for guard in range(GUARD_COUNT):
+            if share < 1.0 or trial.watched[guard] < min(m.now.watched[guard], 0.0) - m.band[guard]:
+                allowed = MOST_STRAY_AT_SWITCH
+    update_jacobian(m, m.now.y)
+    # The unrest there, less what the slopes promised, gives the next of Newton's corrections.
+    follow_lead(m, trial.rate)
+    for slot in range(UNKNOWN_COUNT):
+        promised = (1.0 - share) * w.unrest[slot] + share * w.pace[kind_of(slot)] * w.shift[slot]
+        w.column[slot] = trial.rate[slot] - promised
+    clear_y(w.change)
+    solve(w.stiff, w.column, w.change)
+    fastest = top_speed(m)
+    for slot in range(UNKNOWN_COUNT):
+        size = max(fastest if ROLE[slot] <= DRIVEN else m.peak[slot] + 1e-6, abs(trial.y[slot]))
+        if w.takes_part[slot] and not w.is_idle[slot]:
+            is_astray = is_astray or not abs(w.change[slot]) <= allowed * size * (
+                STATE_LEEWAY if ROLE[slot] == STATE else 1.0
+            )
+    return is_astray

@@ -13,6 +13,7 @@ from gearfmu.solver.constants import (
 )
 from gearfmu.solver.model import (
     CAPACITY,
+    DEADLINE_COUNT,
     FRICTION_COUNT,
     GUARD_COUNT,
     GUESS_COUNT,
@@ -150,6 +151,11 @@ class Work:
         self.sharpest = floats(2)  # the largest diagonal: of all but the temperatures, and of those
         self.growth = 0.0  # the largest that is positive
         self.pace = floats(2)  # 1 over the step of each kind
+        self.period = 0.0  # the shortest of the samples that act, or 0
+        self.until_sample = 0.0
+        self.stretch = 0.0  # the step of the temperatures over that of the rest, where samples act
+        self.least_stretch = 0.0
+        self.deadline = floats(DEADLINE_COUNT)
         self.is_held = ints(UNKNOWN_COUNT)  # of an angle that was found never to come to rest
         self.lead = 0  # such an angle, with which others keep step
         self.gearing = floats(UNKNOWN_COUNT)  # their speeds over its speed, or 0
