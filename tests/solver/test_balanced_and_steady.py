@@ -286,3 +286,20 @@ def test_a_table_that_is_zero_but_for_round_off_is_in_balance():
         bearing=block("BearingFriction", shaft="b", friction_torque=170),
     )
     assert run["coupling.base.torque"] == approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("static_ratio, viscous, drag", [(1.5, 0, 4e-4), (1.5, 0.05, 0), (1, 0.05, 4e-4)])
+@pytest.mark.parametrize("beyond", [0, 0.06])
+def test_a_massless_fan_at_rest_is_wound_to_its_sliding_friction(static_ratio, viscous, drag, beyond):
+    friction = {"friction_torque": 0.3, "static_ratio": static_ratio, "viscous_friction": viscous}
+    run = started(
+        "balanced",
+        rotor=wheel("a", 0.02),
+        drive=torque("a", 9),
+        belt=spring("a", "b", 30, damping=0.02),
+        fan=block("Drag", shaft="b", coefficient=drag),
+        bearing=block("BearingFriction", shaft="b", **friction),
+        **({"shaft": spring("b", "c", 500, damping=0.1), "load": wheel("c", beyond)} if beyond else {}),
+    )
+    pull = 0.3 + beyond * (9 - 0.3) / (0.02 + beyond)
+    assert (-30 * run["belt.twist"], run["b.speed"]) == approx((pull, 0), abs=1e-6)

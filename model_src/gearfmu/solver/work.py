@@ -146,6 +146,7 @@ class Work:
         self.is_idle = ints(UNKNOWN_COUNT)
         self.unrest = floats(SIZE)
         self.shift = floats(SIZE)
+        self.other_shift = floats(SIZE)
         self.last_shift = floats(UNKNOWN_COUNT)
         self.column = floats(SIZE)
         self.sharpest = floats(2)  # the largest diagonal: of all but the temperatures, and of those
