@@ -30,6 +30,12 @@ LEAP = 0.1  # of an input, from one step to the next
 
 
 @hot
+def ramp_of(m: Instance, given: int, step: float) -> float:
+    """The acceleration that brings a shaft to its speed input by the step's end."""
+    return m.given_slope[given] + (m.values[given + 1] - m.now.y[DRIVEN_SLOT[given]]) / step
+
+
+@hot
 def take_inputs(m: Instance, step: float) -> bool:
     """Returns whether they differ from those that the last step ended with."""
     y = m.now.y
@@ -45,7 +51,7 @@ def take_inputs(m: Instance, step: float) -> bool:
             if not RAMPS and y[speed] != value:
                 has_changed = True
                 y[speed] = value
-            value = slope + (value - y[speed]) / step
+            value = ramp_of(m, given, step)
             slope = 0.0
         has_changed = has_changed or y[UNKNOWN_COUNT + given] != value or m.slope[given] != slope
         has_slopes = has_slopes or slope != 0.0
@@ -95,7 +101,7 @@ def hold_inputs(m: Instance, step: float) -> bool:
         slot = UNKNOWN_COUNT + given if DRIVEN_SLOT[given] < 0 or RAMPS else DRIVEN_SLOT[given]
         value = m.values[given + 1]
         if RAMPS and DRIVEN_SLOT[given] >= 0:
-            value = m.given_slope[given] + (value - y[DRIVEN_SLOT[given]]) / step if step > 0.0 else y[slot]
+            value = ramp_of(m, given, step) if step > 0.0 else y[slot]
         has_changed = has_changed or y[slot] != value
         y[slot] = value
         m.origin[given] = y[UNKNOWN_COUNT + given]

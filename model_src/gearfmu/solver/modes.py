@@ -47,7 +47,8 @@ from gearfmu.solver.model import (
 )
 from gearfmu.solver.points import need_slopes, observe, solve_point
 from gearfmu.solver.primitives import cold, copy
-from gearfmu.solver.scales import AT_REST, find_sizes, measure, soften_by_speeds, widen_margins
+from gearfmu.solver.releasing import is_at_zero
+from gearfmu.solver.scales import find_sizes, measure, soften_by_speeds, widen_margins
 from gearfmu.solver.sparse import lacks_room
 from gearfmu.solver.staleness import is_barely_held
 
@@ -198,7 +199,7 @@ def update_memory(m: Instance) -> bool:
 
 def is_idle_flank(m: Instance, guard: int) -> bool:
     """Its depth stays 0, so the error of an importer's integrator would open and close it again and again."""
-    return guard < FIRST_MEMORY and not m.is_unloaded[guard] and abs(m.now.watched[guard]) <= AT_REST * m.band[guard]
+    return guard < FIRST_MEMORY and not m.is_unloaded[guard] and is_at_zero(m, guard)
 
 
 def enter_mode(m: Instance) -> int:

@@ -65,8 +65,12 @@ def mark_holders(m: Instance) -> bool:
     return True
 
 
+def is_at_zero(m: Instance, guard: int) -> bool:
+    return abs(m.now.watched[guard]) <= AT_REST * m.band[guard]
+
+
 def rests_at_zero(m: Instance, guard: int) -> bool:
-    return m.holds_massless[guard] == 1 and abs(m.now.watched[guard]) <= AT_REST * m.band[guard]
+    return m.holds_massless[guard] == 1 and is_at_zero(m, guard)
 
 
 def count_at_zero(m: Instance) -> int:
@@ -129,9 +133,7 @@ def first_pulled(m: Instance) -> int:
     if not m.has_unloaded:
         return HOLDS
     for guard in range(FIRST_FRICTION_GUARD):
-        is_closing = (
-            abs(m.now.watched[guard]) <= AT_REST * m.band[guard] and m.now.slope[guard] < -LEVEL * m.slope_band[guard]
-        )
+        is_closing = is_at_zero(m, guard) and m.now.slope[guard] < -LEVEL * m.slope_band[guard]
         if is_closing and not has_memory(guard) and m.work.releases[guard] < MOST_RELEASES:
             return guard
     pulled = first_pulled_by_kick(m)
